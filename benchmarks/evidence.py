@@ -22,7 +22,8 @@ from selective.charts.thresholds import ThresholdChart
 from selective.core.arrays import Floats
 from selective.core.certificate import certify_sample
 from selective.core.methods import method_for
-from selective.core.rows import checked_rows
+from selective.core.samples.rows import checked_rows
+from selective.core.samples.units import sample_of
 from selective.diagnostics.profile import profile_sample
 
 DELTA = 0.05
@@ -43,7 +44,7 @@ class Setting(NamedTuple):
         return self.scores[drawn], self.losses[drawn]
 
     def threshold(self, method: str, scores: Any, correct: Any, **evidence: Any) -> float | None:
-        sample = checked_rows(scores, correct, **evidence).sample()
+        sample = sample_of(checked_rows(scores, correct, **evidence))
         return method_for(sample, method).threshold(sample, self.epsilon, DELTA)
 
 
@@ -165,7 +166,7 @@ def million_rows() -> None:
         start = time.process_time()
         selective.certify(scores, outcomes, **evidence)
         certifying = time.process_time() - start
-        sample = checked_rows(scores, outcomes, **evidence).sample()
+        sample = sample_of(checked_rows(scores, outcomes, **evidence))
         chart, redraws = ThresholdChart(profile_sample(sample), "rank"), []
         for epsilon in (0.05, 0.06, 0.07, 0.08, 0.09, 0.1):
             start = time.process_time()

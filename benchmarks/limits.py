@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.common import run_python, write_csv
-from selective.inputs.limits import MOST_BYTES, MOST_COLUMNS, MOST_ROWS
+from selective.tables.limits import MOST_BYTES, MOST_COLUMNS, MOST_ROWS
 
 _CAPPED = (
     "import resource, sys; resource.setrlimit(resource.RLIMIT_DATA, (8 * 10**9,) * 2);"

@@ -1,36 +1,26 @@
 """Selective prediction with a guarantee. The names listed here are the public ones; every submodule is internal."""
 
 from selective import wording  # noqa: F401  (gives every result its sentence)
-from selective.api import (
-    Areas,
-    areas,
-    certify,
-    certify_best,
-    certify_groups,
-    check_threshold,
-    coverage_tradeoff,
-    curve,
-    describe_groups,
-    from_probabilities,
-    non_monotone_regions,
-    plan_labels,
-)
+from selective.api.certifying import certify, certify_best, check_threshold
+from selective.api.curves import Areas, areas, chart, curve, non_monotone_regions
+from selective.api.files import apply_certificate, certify_file, check_certificate, load_certificate, save_certificate
+from selective.api.groups import certify_groups, describe_groups
+from selective.api.monitoring import monitor, monitor_file
+from selective.api.planning import coverage_tradeoff, plan_labels
+from selective.api.probabilities import from_probabilities
+from selective.api.triaging import triage, triage_file
 from selective.core.applied import Applied
 from selective.core.certificate import IDK, Certificate
 from selective.core.check import Check
 from selective.core.errors import InputError
-from selective.core.evidence import Evidence
 from selective.core.groups import GroupCertificate, GroupCheck
-from selective.core.monitor import Monitoring
+from selective.core.monitor.alarms import Monitoring
 from selective.core.planning import LabelPlan, TradeOff
-from selective.core.triage import TriageCertificate
-from selective.core.triage_check import TriageCheck
+from selective.core.samples.evidence import Evidence
+from selective.core.triage.certificate import TriageCertificate
+from selective.core.triage.check import TriageCheck
 from selective.diagnostics.regions import Region
-from selective.file_api import apply_certificate, certify_file, check_certificate, load_certificate, save_certificate
 from selective.jobs.keywords import ReadingOptions
-from selective.monitor_api import monitor, monitor_file
-from selective.notebook_chart import chart
-from selective.triage_api import triage, triage_file
 from selective.version import __version__
 
 __all__ = [

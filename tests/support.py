@@ -9,7 +9,7 @@ from scipy import stats
 
 from selective.inputs.columns import Columns
 from selective.inputs.dataset import load_dataset
-from selective.inputs.source import FileOptions, Source
+from selective.tables.source import FileOptions, Source
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"

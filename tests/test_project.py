@@ -1,39 +1,65 @@
-"""The shape of the project: imports, packaging and settings."""
+"""The shape of the project: imports, words, packaging and settings."""
 
 import ast
+import graphlib
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 
 import pytest
 
 from tests.support import ROOT
 
-LAYERS = ["version", "core", "diagnostics", "simulation", "wording", "inputs", "rules", "charts", "export", "jobs"]
-LAYERS += ["api", "notebook_chart", "file_api", "triage_api", "monitor_api", "__init__", "dashboard", "cli", "__main__"]
+LAYERS = ["version", "core", "diagnostics", "simulation", "wording", "tables", "inputs", "rules", "charts", "export"]
+LAYERS += ["jobs", "api", "cli", "dashboard"]
+FRONT_ENDS = {"api", "cli", "dashboard"}
 ONLY_IN = {"streamlit": {"dashboard"}, "altair": {"charts"}}
+TREES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): ast.parse(path.read_text("utf-8"))
+    for path in (ROOT / "selective").rglob("*.py")
+}
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+def imports(module):
+    for node in ast.walk(TREES[module]):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
+            yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield node.module.split(".")
+            for alias in node.names:
+                yield submodule if (submodule := f"{node.module}.{alias.name}") in TREES else node.module
+
+
+def layer_of(module):
+    return [*module.split("."), ""][1]
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_up_the_list(layer):
-    package = ROOT / "selective"
-    files = [*package.glob(f"{layer}.py"), *package.glob(f"{layer}/**/*.py")]
-    assert files
-    for first, *rest in (name for path in files for name in imports(path)):
-        if first == "selective":
-            assert LAYERS.index(rest[0] if rest else "__init__") <= LAYERS.index(layer)
+    modules = [module for module in TREES if layer_of(module) == layer]
+    assert modules
+    allowed = set(LAYERS[: LAYERS.index(layer)]) - FRONT_ENDS | {layer}
+    for name in (name for module in modules for name in imports(module)):
+        package = name.partition(".")[0]
+        if package == "selective":
+            assert layer_of(name) in allowed, name
         elif layer == "core":
-            assert first in {"numpy", "scipy", *sys.stdlib_module_names}
+            assert package in {"numpy", "scipy", *sys.stdlib_module_names}
         else:
-            assert layer in ONLY_IN.get(first, LAYERS)
+            assert layer in ONLY_IN.get(package, LAYERS)
+
+
+def test_every_module_is_in_a_layer_and_none_imports_itself_by_way_of_others():
+    assert set(map(layer_of, TREES)) == {*LAYERS, "", "__main__"}
+    order = graphlib.TopologicalSorter({module: set(imports(module)) & TREES.keys() for module in TREES})
+    assert set(order.static_order()) == TREES.keys()
+
+
+def test_a_class_name_has_one_meaning():
+    # The saved format has a struct for each result, under that result's name.
+    trees = [tree for module, tree in TREES.items() if module != "selective.export.schema"]
+    names = Counter(node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
+    assert [name for name, uses in names.items() if uses > 1] == []
 
 
 def test_importing_the_library_loads_neither_streamlit_nor_altair():

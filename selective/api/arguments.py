@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from numpy.typing import ArrayLike
 
-from selective.core.alignment import warn_if_misaligned
-from selective.core.rows import Rows, checked_rows
+from selective.core.arrays import warn_if_misaligned
+from selective.core.samples.rows import Rows, checked_rows
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

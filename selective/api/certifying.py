@@ -7,10 +7,10 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from selective.api.arguments import Design, documented
-from selective.core.candidates import certify_candidates
-from selective.core.certificate import Certificate, certify_sample
+from selective.core.certificate import Certificate, certify_candidates, certify_sample
 from selective.core.check import Check, check_sample
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError
+from selective.core.samples.units import sample_of
 
 
 @documented
@@ -80,7 +80,7 @@ def certify(
     """
     design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
     rows, warnings = design.rows(scores, correct, counts, lower_is_better)
-    return replace(certify_sample(rows.sample(), epsilon, delta, method), warnings=warnings)
+    return replace(certify_sample(sample_of(rows), epsilon, delta, method), warnings=warnings)
 
 
 @documented
@@ -157,7 +157,7 @@ def certify_best(
             rows, found = design.rows(values, _own(correct, name, "correct"), counts, name in lower)
         except InputError as error:
             raise InputError(f"For the candidate {name!r}: {error}") from None
-        samples[str(name)] = (rows.with_scores(values, name in lower) if len(names) > 1 else rows).sample()
+        samples[str(name)] = sample_of(rows.with_scores(values, name in lower) if len(names) > 1 else rows)
         warnings += found
     return replace(certify_candidates(samples, epsilon, delta, method), warnings=tuple(dict.fromkeys(warnings)))
 
@@ -237,4 +237,4 @@ def check_threshold(
     """
     design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
     rows, warnings = design.rows(scores, correct, counts, lower_is_better)
-    return replace(check_sample(rows.sample(), threshold, epsilon, delta), warnings=warnings)
+    return replace(check_sample(sample_of(rows), threshold, epsilon, delta), warnings=warnings)

@@ -1,4 +1,4 @@
-"""The FDR at every threshold: as a table, as areas, and where it rises."""
+"""The FDR at every threshold: as a table, as a chart, as areas, and where it rises."""
 
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,11 +8,17 @@ from selective.api.arguments import Design, documented
 from selective.core.certificate import certify_sample
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON
 from selective.core.inspection import bounds_at
+from selective.core.samples.units import sample_of
 from selective.diagnostics.areas import Rates
+from selective.diagnostics.profile import profile_sample
 from selective.diagnostics.regions import Region, find_regions
 
 if TYPE_CHECKING:
     import pandas as pd
+if TYPE_CHECKING:
+    from selective.charts.drawing import AltairChart
+
+_WIDTH = 680
 
 
 class Areas(NamedTuple):
@@ -83,7 +89,7 @@ def curve(
     import pandas as pd
 
     design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    sample = design.rows(scores, correct, counts, lower_is_better)[0].sample()
+    sample = sample_of(design.rows(scores, correct, counts, lower_is_better)[0])
     certificate = certify_sample(sample, epsilon, delta, method, advise=False)
     thresholds, accepted, errors = sample.counts.curve()
     _, bounds, passed = bounds_at(sample, certificate, thresholds)
@@ -142,7 +148,7 @@ def areas(
     (0.114583, 0.09375)
     """
     rows, _ = Design(partial_credit, weights, judge=judge).rows(scores, correct, counts, lower_is_better)
-    sample = rows.sample()
+    sample = sample_of(rows)
     rates = Rates.along(sample, sample.counts.curve())
     return Areas(rates.aurc, rates.augrc)
 
@@ -180,5 +186,74 @@ def non_monotone_regions(
     >>> rise.start, rise.end, rise.fdr_end, rise.significant
     (0.8, 0.99, 0.3, True)
     """
-    counted = Design().rows(scores, correct, counts, lower_is_better)[0].sample().counts
+    counted = sample_of(Design().rows(scores, correct, counts, lower_is_better)[0]).counts
     return find_regions(counted, counted.curve())
+
+
+@documented
+def chart(
+    scores: ArrayLike,
+    correct: ArrayLike,
+    *,
+    epsilon: float = DEFAULT_EPSILON,
+    delta: float = DEFAULT_DELTA,
+    method: str | None = None,
+    lower_is_better: bool = False,
+    counts: ArrayLike | None = None,
+    partial_credit: bool = False,
+    weights: ArrayLike | None = None,
+    weights_by_score: bool = False,
+    max_weight: float | None = None,
+    clusters: ArrayLike | None = None,
+    max_cluster_size: float | None = None,
+    judge: ArrayLike | None = None,
+) -> "AltairChart":
+    """Draw the observed FDR, its upper bound and the coverage against the threshold, with the certified one marked.
+
+    Parameters
+    ----------
+    {rows}
+    {targets}
+    {method}
+    {layout}
+    {design}
+
+    Returns
+    -------
+    altair.VConcatChart
+        It holds a few hundred thresholds, however many rows there are, and the figures at each use every row.
+        Hover for them, and hold Ctrl and scroll to zoom.
+
+    See Also
+    --------
+    certify : The marked threshold, as a certificate.
+    curve : The figures at every threshold, as a DataFrame.
+
+    Notes
+    -----
+    {assumptions}
+    Any threshold but the marked one is certified only if it lies in the green strip, which "sgr" [1]_ lacks.
+
+    References
+    ----------
+    {geifman}
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import selective
+    >>> rng = np.random.default_rng(0)
+    >>> scores = rng.uniform(0.5, 1, 100_000)
+    >>> drawn = selective.chart(scores, rng.random(100_000) < scores, epsilon=0.1)
+    >>> type(drawn.properties(title="Validation set")).__name__
+    'VConcatChart'
+    """
+    # These load Altair, which importing the library must not.
+    from selective.charts.axis import readable_spacing
+    from selective.charts.drawing import as_altair
+    from selective.charts.thresholds import ThresholdChart
+
+    design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
+    sample = sample_of(design.rows(scores, correct, counts, lower_is_better)[0])
+    certificate, profile = certify_sample(sample, epsilon, delta, method, advise=False), profile_sample(sample)
+    return as_altair(ThresholdChart(profile, readable_spacing(profile)).certificate(certificate), _WIDTH)

@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 
 from selective.api.arguments import Design, documented
 from selective.core.check import Check
+from selective.core.classes import ByGroup, encode_groups
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON
-from selective.core.group_names import ByGroup, encode_groups
 from selective.core.groups import GroupCertificate, certify_each, describe_each, split_groups
 
 

@@ -8,6 +8,7 @@ from selective.api.arguments import Design, documented
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON
 from selective.core.methods import DEFAULT_METHOD
 from selective.core.planning import DEFAULT_CHANCE, LabelPlan, TradeOff, plan_sample, tradeoff_sample
+from selective.core.samples.units import sample_of
 
 
 @documented
@@ -64,7 +65,7 @@ def coverage_tradeoff(
     [0.0, 0.636, 0.999]
     """
     design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    sample = design.rows(scores, correct, counts, lower_is_better)[0].sample()
+    sample = sample_of(design.rows(scores, correct, counts, lower_is_better)[0])
     return tradeoff_sample(sample, delta, method, epsilons)
 
 
@@ -121,4 +122,4 @@ def plan_labels(
     'too_many_errors'
     """
     rows, _ = Design().rows(scores, correct, counts, lower_is_better)
-    return plan_sample(rows.sample(), coverage, epsilon, delta, method, chance)
+    return plan_sample(sample_of(rows), coverage, epsilon, delta, method, chance)

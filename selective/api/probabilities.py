@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from selective.api.arguments import documented
-from selective.core.alignment import warn_if_misaligned
-from selective.core.arrays import Floats
+from selective.core.arrays import Floats, warn_if_misaligned
+from selective.core.classes import class_identity, encode_groups
 from selective.core.errors import InputError
-from selective.core.group_names import class_identity, encode_groups
 
 
 @documented

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import altair as alt
 import numpy as np
 
-from selective.core.counts import Counts
+from selective.core.samples.counts import Counts
 from selective.diagnostics.profile import Profile
 from selective.wording import numbers
 

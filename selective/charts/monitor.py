@@ -8,7 +8,7 @@ import numpy as np
 from selective.charts import style
 from selective.charts.drawing import Drawing, data, named, template, tooltips
 from selective.core.bounds import upper_bounds
-from selective.core.monitor import Monitoring
+from selective.core.monitor.alarms import Monitoring
 from selective.wording import monitor as wording
 from selective.wording import numbers
 from selective.wording.triage import observed

@@ -10,7 +10,7 @@ from selective.charts.axis import FEW_SCORES, Spacing, positions
 from selective.charts.drawing import data
 from selective.core.arrays import Floats
 from selective.core.bounds import upper_bounds
-from selective.core.units import UnitSample
+from selective.core.samples.units import UnitSample
 from selective.diagnostics.profile import Profile
 from selective.wording import numbers
 

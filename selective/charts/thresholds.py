@@ -17,7 +17,7 @@ from selective.core.certificate import Certificate
 from selective.core.check import Check
 from selective.core.inspection import Bounds, tested_bounds
 from selective.core.methods import METHODS
-from selective.core.passing import passing_ranges
+from selective.core.methods.passing import passing_ranges
 from selective.diagnostics.profile import Profile
 from selective.wording import numbers
 

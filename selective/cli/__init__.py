@@ -3,10 +3,13 @@
 import argparse
 from collections.abc import Sequence
 
-from selective.cli.commands import COMMANDS
+from selective.cli import apply, certify, check, dashboard, groups, monitor, plan, rule, triage
 from selective.cli.output import BAD_INPUT, CLOSED_PIPE, INTERRUPTED, ReaderGone, note, prepare_streams
 from selective.core.errors import InputError
 from selective.version import __version__
+
+# In the order of the help. Each module has `configure(parser)` and `run(options)`.
+COMMANDS = (dashboard, certify, groups, triage, plan, apply, rule, check, monitor)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -7,8 +7,8 @@ from pathlib import Path
 from selective.cli import arguments
 from selective.cli.output import OK, note, note_warnings, say, say_json, show_progress
 from selective.export.certificate_json import read_certificate
-from selective.inputs.source import Source
 from selective.jobs.apply import Application
+from selective.tables.source import Source
 from selective.wording.applied import escaped
 
 

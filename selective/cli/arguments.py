@@ -11,11 +11,11 @@ from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON
 from selective.core.methods import METHODS
 from selective.inputs.columns import Columns
 from selective.inputs.dataset import Dataset
-from selective.inputs.formats.delimited import SEPARATORS
-from selective.inputs.formats.reading import FORMATS
 from selective.inputs.grades import is_right
-from selective.inputs.source import FileOptions
 from selective.jobs.opening import Reading, open_dataset
+from selective.tables.delimited import SEPARATORS
+from selective.tables.recognition import FORMATS
+from selective.tables.source import FileOptions
 
 
 def add_targets(parser: argparse.ArgumentParser, method: bool = True) -> None:

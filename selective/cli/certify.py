@@ -7,7 +7,7 @@ from pathlib import Path
 from selective.cli import arguments
 from selective.cli.output import NOT_MET, OK, note, note_reading, note_warnings, say_summary, show_progress, write
 from selective.core.errors import InputError, checked_targets
-from selective.core.triage import TriageCertificate
+from selective.core.triage.certificate import TriageCertificate
 from selective.export.certificate_json import to_json
 from selective.export.files import require_distinct
 from selective.inputs.concerns import mend_reversed

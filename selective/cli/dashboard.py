@@ -7,8 +7,8 @@ from pathlib import Path
 
 from selective.cli.output import OK
 from selective.core.errors import InputError
-from selective.inputs.limits import require_bytes
-from selective.inputs.source import Source
+from selective.tables.limits import require_bytes
+from selective.tables.source import Source
 
 # Streamlit finds its settings and theme in the .streamlit folder beside this script.
 _SCRIPT = Path(__file__).parent.parent / "dashboard" / "launch" / "start.py"

@@ -14,7 +14,7 @@ from selective.cli.output import (
     show_progress,
     table,
 )
-from selective.core.monitor_periods import DEFAULT_EVERY, EVERY
+from selective.core.monitor.log import DEFAULT_EVERY, EVERY
 from selective.core.results import summarize
 from selective.export.certificate_json import read_certificate
 from selective.inputs.dates import ORDERS

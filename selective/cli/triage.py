@@ -6,8 +6,8 @@ from pathlib import Path
 from selective.cli import arguments
 from selective.cli.output import NOT_MET, OK, note, note_warnings, say_summary, show_progress, write
 from selective.core.errors import DEFAULT_DELTA, InputError
-from selective.core.triage import checked_claims, checked_delta
-from selective.core.triage_counts import ClaimName
+from selective.core.triage.certificate import checked_claims, checked_delta
+from selective.core.triage.counts import ClaimName
 from selective.export.certificate_json import to_json
 from selective.jobs.certify import Certified
 from selective.jobs.handover import write_report

@@ -1,22 +1,21 @@
 """The certificate, and the selective classifier that it defines."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from selective.core.alignment import warn_if_misaligned
-from selective.core.arrays import MOST_EXAMPLES, Bools, number_array, object_array, require_length
-from selective.core.counts import Comparison, Counts
-from selective.core.errors import checked_targets
-from selective.core.evidence import Evidence
+from selective.core.arrays import MOST_EXAMPLES, Bools, number_array, object_array, require_length, warn_if_misaligned
+from selective.core.errors import InputError, checked_targets
 from selective.core.methods import method_for
 from selective.core.methods.base import Method, Step, Tested
-from selective.core.refusal import Reason, Refusal, explain_refusal
+from selective.core.refusal import Reason, Refusal, explain_refusal, fresh_chance, rows_at_present_rates
 from selective.core.results import Result
-from selective.core.sample_size import fresh_chance, rows_at_present_rates
-from selective.core.units import Sample, observed_fdr
+from selective.core.samples.counts import Comparison, Counts
+from selective.core.samples.evidence import Evidence
+from selective.core.samples.units import Sample, observed_fdr
 from selective.version import __version__
 
 IDK = "IDK"
@@ -161,15 +160,13 @@ def certify_sample(
     """Without `advise`, a refusal leaves out the slower advice: a fresh sample's chance, and another method's size."""
     epsilon, delta = checked_targets(epsilon, delta)
     procedure = method_for(sample, method)
-    threshold, level, bound, steps, tested = outcome = procedure.run(sample, epsilon, delta)
+    search = procedure.run(sample, epsilon, delta)
+    threshold = None if search.threshold is None else sample.flip(search.threshold)
     errors, accepted = (0, 0) if threshold is None else sample.counts.at(threshold)
-    refusal = explain_refusal(sample, epsilon, delta, procedure, outcome) if threshold is None else Refusal()
+    refusal = explain_refusal(sample, epsilon, delta, procedure, search) if threshold is None else Refusal()
     certificate = Certificate(
         certified=threshold is not None,
-        threshold=None if threshold is None else sample.flip(threshold),
         comparison=sample.comparison,
-        bound=bound,
-        level=level,
         rows=sample.rows,
         total_errors=sample.total_errors,
         accepted=accepted,
@@ -179,9 +176,8 @@ def certify_sample(
         method=procedure.name,
         epsilon=epsilon,
         delta=delta,
-        steps=steps,
-        tested=tested,
         evidence=sample.evidence,
+        **search._asdict(),
         **refusal._asdict(),
     )
     return _advised(certificate, sample, procedure) if advise and isinstance(sample, Counts) else certificate
@@ -197,3 +193,16 @@ def _advised(certificate: Certificate, counts: Counts, method: Method) -> Certif
         if fewer and (needed is None or fewer <= _FAR_FEWER * needed):
             certificate = replace(certificate, uniform_rows_needed=fewer)
     return certificate
+
+
+def certify_candidates(samples: Mapping[str, Sample], epsilon: float, delta: float, method: str | None) -> Certificate:
+    """Certify each of S candidates at δ/S, and keep the first of those with the most coverage."""
+    epsilon, delta = checked_targets(epsilon, delta)
+    if not samples:
+        raise InputError("There are no candidates to compare.")
+    each = {
+        name: certify_sample(sample, epsilon, delta / len(samples), method, advise=False)
+        for name, sample in samples.items()
+    }
+    chosen = max(each, key=lambda name: each[name].coverage)
+    return replace(each[chosen], delta=delta, chosen=chosen, candidates=each)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from selective.core.counts import Comparison
 from selective.core.errors import checked_targets, finite_number
-from selective.core.evidence import Evidence
 from selective.core.results import Result
-from selective.core.units import Sample, observed_fdr
+from selective.core.samples.counts import Comparison
+from selective.core.samples.evidence import Evidence
+from selective.core.samples.units import Sample, observed_fdr
 
 Verdict = Literal["supported", "inconclusive", "violated"]
 

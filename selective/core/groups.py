@@ -7,17 +7,16 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from selective.core.alignment import warn_if_misaligned
-from selective.core.arrays import Bools, Ints, number_array, require_length
+from selective.core.arrays import Bools, Ints, number_array, require_length, warn_if_misaligned
 from selective.core.certificate import IDK, Certificate, answers, certify_sample
 from selective.core.check import Check, Verdict, check_sample
-from selective.core.counts import Comparison
+from selective.core.classes import ByGroup, encode_groups, spelling
 from selective.core.errors import InputError, checked_targets
-from selective.core.evidence import Evidence
-from selective.core.group_names import ByGroup, encode_groups, spelling
 from selective.core.results import Result
-from selective.core.rows import Rows
-from selective.core.units import Sample, UnitSample
+from selective.core.samples.counts import Comparison
+from selective.core.samples.evidence import Evidence
+from selective.core.samples.rows import Rows
+from selective.core.samples.units import Sample, UnitSample, sample_of
 from selective.version import __version__
 
 MOST_GROUPS = 2000
@@ -169,7 +168,7 @@ def split_groups(rows: Rows, codes: Ints, names: Sequence[str]) -> dict[str, Sam
     if (present := np.count_nonzero(np.bincount(codes))) > MOST_GROUPS:
         raise InputError(f"That makes {present:,} groups; the limit is {MOST_GROUPS:,}. Choose a coarser column.")
     found = {
-        name: rows.take(members).sample()
+        name: sample_of(rows.take(members))
         for name, members in rows_by_group(codes, names)
         if rows.counts is None or rows.counts[members].any()
     }

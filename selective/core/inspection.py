@@ -11,7 +11,7 @@ from selective.core.certificate import Certificate
 from selective.core.groups import GroupCertificate
 from selective.core.methods import METHODS
 from selective.core.methods.base import Tested
-from selective.core.units import Sample, observed_fdr
+from selective.core.samples.units import Sample, observed_fdr
 
 # The search nearly always stops a few rows short, which is not worth a remark.
 _NOTABLE_COVERAGE = 0.01
@@ -107,5 +107,5 @@ def lacks_proof(certificate: Certificate | GroupCertificate) -> bool:
         parts = list(certificate.groups.values())
     else:
         parts = list(certificate.candidates.values()) or [certificate]
-    by_size = {part.rows: part for part in parts}
-    return certificate.delta < _SMALL_DELTA and not all(map(METHODS[certificate.method].proved, by_size.values()))
+    settings = {(part.rows, part.epsilon, part.delta) for part in parts}
+    return certificate.delta < _SMALL_DELTA and not all(METHODS[certificate.method].proved(*each) for each in settings)

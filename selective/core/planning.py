@@ -9,12 +9,11 @@ from typing import Literal
 import numpy as np
 
 from selective.core.bounds import passes
-from selective.core.counts import Counts, Curve
 from selective.core.errors import InputError, checked_targets, finite_number
 from selective.core.methods import method_for
-from selective.core.resampling import draw_binned
 from selective.core.results import Result
-from selective.core.units import Sample
+from selective.core.samples.counts import Counts, Curve, draw_binned
+from selective.core.samples.units import Sample
 
 DEFAULT_CHANCE = 0.8
 # Samples are drawn this many at a time, until the chance is clearly on one side of the one wanted.

@@ -12,7 +12,7 @@ from selective.core.certificate import Certificate
 from selective.core.errors import checked_targets
 from selective.core.groups import GroupCertificate
 from selective.core.methods import method_named
-from selective.core.methods.base import SLACK
+from selective.core.methods.base import SLACK, Search
 
 
 def supports_claim(certificate: Certificate | GroupCertificate) -> bool:
@@ -35,7 +35,9 @@ def supports_claim(certificate: Certificate | GroupCertificate) -> bool:
             and _share_delta(certificate, certificate.candidates.values())
             and _claim(certificate) == _claim(winner)
         )
-    return 0 < certificate.level <= 0.5 * SLACK and _passed(certificate) and method.supports(certificate)
+    search = Search(*(getattr(certificate, name) for name in Search._fields))
+    settings = certificate.rows, certificate.epsilon, certificate.delta
+    return 0 < certificate.level <= 0.5 * SLACK and _passed(certificate) and method.supports(search, *settings)
 
 
 def _counted(certificate: Certificate | GroupCertificate) -> bool:

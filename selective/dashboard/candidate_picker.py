@@ -13,9 +13,10 @@ from selective.dashboard.workspace import Draft, Workspace
 from selective.inputs import names
 from selective.inputs.columns import Columns
 from selective.inputs.examples import EXAMPLES
-from selective.inputs.source import FileOptions, Source
 from selective.jobs.candidates import MOST_CANDIDATES, Candidate, model_candidates, score_candidates
 from selective.rules.rule import with_rule_columns
+from selective.tables.headers import words
+from selective.tables.source import FileOptions, Source
 
 _AS_READ = "(the score as read)"
 Entries = dict[str, tuple[Draft, Candidate]]
@@ -27,7 +28,7 @@ class CandidatePicker:
         self._files: Entries = workspace.remember_latest("further files", None, dict)
         self._keys = {part: f"{part}_{self._draft.token}" for part in ("scores", "lower", "model")}
         self._own = self._dataset.columns.score or _AS_READ
-        self._models = [name for name in self._dataset.group_columns() if "model" in names.words(name)]
+        self._models = [name for name in self._dataset.group_columns() if "model" in words(name)]
         example = EXAMPLES[self._draft.example].candidates if self._draft.example else ()
         self._plausible = list(example or (self._own, *self._dataset.other_scores))[:20]
 

@@ -15,15 +15,15 @@ from selective.dashboard.settings import Settings
 from selective.dashboard.uploads import uploader
 from selective.dashboard.workspace import Choice, Workspace
 from selective.export.certificate_json import from_json, to_json
-from selective.export.curve_csv import curve_csv
+from selective.export.csv_text import curve_csv
 from selective.export.kinds import AnyCertificate
 from selective.export.provenance import provenance_of
 from selective.export.saved_rule import rule_of
-from selective.inputs.source import Source
 from selective.jobs.certify import Certified
 from selective.jobs.report import report_html
 from selective.jobs.reuse import left_to_the_caller
 from selective.rules.code import DEFAULT_DIALECT, DIALECTS, write_rule
+from selective.tables.source import Source
 
 _LANGUAGES = {"Python": "python", "SQL": "sql"}
 _SOURCES = ["The current certificate", "A saved certificate"]

@@ -12,8 +12,9 @@ from selective.dashboard.uploads import uploader
 from selective.dashboard.workspace import Draft, Workspace, current, pending, read_pending, submit
 from selective.inputs.description import describe
 from selective.inputs.examples import DEFAULT_EXAMPLE, EXAMPLES, example_source
-from selective.inputs.formats.reading import FORMATS, no_progress
-from selective.inputs.source import Source
+from selective.tables.reading import no_progress
+from selective.tables.recognition import FORMATS
+from selective.tables.source import Source
 
 _LONG_READ_BYTES = 2_000_000
 # A link says that it was made with an upload, and nothing about the file.

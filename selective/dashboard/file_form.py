@@ -7,9 +7,9 @@ import streamlit as st
 
 from selective.core.errors import InputError
 from selective.dashboard.form_parts import AUTOMATIC, choice, pairs, section
-from selective.inputs.formats.delimited import SEPARATORS
-from selective.inputs.formats.reading import sheets
-from selective.inputs.source import FileOptions, Source
+from selective.tables.delimited import SEPARATORS
+from selective.tables.reading import sheets
+from selective.tables.source import FileOptions, Source
 
 
 def file_choices(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from selective.core.errors import InputError
 from selective.inputs.bad_rows import BadRows
 from selective.inputs.concerns import Concern, Doubt
-from selective.inputs.source import Question
+from selective.tables.source import Question
 
 # The closed sections of the reading form, with the flags that each stands for.
 SECTIONS = {

@@ -17,10 +17,10 @@ from selective.export.kinds import AnyCertificate
 from selective.inputs.columns import OUTCOME_ROLES
 from selective.inputs.dates import date_columns
 from selective.inputs.examples import example_source
-from selective.inputs.source import Source
 from selective.jobs.certify import certify_dataset
 from selective.jobs.opening import Reading, open_dataset
 from selective.rules.rule import with_rule_columns
+from selective.tables.source import Source
 
 # The rows that drift come from the same model as the calibrated ones.
 _EXAMPLE, _EXAMPLE_CERTIFIED_ON = "drifting", "calibrated"

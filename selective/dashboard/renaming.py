@@ -8,8 +8,9 @@ from selective.core.errors import InputError
 from selective.export.kinds import AnyCertificate
 from selective.export.saved_rule import rule_of
 from selective.inputs.columns import Columns
-from selective.inputs.formats.reading import read_batches
-from selective.inputs.source import FileOptions, Source
+from selective.inputs.names import VOCABULARY
+from selective.tables.reading import read_batches
+from selective.tables.source import FileOptions, Source
 
 _LABELS = {"score": "Score column", "prediction": "Predicted class", "group": "Group"}
 
@@ -39,6 +40,6 @@ class Renaming:
 
 def column_names(source: Source, options: FileOptions) -> list[str]:
     try:
-        return next((batch.names for batch in read_batches(source, options)), [])
+        return next((batch.names for batch in read_batches(source, options, VOCABULARY)), [])
     except InputError:
         return []

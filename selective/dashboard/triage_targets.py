@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from selective.core.triage import TARGETS
-from selective.core.triage_counts import ClaimName
+from selective.core.triage.certificate import TARGETS
+from selective.core.triage.counts import ClaimName
 from selective.dashboard import links
 from selective.wording import numbers
 from selective.wording.triage import CLAIMS, SYMBOLS

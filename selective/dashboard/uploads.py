@@ -5,7 +5,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from selective.dashboard import internals
-from selective.inputs.source import Source
+from selective.tables.source import Source
 
 
 def uploader(label: str, name: str, receive: Callable[[Source], object], about: str | None = None) -> None:

@@ -15,7 +15,7 @@ from selective.dashboard import links
 from selective.dashboard.messages import ErrorMessage
 from selective.inputs.dataset import Dataset
 from selective.inputs.description import first_rows
-from selective.inputs.table import Table, unique_names
+from selective.tables.table import Table, unique_names
 
 _MOST_COLUMNS_SHOWN = 60
 

@@ -17,11 +17,11 @@ from selective.dashboard.settings import Settings
 from selective.diagnostics.profile import Profile, profile_sample
 from selective.inputs.columns import Columns
 from selective.inputs.dataset import Dataset
-from selective.inputs.formats.reading import no_progress
-from selective.inputs.source import FileOptions, Progress, Source
-from selective.inputs.table import Table
 from selective.jobs.certify import Certified, certify_dataset
 from selective.jobs.opening import OpenFile, open_file
+from selective.tables.reading import no_progress
+from selective.tables.source import FileOptions, Progress, Source
+from selective.tables.table import Table
 
 T = TypeVar("T")
 

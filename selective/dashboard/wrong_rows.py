@@ -8,9 +8,9 @@ import streamlit as st
 
 from selective.dashboard import links, widgets
 from selective.dashboard.workspace import Workspace
-from selective.inputs.numbers import parse_numbers
-from selective.inputs.table import is_blank
 from selective.jobs import wrong_rows as job
+from selective.tables.cells import parse_numbers
+from selective.tables.table import is_blank
 from selective.wording import numbers
 from selective.wording import patterns as wording
 from selective.wording.certificates import region_rows
@@ -93,7 +93,7 @@ def _listed(workspace: Workspace, threshold: float) -> None:
     formats = {field.name: every_digit for field in shown.schema if pa.types.is_floating(field.type)}
     st.dataframe(shown, hide_index=True, column_config=formats, placeholder="")
     warning = "" if workspace.profile.regions else f" {wording.RELABELLING}"
-    st.caption(wording.listed(len(shown), total, dataset.sample.evidence) + warning)
+    st.caption(wording.shown_rows(len(shown), total, dataset.sample.evidence) + warning)
     st.download_button(
         "Download these rows",
         lambda: job.wrong_rows_csv(dataset, threshold),

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from selective.core.arrays import Floats
-from selective.core.counts import Curve
-from selective.core.units import Sample
+from selective.core.samples.counts import Curve
+from selective.core.samples.units import Sample
 
 
 class Rates(NamedTuple):

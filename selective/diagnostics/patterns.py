@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from selective.core.arrays import Bools, Floats, Ints
-from selective.core.group_names import Encoded
+from selective.core.classes import Classes
 
 # The chance that anything at all is shown when errors fall at random.
 SIGNIFICANCE = 0.05
@@ -43,7 +43,7 @@ class Pattern:
     is_range: bool = False
 
 
-def value_patterns(column: str, values: Encoded, rows: Answered) -> list[Pattern]:
+def value_patterns(column: str, values: Classes, rows: Answered) -> list[Pattern]:
     """Values with more of the errors than their share of the answers explains."""
     examples, errors = _tallies(values, rows, slice(None))
     drawn, wrong = (
@@ -68,7 +68,7 @@ def value_patterns(column: str, values: Encoded, rows: Answered) -> list[Pattern
     ]
 
 
-def pair_patterns(labels: Encoded, predictions: Encoded, rows: Answered) -> list[Pattern]:
+def pair_patterns(labels: Classes, predictions: Classes, rows: Answered) -> list[Pattern]:
     """Confusions that are more frequent than the sizes of their two classes among the answers explain."""
     (of_label, _), (of_prediction, _) = (_tallies(side, rows, slice(None)) for side in (labels, predictions))
     wrong = np.flatnonzero(rows.errors)
@@ -116,26 +116,26 @@ def standing_out(searches: list[list[Pattern]]) -> list[Pattern]:
     return ranked(pattern for search in each for pattern in search[:_MOST_PER_COLUMN])[:_MOST_SHOWN]
 
 
-def quarters(values: Floats) -> Encoded:
+def quarters(values: Floats) -> Classes:
     """Measurements as up to four ranges with round edges, placed without a look at the errors."""
     finite = np.isfinite(values)
     spread = values[finite][:: 1 + len(values) // 100_000]
     if not len(spread):
-        return Encoded(np.zeros(len(values), dtype=np.int64), [""])
+        return Classes(np.zeros(len(values), dtype=np.int64), [""])
     exact = np.unique(np.quantile(spread, [0.25, 0.5, 0.75], method="lower"))
     slack = 0.02 * np.ptp(np.quantile(spread, [0.1, 0.9], method="lower"))
     edges = sorted({_rounded(edge, slack) for edge in exact})
     shown = [f"{edge:,.15g}" for edge in edges]
     between = [f"over {low} and up to {high}" for low, high in pairwise(shown)]
     names = [f"up to {shown[0]}", *between, f"over {shown[-1]}", ""]
-    return Encoded(np.where(finite, np.searchsorted(edges, values), len(names) - 1), names)
+    return Classes(np.where(finite, np.searchsorted(edges, values), len(names) - 1), names)
 
 
 def _rounded(value: float, slack: float) -> float:
     return next(short for digits in range(2, 18) if abs((short := float(f"{value:.{digits}g}")) - value) <= slack)
 
 
-def _tallies(values: Encoded, rows: Answered, among: Bools | slice) -> tuple[Ints, Ints]:
+def _tallies(values: Classes, rows: Answered, among: Bools | slice) -> tuple[Ints, Ints]:
     examples, errors = (
         np.bincount(values.codes[among], part[among], len(values.names)).astype(np.int64) for part in rows[:2]
     )

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from selective.core.arrays import Floats
-from selective.core.counts import Counts, Curve
-from selective.core.units import Sample
+from selective.core.samples.counts import Counts, Curve
+from selective.core.samples.units import Sample
 from selective.diagnostics.areas import Rates
 from selective.diagnostics.regions import Region, find_regions
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from selective.core.arrays import Floats, Ints
-from selective.core.counts import Counts, Curve
-from selective.core.units import Sample, UnitSample
+from selective.core.samples.counts import Counts, Curve
+from selective.core.samples.units import Sample, UnitSample
 from selective.diagnostics.areas import Rates
 
 SIGNIFICANCE = 0.05

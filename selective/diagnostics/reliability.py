@@ -6,7 +6,7 @@ import numpy as np
 from scipy import optimize, special
 
 from selective.core.arrays import Floats, Ints
-from selective.core.counts import Counts
+from selective.core.samples.counts import Counts
 
 _BINS = 15
 _FIT_BINS = 2000

@@ -11,7 +11,7 @@ import pyarrow.parquet
 
 from selective.core.errors import InputError
 from selective.export.csv_text import CsvLines
-from selective.inputs.table import Table
+from selective.tables.table import Table
 
 OUTPUT_SUFFIXES = (".csv", ".tsv", ".parquet")
 Batches = Iterable[tuple[Table, Mapping[str, pa.ChunkedArray]]]

@@ -8,12 +8,13 @@ import msgspec
 
 from selective.core.errors import InputError
 from selective.export.kinds import KINDS, AnyCertificate, kind_of
-from selective.export.migrations import FORMAT_VERSION, Document, migrated
 from selective.export.provenance import as_document
 from selective.export.saved_rule import input_fits
-from selective.inputs.source import Source
+from selective.tables.source import Source
 
 MOST_BYTES = 2**26
+FORMAT_VERSION = 2
+Document = dict[str, Any]
 
 
 def to_json(certificate: AnyCertificate) -> str:
@@ -67,3 +68,26 @@ def _parsed(content: bytes | str) -> Document:
     if version > FORMAT_VERSION:
         raise InputError(f"This certificate has format version {version}. Upgrade Selective to open it.")
     return document
+
+
+def migrated(document: Document) -> Document:
+    for version in range(document["format_version"], FORMAT_VERSION):
+        document = _FROM[version](document)
+    return document
+
+
+def _from_1(document: Document) -> Document:
+    if isinstance(groups := document.get("groups"), dict):
+        return document | {"kind": "groups", "groups": {name: _with_fdr(part) for name, part in groups.items()}}
+    return _with_fdr(document) | {"kind": "threshold"}
+
+
+def _with_fdr(part: Any) -> Any:
+    match part:
+        case {"errors": int(errors), "accepted": int(accepted)} if 0 <= errors <= accepted and accepted:
+            return part | {"fdr": errors / accepted}
+    # A damaged part is left for the schema to name.
+    return part
+
+
+_FROM = {1: _from_1}

@@ -4,16 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from selective.inputs.table import as_text, text_array
+from selective.core.certificate import Certificate
+from selective.core.inspection import bounds_at
+from selective.core.samples.units import Sample
+from selective.tables.table import as_text, text_array
 
 _SIGN = r"[=+\-@＝＋－＠]"
 _FORMULA = rf"^(\s*{_SIGN}|[\t\r])"
 # A spreadsheet takes the quotes off first.
 _QUOTED_FORMULA = rf'^(\s*"?\s*{_SIGN})'
 _NUMBER = r'^\s*"?[-+]?((\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)? ?%?|(?i:inf|infinity))"?\s*$'
+MOST_POINTS = 100_000
 
 
 @dataclass
@@ -56,3 +61,24 @@ class CsvLines:
 def csv_bytes(table: pa.Table) -> bytes:
     lines = CsvLines()
     return lines.header(table.column_names) + lines.rows(table.columns)
+
+
+def curve_csv(sample: Sample, certificate: Certificate) -> bytes:
+    """One line per distinct score. Past MOST_POINTS they are spread evenly, and the tested thresholds are kept."""
+    thresholds = sample.counts.curve().thresholds
+    chosen = [] if certificate.threshold is None else [sample.flip(certificate.threshold)]
+    if len(thresholds) > MOST_POINTS:
+        kept = [*chosen, *(sample.flip(stop.threshold) for stop in certificate.tested)]
+        thresholds = np.union1d(thresholds[np.linspace(0, len(thresholds) - 1, MOST_POINTS).astype(np.int64)], kept)
+    curve, bounds = sample.counts.curve_at(thresholds), bounds_at(sample, certificate, thresholds)
+    columns = {
+        "threshold": sample.flip(thresholds),
+        "accepted": curve.accepted,
+        "errors": curve.errors,
+        "fdr": sample.fdr(thresholds),
+        "upper_bound": bounds.bounds,
+        "coverage": sample.coverage(thresholds),
+        "passes": bounds.passed,
+        "chosen": np.isin(thresholds, chosen),
+    }
+    return csv_bytes(pa.table(columns))

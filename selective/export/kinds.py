@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from selective.core.certificate import Certificate
+from selective.core.classes import ByGroup, group_name
 from selective.core.errors import InputError
-from selective.core.group_names import ByGroup, group_name
 from selective.core.groups import GroupCertificate
-from selective.core.triage import TriageCertificate, supports_claims
+from selective.core.triage.certificate import TriageCertificate, supports_claims
 from selective.core.verification import supports_claim
 from selective.export import schema
 from selective.inputs.columns import Columns

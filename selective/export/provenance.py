@@ -6,11 +6,11 @@ from typing import Any
 import msgspec
 
 from selective.core.errors import InputError
+from selective.core.provenance import Place
 from selective.export import schema
 from selective.export.kinds import AnyCertificate
 from selective.inputs.columns import Columns
-from selective.inputs.source import FileOptions
-from selective.rules.rule import Place
+from selective.tables.source import FileOptions
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from selective.core.counts import Comparison
 from selective.core.errors import InputError
+from selective.core.samples.counts import Comparison
 from selective.export.kinds import AnyCertificate, kind_of
 from selective.export.provenance import provenance_of
 from selective.rules.rule import GroupThresholds, Rule, rule_columns

@@ -1,1 +1,1 @@
-"""From bytes to a table, and from a table to labelled scores."""
+"""From a table to a dataset: the part that each column plays, and whether the values agree."""

@@ -7,7 +7,7 @@ import numpy as np
 from selective.core.arrays import Bools
 from selective.core.errors import InputError
 from selective.inputs.concerns import Concern
-from selective.inputs.table import Table
+from selective.tables.table import Table
 from selective.wording.numbers import plural
 
 _LINES_SHOWN = 5

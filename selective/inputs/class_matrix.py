@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from selective.core.arrays import Floats, Ints
-from selective.core.group_names import class_identity
+from selective.core.classes import class_identity
 from selective.inputs.dataset import Dataset
 from selective.inputs.scoring import class_probabilities, class_values
 

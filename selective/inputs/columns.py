@@ -1,15 +1,16 @@
 """Which column plays which part."""
 
 import fnmatch
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from selective.core.classes import class_identity, group_name
 from selective.core.errors import InputError, finite_number
-from selective.core.group_names import class_identity, group_name
-from selective.inputs import names
 from selective.inputs.grades import grade_key
-from selective.inputs.source import Question
+from selective.tables.headers import find_column
+from selective.tables.source import Question
+from selective.wording.numbers import listed
 
 OUTCOME_ROLES = ("correct", "wrong", "credit", "loss", "errors", "correct_count", "label")
 EVIDENCE_ROLES = ("weight", "cluster", "judge")
@@ -76,19 +77,6 @@ class Columns:
     @property
     def grouped(self) -> bool:
         return bool(self.group) or self.group_by_prediction
-
-
-def listed(items: Iterable[str], most: int = 12) -> str:
-    shown = [repr(item[:60]) for item in items]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
-
-
-def find_column(wanted: str, available: Sequence[str]) -> str | None:
-    """The column of that name, or the only one that differs from it in case and punctuation alone."""
-    if wanted in available:
-        return wanted
-    similar = [name for name in available if names.squashed(name) == names.squashed(wanted) != ""]
-    return similar[0] if len(similar) == 1 else None
 
 
 def resolved(given: Columns, available: Sequence[str]) -> Columns:

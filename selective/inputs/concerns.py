@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from selective.inputs.columns import Columns
-from selective.inputs.source import FileOptions, Question
+from selective.tables.source import FileOptions, Question
 
 
 @dataclass(frozen=True)

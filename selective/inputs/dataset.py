@@ -7,24 +7,24 @@ from typing import Any
 import numpy as np
 
 from selective.core.arrays import Ints
-from selective.core.counts import Counts
+from selective.core.classes import Classes
 from selective.core.errors import InputError
-from selective.core.group_names import Encoded
 from selective.core.groups import split_groups
-from selective.core.rows import Rows, checked_rows
-from selective.core.units import Sample
-from selective.inputs import spare_columns
+from selective.core.samples.counts import Counts
+from selective.core.samples.rows import Rows, checked_rows
+from selective.core.samples.units import Sample, sample_of
 from selective.inputs.assumptions import broken_assumptions
-from selective.inputs.classes import Classes, parse_classes
 from selective.inputs.columns import Columns
 from selective.inputs.concerns import Concern
-from selective.inputs.formats.reading import read_and_hash
-from selective.inputs.guessing import guess_columns
-from selective.inputs.guessing.hindsight import require_chosen_blindly
-from selective.inputs.guessing.sample import Sample as Preview
+from selective.inputs.guessing import guess_columns, spare
+from selective.inputs.guessing.preview import Preview
+from selective.inputs.guessing.spare import require_chosen_blindly
 from selective.inputs.labelling import Labelled, label_rows
-from selective.inputs.source import FileOptions, Source
-from selective.inputs.table import Table
+from selective.inputs.names import VOCABULARY
+from selective.tables.cells import parse_classes
+from selective.tables.reading import read_and_hash
+from selective.tables.source import FileOptions, Source
+from selective.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Dataset:
 
     @cached_property
     def other_scores(self) -> tuple[str, ...]:
-        return tuple(spare_columns.other_scores(self._preview, self.columns))
+        return tuple(spare.other_scores(self._preview, self.columns))
 
     def group_columns(self) -> list[str]:
         """The columns that a rule may group by, the likeliest first."""
@@ -57,7 +57,7 @@ class Dataset:
 
     @cached_property
     def _group_columns(self) -> list[str]:
-        return spare_columns.group_columns(self._preview, self.columns)
+        return spare.group_columns(self._preview, self.columns)
 
     @cached_property
     def _preview(self) -> Preview:
@@ -97,7 +97,7 @@ class Dataset:
 
 
 def load_dataset(source: Source, options: FileOptions, given: Columns) -> Dataset:
-    table, sha256 = read_and_hash(source, options)
+    table, sha256 = read_and_hash(source, options, VOCABULARY)
     return dataset_from_table(source.name, sha256, table, options, given)
 
 
@@ -109,7 +109,7 @@ def dataset_from_table(name: str, sha256: str, table: Table, options: FileOption
     concerns += [*map(Concern, labelled.warnings), *broken_assumptions(Preview(table), columns, labelled)]
     # A file name in another encoding holds characters that no output could carry.
     name = name.encode(errors="replace").decode()
-    return Dataset(name, sha256, options, columns, tuple(concerns), table, labelled, rows, rows.sample())
+    return Dataset(name, sha256, options, columns, tuple(concerns), table, labelled, rows, sample_of(rows))
 
 
 def _checked(labelled: Labelled, columns: Columns) -> Rows:
@@ -123,7 +123,7 @@ def _checked(labelled: Labelled, columns: Columns) -> Rows:
         weights=weights,
         weights_by_score=columns.weight_by_score,
         max_weight=columns.max_weight,
-        clusters=clusters and Encoded(*clusters),
+        clusters=clusters,
         max_cluster_size=columns.max_cluster_size,
         judge=judge,
     )

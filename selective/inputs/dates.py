@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from selective.core.errors import InputError
-from selective.core.monitor_periods import Days
-from selective.inputs.source import Question
-from selective.inputs.table import Table, as_text
+from selective.core.monitor.log import Days
+from selective.tables.source import Question
+from selective.tables.table import Table, as_text
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 

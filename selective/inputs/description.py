@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from selective.inputs.columns import Columns, listed
+from selective.inputs.columns import Columns
 from selective.inputs.dataset import Dataset
 from selective.inputs.scoring import score_rows
-from selective.wording.numbers import exact, plural
+from selective.wording.numbers import exact, listed, plural
 
 
 def describe(dataset: Dataset) -> str:

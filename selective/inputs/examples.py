@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from selective.inputs.columns import Columns
-from selective.inputs.source import Source
+from selective.tables.source import Source
 
 _PACKAGE = Path(__file__).parent.parent
 # An installed package carries the checkout's data/ inside itself.

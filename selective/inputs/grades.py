@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from selective.core.group_names import group_name
+from selective.core.classes import group_name
 
 
 def _meanings(true: str, false: str) -> dict[str, bool]:

@@ -8,16 +8,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from selective.core.arrays import MOST_EXAMPLES, Bools, Floats, Ints
+from selective.core.classes import Classes
 from selective.core.errors import InputError
 from selective.inputs import names
 from selective.inputs.bad_rows import BadRows, RowFault
-from selective.inputs.classes import Classes, parse_classes
-from selective.inputs.collection import Collection, read_collection, require_within_limits
 from selective.inputs.columns import Columns
 from selective.inputs.concerns import Concern, Doubt, Remedy
-from selective.inputs.outcomes import Outcome, read_outcome, whole_numbers
+from selective.inputs.outcomes import (
+    Collection,
+    Outcome,
+    read_collection,
+    read_outcome,
+    require_within_limits,
+    whole_numbers,
+)
 from selective.inputs.scoring import score_rows
-from selective.inputs.table import Table
+from selective.tables.cells import parse_classes
+from selective.tables.table import Table
 
 _TOTAL = re.compile(r"\W*((grand|sub) ?)?(totals?|sum|summe|gesamt|average|avg|mean|overall|all)\W*", re.IGNORECASE)
 

@@ -1,9 +1,9 @@
 """What a column's name suggests about its part."""
 
 import re
-import unicodedata
 from enum import IntEnum
-from functools import lru_cache
+
+from selective.tables.headers import Vocabulary, squashed, words
 
 
 class Hint(IntEnum):
@@ -34,16 +34,6 @@ _NUMBER = _set("count counts cnt n num number total rows freq frequency")
 _FILLER = _set("is was model max top top1 level value y hat mean predictive of exact answer test val")
 # The shared word of a set of columns with one per class, as in p_cat and p_dog.
 PER_CLASS = _PROBABILITY | LOGIT | _set("pred prediction score scores conf confidence class output y")
-
-
-@lru_cache(maxsize=2**15)
-def words(name: str) -> tuple[str, ...]:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", name))
-    return tuple(re.findall(r"top1|[^\W\d_]+|\d+", spaced.casefold()))
-
-
-def squashed(name: str) -> str:
-    return "".join(words(name))
 
 
 def ends_with(name: str, class_name: str) -> bool:
@@ -187,3 +177,6 @@ def is_known(name: str) -> bool:
     """Whether a cell reads like the name of a column we use."""
     roles = (score, prediction, label, correct, wrong, count, error_count, correct_count)
     return len(name) <= 40 and any(role(name) for role in roles)
+
+
+VOCABULARY = Vocabulary(is_known, lambda name: bool(label(name) or prediction(name)))

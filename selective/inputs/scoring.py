@@ -7,12 +7,12 @@ import numpy as np
 from scipy import special
 
 from selective.core.arrays import Floats
+from selective.core.classes import Classes
 from selective.core.errors import InputError
 from selective.inputs.bad_rows import RowFault
-from selective.inputs.classes import Classes, parse_classes
 from selective.inputs.columns import Columns
-from selective.inputs.numbers import holds_lists, parse_lists, parse_numbers
-from selective.inputs.table import Table
+from selective.tables.cells import holds_lists, parse_classes, parse_lists, parse_numbers
+from selective.tables.table import Table
 
 # Rounding and half precision give probabilities such as 1.00001.
 PROBABILITY_SLACK = 1e-3

@@ -4,23 +4,23 @@ from typing import Literal, NamedTuple
 
 from selective.core.certificate import Certificate
 from selective.core.groups import GroupCertificate
-from selective.inputs.columns import listed
 from selective.inputs.dataset import Dataset
 from selective.jobs.triage_hint import missed_rare_class
+from selective.wording.numbers import listed
 
 
-class Hint(NamedTuple):
+class Advice(NamedTuple):
     """Each front end adds its own way to follow the topic up. The text can hold users' text."""
 
     topic: Literal["triage", "scores"]
     text: str
 
 
-def hints(certificate: Certificate | GroupCertificate, dataset: Dataset, triage: str) -> list[Hint]:
+def hints(certificate: Certificate | GroupCertificate, dataset: Dataset, triage: str) -> list[Advice]:
     """`triage` is what the front end calls it."""
     found = []
     if isinstance(certificate, Certificate) and (missed := missed_rare_class(dataset, certificate, triage)):
-        found.append(Hint("triage", missed))
+        found.append(Advice("triage", missed))
     if dataset.other_scores and not getattr(certificate, "candidates", None) and not dataset.columns.grouped:
-        found.append(Hint("scores", f"The file has other plausible scores: {listed(dataset.other_scores, 5)}."))
+        found.append(Advice("scores", f"The file has other plausible scores: {listed(dataset.other_scores, 5)}."))
     return found

@@ -18,20 +18,21 @@ from selective.export.files import replacing
 from selective.export.kinds import AnyCertificate
 from selective.export.provenance import provenance_of
 from selective.export.saved_rule import rule_of
-from selective.inputs.formats.reading import no_progress, read_batches
-from selective.inputs.numbers import parse_numbers
-from selective.inputs.source import Progress, Source
-from selective.inputs.table import Table
+from selective.inputs.names import VOCABULARY
 from selective.jobs.opening import Reading
 from selective.jobs.reuse import options_for, other_rows_chosen, saved_scope
 from selective.rules.applying import Decided, decide
 from selective.rules.binding import bind
 from selective.rules.rule import GroupThresholds, Rule, Zones
+from selective.tables.cells import parse_numbers
+from selective.tables.reading import no_progress, read_batches
+from selective.tables.source import Progress, Source
+from selective.tables.table import Table
 from selective.wording import applied as wording
 from selective.wording.scope import OTHER_ROWS
 
 # The first rows, and what was added to them.
-Preview = tuple[Table, dict[str, pa.ChunkedArray]]
+FirstRows = tuple[Table, dict[str, pa.ChunkedArray]]
 
 _PREVIEW_ROWS = 10
 _MOST_UNSEEN_KEPT = 1000
@@ -55,7 +56,7 @@ class Application:
         self._found_range = (math.inf, -math.inf)
         self._warnings: list[str] = []
         self.notes: tuple[str, ...] = ()
-        self.preview: Preview | None = None
+        self.preview: FirstRows | None = None
 
     def to_stream(self, output: BinaryIO, suffix: str, exact_cells: bool) -> Applied:
         escaped = write_answered(self._batches(), output, suffix, exact_cells)
@@ -70,11 +71,11 @@ class Application:
 
     def _batches(self) -> Iterator[tuple[Table, dict[str, pa.ChunkedArray]]]:
         only, self._warnings = saved_scope(
-            self._certificate, read_batches(self._source, self._options), self._options.where
+            self._certificate, read_batches(self._source, self._options, VOCABULARY), self._options.where
         )
         self._warnings += other_rows_chosen(self._certificate, self._options.where)
         rule = None
-        for batch in read_batches(self._source, self._options, self._progress):
+        for batch in read_batches(self._source, self._options, VOCABULARY, self._progress):
             rule = rule or bind(self._rule, batch, self._given)
             decided = decide(rule, batch, only)
             self._count(rule, batch, decided)

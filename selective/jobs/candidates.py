@@ -5,17 +5,19 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple
 
-from selective.core.candidates import certify_candidates
+from selective.core.certificate import certify_candidates
 from selective.core.errors import InputError
 from selective.inputs.bad_rows import RowFault
-from selective.inputs.classes import parse_classes
-from selective.inputs.columns import Columns, find_column, listed
+from selective.inputs.columns import Columns
 from selective.inputs.dataset import Dataset
-from selective.inputs.guessing.hindsight import require_known_group
-from selective.inputs.guessing.sample import Sample
-from selective.inputs.source import Question
+from selective.inputs.guessing.preview import Preview
+from selective.inputs.guessing.spare import require_known_group
 from selective.jobs.certify import Certified, recorded
 from selective.jobs.opening import OpenFile
+from selective.tables.cells import parse_classes
+from selective.tables.headers import find_column
+from selective.tables.source import Question
+from selective.wording.numbers import listed
 
 MOST_CANDIDATES = 100
 DIRECTIONS = ("lower", "higher")
@@ -61,7 +63,7 @@ def model_candidates(opened: OpenFile, given: Columns, column: str) -> dict[str,
         with _naming("model", name):
             candidates[name] = Candidate(opened.narrowed({column: name}).labelled(given), (column, name))
     # The column picks the rows that the rule answers, as a group's does.
-    require_known_group(Sample(table), replace(candidates[name].dataset.columns, group=column))
+    require_known_group(Preview(table), replace(candidates[name].dataset.columns, group=column))
     return candidates
 
 

@@ -7,12 +7,12 @@ from weakref import WeakKeyDictionary
 
 from selective.core.certificate import Certificate, certify_sample
 from selective.core.groups import GroupCertificate, certify_each
-from selective.core.triage import TriageCertificate
-from selective.core.units import Sample
+from selective.core.samples.units import Sample
+from selective.core.triage.certificate import TriageCertificate
 from selective.export.kinds import AnyCertificate
 from selective.export.provenance import Provenance, as_input
 from selective.inputs.dataset import Dataset
-from selective.rules.places import group_spellings, places_of
+from selective.inputs.places import group_spellings, places_of
 from selective.rules.rule import rule_columns
 
 Kind = TypeVar("Kind", Certificate, GroupCertificate, TriageCertificate)

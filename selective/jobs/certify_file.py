@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from selective.core.errors import InputError
-from selective.inputs.formats.reading import no_progress
-from selective.inputs.source import Progress
 from selective.jobs.candidates import certify_best, model_candidates, score_candidates
 from selective.jobs.certify import Certified, certify_dataset
 from selective.jobs.opening import Reading, open_file
+from selective.tables.reading import no_progress
+from selective.tables.source import Progress
 
 
 class Contest(NamedTuple):

@@ -7,24 +7,25 @@ from selective.core.certificate import Certificate
 from selective.core.check import Check, check_sample
 from selective.core.errors import InputError
 from selective.core.groups import GroupCertificate, GroupCheck, check_each
-from selective.core.triage import TriageCertificate
-from selective.core.triage_check import TriageCheck, check_zones
+from selective.core.triage.certificate import TriageCertificate
+from selective.core.triage.check import TriageCheck, check_zones
 from selective.export.kinds import AnyCertificate
 from selective.export.provenance import provenance_of
 from selective.export.saved_rule import rule_of
-from selective.inputs.columns import OUTCOME_ROLES, Columns, find_column
+from selective.inputs.columns import OUTCOME_ROLES, Columns
 from selective.inputs.concerns import Concern
 from selective.inputs.dataset import Dataset
 from selective.inputs.description import describe
-from selective.inputs.formats.reading import no_progress
-from selective.inputs.guessing.counts import count_candidates
-from selective.inputs.guessing.sample import Sample
-from selective.inputs.source import Progress, Question
-from selective.inputs.table import Table
+from selective.inputs.guessing.outcome import count_candidates
+from selective.inputs.guessing.preview import Preview
 from selective.jobs.opening import OpenFile, Reading, open_file, source_of
 from selective.jobs.reuse import is_own_input, options_for, saved_scope
 from selective.jobs.triage_rows import binary_counts, describe_binary
 from selective.rules.binding import bind
+from selective.tables.headers import find_column
+from selective.tables.reading import no_progress
+from selective.tables.source import Progress, Question
+from selective.tables.table import Table
 from selective.wording import checks as wording
 from selective.wording.scope import OTHER_ROWS
 
@@ -153,7 +154,7 @@ def _outcome(saved: Columns, given: Columns, table: Table) -> dict[str, Any]:
     if not given.has_outcome:
         found = {role: find_column(name, table.names) for role in roles if (name := getattr(saved, role))}
         # One name may hold grades in a file of rows and totals in a file of counts.
-        same_shape = bool(saved.count) if given.count else saved.count or not count_candidates(Sample(table), saved)
+        same_shape = bool(saved.count) if given.count else saved.count or not count_candidates(Preview(table), saved)
         if all(found.values()) and same_shape:
             return found | judge | ({"count": given.count} if given.count else {})
     return {role: getattr(given, role) for role in roles} | judge

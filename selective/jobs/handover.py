@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from selective.core.certificate import Certificate
-from selective.export.curve_csv import curve_csv
+from selective.export.csv_text import curve_csv
 from selective.export.files import replacing
 from selective.jobs.certify import Certified
 

@@ -7,16 +7,17 @@ import msgspec
 import numpy as np
 
 from selective.core.errors import InputError
-from selective.core.monitor import Monitoring, monitor_log
-from selective.core.monitor_periods import Every
+from selective.core.monitor.alarms import Monitoring, monitor_log
+from selective.core.monitor.log import Every
 from selective.inputs.bad_rows import BadRows, RowFault
-from selective.inputs.columns import find_column, listed
 from selective.inputs.dates import DateOrder, date_columns, parse_dates
 from selective.inputs.description import describe_columns
-from selective.inputs.source import Question
 from selective.jobs.monitor_log import OpenLog
 from selective.jobs.triage_rows import describe_classes
+from selective.tables.headers import find_column
+from selective.tables.source import Question
 from selective.wording import monitor as wording
+from selective.wording.numbers import listed
 
 
 class Watched(NamedTuple):

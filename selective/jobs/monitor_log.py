@@ -6,26 +6,26 @@ from typing import Any
 import numpy as np
 
 from selective.core.arrays import MOST_EXAMPLES, Bools, Floats, Ints
-from selective.core.monitor import Log, Monitored, require_monitorable
-from selective.core.monitor_periods import Days
+from selective.core.classes import Classes
+from selective.core.monitor.alarms import Log, Monitored, require_monitorable
+from selective.core.monitor.log import Days
 from selective.export.saved_rule import rule_of
 from selective.inputs.bad_rows import RowFault
-from selective.inputs.classes import Classes, parse_classes
 from selective.inputs.columns import OUTCOME_ROLES, Columns
 from selective.inputs.dataset import Dataset
-from selective.inputs.formats.reading import no_progress
 from selective.inputs.grades import grade_key
 from selective.inputs.guessing import guess_columns
-from selective.inputs.numbers import parse_numbers
 from selective.inputs.scoring import score_rows
-from selective.inputs.source import Progress
-from selective.inputs.table import Table
 from selective.jobs.check import labelled_for, open_for
 from selective.jobs.opening import OpenFile, Reading
 from selective.jobs.reuse import is_own_input
 from selective.jobs.triage_rows import require_plain_rows
 from selective.rules.applying import decide
 from selective.rules.binding import bind
+from selective.tables.cells import parse_classes, parse_numbers
+from selective.tables.reading import no_progress
+from selective.tables.source import Progress
+from selective.tables.table import Table
 from selective.wording import monitor as wording
 
 # How exports write a label that is not there.

@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from selective.core.classes import group_name
 from selective.core.errors import InputError
-from selective.core.group_names import group_name
 from selective.inputs.columns import Columns
 from selective.inputs.dataset import Dataset, dataset_from_table
-from selective.inputs.formats.reading import no_progress, read_and_hash
-from selective.inputs.formats.where import rows_with
-from selective.inputs.source import FileOptions, Progress, Source
-from selective.inputs.table import Table
+from selective.inputs.names import VOCABULARY
+from selective.tables.reading import no_progress, read_and_hash
+from selective.tables.source import FileOptions, Progress, Source
+from selective.tables.table import Table
+from selective.tables.where import rows_with
 from selective.wording.numbers import plural
 
 
@@ -80,7 +81,7 @@ def source_of(data: Any) -> Source:
 def open_file(data: Any, options: FileOptions, progress: Progress = no_progress) -> OpenFile:
     # The bytes are as large as the table, and are let go on returning.
     source = source_of(data)
-    table, sha256 = read_and_hash(source, options, progress)
+    table, sha256 = read_and_hash(source, options, VOCABULARY, progress)
     return OpenFile(source.name, sha256, options, table)
 
 

@@ -10,7 +10,7 @@ from selective.charts.triage import triage_chart
 from selective.core.certificate import Certificate
 from selective.core.groups import GroupCertificate
 from selective.core.results import summarize
-from selective.core.triage import TriageCertificate
+from selective.core.triage.certificate import TriageCertificate
 from selective.diagnostics.profile import Profile, profile_sample
 from selective.export.report import Section, page
 from selective.inputs.dataset import Dataset

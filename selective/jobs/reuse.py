@@ -3,14 +3,15 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 
-from selective.core.group_names import group_name
+from selective.core.classes import group_name
 from selective.export.kinds import AnyCertificate
 from selective.export.provenance import provenance_of
-from selective.inputs.columns import EVIDENCE_ROLES, OUTCOME_ROLES, find_column
+from selective.inputs.columns import EVIDENCE_ROLES, OUTCOME_ROLES
 from selective.inputs.dataset import Dataset
-from selective.inputs.formats.where import rows_with
-from selective.inputs.source import FileOptions, Source
-from selective.inputs.table import Table
+from selective.tables.headers import find_column
+from selective.tables.source import FileOptions, Source
+from selective.tables.table import Table
+from selective.tables.where import rows_with
 from selective.wording import scope
 
 # These describe one file's bytes, and would misread another's.

@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from selective.core.errors import InputError
-from selective.core.triage import TriageCertificate, certify_zones
-from selective.core.triage_counts import BinaryCounts, ClaimName
+from selective.core.triage.certificate import TriageCertificate, certify_zones
+from selective.core.triage.counts import BinaryCounts, ClaimName
 from selective.inputs.concerns import Concern
 from selective.inputs.dataset import Dataset
-from selective.inputs.formats.reading import no_progress
-from selective.inputs.source import Progress
 from selective.jobs.certify import recorded
 from selective.jobs.opening import Reading, open_file
 from selective.jobs.triage_rows import binary_counts, require_plain_rows
+from selective.tables.reading import no_progress
+from selective.tables.source import Progress
 from selective.wording import triage as wording
 
 

@@ -6,9 +6,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from selective.core.certificate import Certificate
-from selective.core.counts import Counts, count_rows
-from selective.inputs.classes import loose_identity, parse_classes
+from selective.core.classes import loose_identity
+from selective.core.samples.counts import Counts, count_rows
 from selective.inputs.dataset import Dataset
+from selective.tables.cells import parse_classes
 from selective.wording.triage import rare_class_missed
 
 _RARE_SHARE = 0.25

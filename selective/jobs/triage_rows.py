@@ -1,10 +1,10 @@
 """The rows that triage and monitoring can use."""
 
 from selective.core.errors import InputError
-from selective.core.triage_counts import BinaryCounts, count_classes
-from selective.inputs.columns import Columns, listed
+from selective.core.triage.counts import BinaryCounts, count_classes
+from selective.inputs.columns import Columns
 from selective.inputs.dataset import Dataset
-from selective.wording.numbers import plural
+from selective.wording.numbers import listed, plural
 
 _OTHER_EVIDENCE = {
     "credit": "partial credit",

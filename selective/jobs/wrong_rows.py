@@ -8,17 +8,16 @@ import numpy as np
 import pyarrow as pa
 
 from selective.core.arrays import Bools, Ints
-from selective.core.group_names import Encoded
+from selective.core.classes import Classes
 from selective.diagnostics.patterns import Answered, Pattern, pair_patterns, quarters, standing_out, value_patterns
 from selective.diagnostics.regions import Region
 from selective.export.csv_text import csv_bytes
 from selective.inputs import names
-from selective.inputs.classes import parse_classes
 from selective.inputs.dataset import Dataset
-from selective.inputs.guessing.sample import Sample as Preview
+from selective.inputs.guessing.preview import Preview
 from selective.inputs.names import Hint
-from selective.inputs.numbers import parse_numbers
-from selective.inputs.table import unique_names
+from selective.tables.cells import parse_classes, parse_numbers
+from selective.tables.table import unique_names
 from selective.wording import patterns as wording
 
 _MOST_COLUMNS_SEARCHED = 40
@@ -131,11 +130,11 @@ def _searches(dataset: Dataset, chosen: Bools, rows: Answered) -> Iterator[_Sear
     in_table = dataset.labelled.kept.copy()
     in_table[dataset.labelled.kept] = chosen
 
-    def classes(name: str) -> Encoded:
-        return Encoded(*parse_classes(table.cells[name].filter(in_table)))
+    def classes(name: str) -> Classes:
+        return parse_classes(table.cells[name].filter(in_table))
 
     if predictions is not None:
-        answers = Encoded(*predictions.select(chosen))
+        answers = predictions.select(chosen)
         coarse = len(answers.names) * _ROWS_PER_VALUE <= len(chosen)
         if columns.label and not columns.positive_only:
             labels = classes(columns.label)

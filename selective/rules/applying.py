@@ -9,12 +9,13 @@ import pyarrow.compute as pc
 
 from selective.core.arrays import Bools, Floats
 from selective.core.certificate import IDK
-from selective.core.triage import DECISIONS, zone_codes
-from selective.inputs.classes import Classes, parse_classes
-from selective.inputs.formats.where import rows_with
+from selective.core.classes import Classes
+from selective.core.triage.certificate import DECISIONS, zone_codes
 from selective.inputs.scoring import score_rows
-from selective.inputs.table import Table
 from selective.rules.rule import GroupThresholds, OneThreshold, Rule, Zones
+from selective.tables.cells import parse_classes
+from selective.tables.table import Table
+from selective.tables.where import rows_with
 
 
 class Decided(NamedTuple):

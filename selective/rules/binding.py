@@ -5,10 +5,12 @@ from dataclasses import replace
 from selective.core.errors import InputError
 from selective.inputs import names
 from selective.inputs.classes import classes_of_columns, spelled_as_labels
-from selective.inputs.columns import Columns, find_column, listed, resolved
-from selective.inputs.source import Question
-from selective.inputs.table import Table
+from selective.inputs.columns import Columns, resolved
 from selective.rules.rule import Rule
+from selective.tables.headers import find_column, squashed
+from selective.tables.source import Question
+from selective.tables.table import Table
+from selective.wording.numbers import listed
 
 
 def bind(rule: Rule, table: Table, given: Columns) -> Rule:
@@ -72,7 +74,7 @@ def _require_same_kind(saved: Columns, given: Columns) -> None:
 def _classes_in_order(saved: Columns, per_class: tuple[str, ...], table: Table) -> tuple[str, ...]:
     """The certificate's classes in the order of the new columns, which may differ from the old."""
     if saved.positive_class is not None and len(saved.per_class) == 1:
-        renamed = names.squashed(per_class[0]) != names.squashed(saved.per_class[0])
+        renamed = squashed(per_class[0]) != squashed(saved.per_class[0])
         if len(per_class) > 1 or (renamed and names.ends_with(per_class[0], saved.classes[0])):
             raise InputError(f"The certificate needs one column, for the class {saved.positive_class!r}.")
         return saved.classes

@@ -2,28 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass, field, replace
-from typing import Literal
 
-from selective.core.counts import Comparison
+from selective.core.provenance import Place
+from selective.core.samples.counts import Comparison
 from selective.inputs.columns import Columns
 
-# "spelled number" is text that only Selective's own reading makes a number of, such as 0,9 or 91%.
-Content = Literal["number", "spelled number", "boolean", "text", "list"]
 _ABOUT_THE_ANSWER = ["score", "lower_is_better", "prediction", "probabilities", "logits", "classes", "positive_class"]
 _ABOUT_THE_ANSWER += ["positive_only", "count", "group", "group_by_prediction"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Place:
-    """Where a column stood in the untouched calibration file, and what it held."""
-
-    # The header as written, or the keys down to a nested value. Empty if no name singles the column out.
-    path: tuple[str, ...]
-    content: Content
-    # The JMESPath expression of a column that was made with --field.
-    expression: str | None = None
-    # Whether another header differs from this one only in letter case or spaces, which some databases ignore.
-    has_twin: bool = False
 
 
 @dataclass(frozen=True)

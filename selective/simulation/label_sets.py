@@ -1,5 +1,6 @@
 """Selective and conformal prediction, calibrated on one half of the rows and tested on the other."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,11 +8,16 @@ import numpy as np
 from selective.core.arrays import Bools, Floats, Ints
 from selective.core.bounds import Tally
 from selective.core.certificate import Certificate, certify_sample
-from selective.core.conformal import conformal_threshold
-from selective.core.counts import count_rows
+from selective.core.samples.counts import count_rows
 
 # In pairs that look alike.
 ANIMALS = ["cat", "lynx", "dog", "wolf", "rabbit", "hare", "frog", "toad", "crow", "raven"]
+
+
+def conformal_threshold(true_class_scores: Floats, epsilon: float) -> float:
+    """The sets {y : score ≥ this} miss the true class with probability at most ε, on average."""
+    rank = math.floor(epsilon * (len(true_class_scores) + 1))
+    return float(np.partition(true_class_scores, rank - 1)[rank - 1]) if rank else -math.inf
 
 
 @dataclass(frozen=True, eq=False)

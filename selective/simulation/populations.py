@@ -3,7 +3,7 @@
 import numpy as np
 
 from selective.core.arrays import Floats
-from selective.core.counts import Counts
+from selective.core.samples.counts import Counts
 
 _ROWS_PER_SCORE = 10**6
 _SHARES = (np.arange(20_000) + 0.5) / 20_000

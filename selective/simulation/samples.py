@@ -1,13 +1,15 @@
 """Small seeded samples that show one thing each."""
 
+import math
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from selective.core.arrays import Bools, Floats
+from selective.core.arrays import Bools, Floats, Ints
+from selective.core.bounds import lower_tail, upper_bound
 from selective.core.certificate import certify_sample
-from selective.core.counts import Counts
-from selective.core.resampling import draw_sample
+from selective.core.samples.counts import Counts, draw_sample
 from selective.simulation import populations
 
 SEARCH_ROWS, SEARCH_EPSILON, SEARCH_DELTA = 500, 0.1, 0.05
@@ -17,6 +19,7 @@ SEARCH_CASES: dict[str, tuple[Callable[[], Counts], str | None]] = {
     "fails": (lambda: populations.population(populations.SCORES, 1.13 - populations.SCORES), "too_many_errors"),
     "walks away": (lambda: populations.flat(0.058), "search_missed"),
 }
+DRAWS = 1000
 
 
 def countable_dots(seed: int) -> tuple[Floats, Bools]:
@@ -37,3 +40,25 @@ def search_case(case: str, seed: int) -> Counts:
         sample = draw_sample(truth, SEARCH_ROWS, rng)
         if certify_sample(sample, SEARCH_EPSILON, SEARCH_DELTA, "sgr", advise=False).reason == reason:
             return sample
+
+
+class Tail(NamedTuple):
+    errors: int
+    accepted: int
+    bound: float
+    # For each plausible number of errors: its exact chance, and its share of the simulated samples.
+    outcomes: Ints
+    chances: Floats
+    simulated: Floats
+    lucky_draws: int
+
+
+def tail_at_bound(errors: int, accepted: int, level: float, seed: int) -> Tail:
+    bound = upper_bound(errors, accepted, level)
+    mean, reach = accepted * bound, 4 * math.sqrt(accepted * bound * (1 - bound)) + 1
+    draws = np.random.default_rng(seed).binomial(accepted, bound, DRAWS)
+    outcomes = np.arange(max(0, min(errors - 1, int(mean - reach), draws.min())), min(accepted, int(mean + reach)) + 1)
+    below = np.where(outcomes > 0, lower_tail(np.maximum(outcomes - 1, 0), accepted, bound), 0)
+    simulated = np.bincount(draws, minlength=accepted + 1)[outcomes] / DRAWS
+    chances = lower_tail(outcomes, accepted, bound) - below
+    return Tail(errors, accepted, bound, outcomes, chances, simulated, int((draws <= errors).sum()))

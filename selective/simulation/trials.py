@@ -7,11 +7,25 @@ import numpy as np
 
 from selective.core.arrays import Floats
 from selective.core.bounds import lower_bound, passes, upper_bound
-from selective.core.counts import Counts
 from selective.core.methods import METHODS, sgr
-from selective.core.resampling import draw_sample
-from selective.simulation.baselines import BASELINES
+from selective.core.methods.passing import lowest_passing
+from selective.core.samples.counts import Counts, draw_sample
 from selective.simulation.populations import true_fdr
+
+
+def observed_rate(counts: Counts, epsilon: float, delta: float) -> float | None:
+    """The lowest threshold whose observed FDR is at most ε."""
+    curve = counts.curve()
+    met = curve.thresholds[curve.fdr <= epsilon]
+    return float(met[0]) if len(met) else None
+
+
+def uncorrected_bound(counts: Counts, epsilon: float, delta: float) -> float | None:
+    """The lowest threshold that passes at α = δ, as if only one had been tried."""
+    return lowest_passing(counts, epsilon, delta)
+
+
+BASELINES = {"observed rate": observed_rate, "uncorrected bound": uncorrected_bound}
 
 PROCEDURES: dict[str, Callable[[Counts, float, float], float | None]] = {
     **{name: method.threshold for name, method in METHODS.items()},
@@ -20,7 +34,7 @@ PROCEDURES: dict[str, Callable[[Counts, float, float], float | None]] = {
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class Trials:
     procedure: str
     repeats: int
     # One entry for each repeat that chose a threshold.
@@ -40,23 +54,23 @@ class Tally:
         return lower_bound(self.failures, self.repeats, 0.025), upper_bound(self.failures, self.repeats, 0.025)
 
 
-def run_trials(truth: Counts, *, rows: int, repeats: int, epsilon: float, delta: float, seed: int) -> list[Tally]:
+def run_trials(truth: Counts, *, rows: int, repeats: int, epsilon: float, delta: float, seed: int) -> list[Trials]:
     """Every procedure, on the same samples."""
     rng = np.random.default_rng(seed)
     samples = [draw_sample(truth, rows, rng) for _ in range(repeats)]
     above_own_bound = sum(_exceeds_own_bound(truth, sample, epsilon, delta) for sample in samples)
-    tallies = []
+    results = []
     for name, procedure in PROCEDURES.items():
         chosen = [each for sample in samples if (each := procedure(sample, epsilon, delta)) is not None]
         fdr, coverage = truth.fdr(np.array(chosen)), truth.coverage(np.array(chosen))
         above = above_own_bound if name == "sgr" else None
-        tallies.append(Tally(name, repeats, fdr, coverage, int((fdr > epsilon).sum()), above))
-    return tallies
+        results.append(Trials(name, repeats, fdr, coverage, int((fdr > epsilon).sum()), above))
+    return results
 
 
 def _exceeds_own_bound(truth: Counts, sample: Counts, epsilon: float, delta: float) -> bool:
     level = sgr.level(sample.rows, epsilon, delta)
-    trials = sgr.search(sample, epsilon, level)
-    last = next((trial for trial in reversed(trials) if trial.passed), trials[-1])
+    probes = sgr.search(sample, epsilon, level)
+    last = next((probe for probe in reversed(probes) if probe.passed), probes[-1])
     # Û ≤ R exactly when the counts pass with R as the target.
     return bool(passes(last.errors, last.accepted, true_fdr(truth, last.threshold), level))

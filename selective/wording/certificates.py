@@ -1,11 +1,11 @@
 """What a certificate promises."""
 
 from selective.core.certificate import Certificate
-from selective.core.counts import Counts
 from selective.core.groups import GroupCertificate
 from selective.core.inspection import Inspection, lacks_proof
 from selective.core.methods import METHODS
 from selective.core.results import Summary, summarize
+from selective.core.samples.counts import Counts
 from selective.diagnostics.regions import Region
 from selective.wording import evidence, numbers, refusals
 

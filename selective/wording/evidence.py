@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from selective.core.evidence import Evidence
+from selective.core.samples.evidence import Evidence
 from selective.wording import numbers
 
 PLAIN = Evidence()

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import cast
 
 from selective.core.applied import is_shifted
-from selective.core.monitor import Log, Monitored, Monitoring, Period
-from selective.core.monitor_periods import Every
+from selective.core.monitor.alarms import Log, Monitored, Monitoring, Period
+from selective.core.monitor.log import Every
 from selective.core.results import Summary, summarize
-from selective.core.triage import TriageCertificate, certified_claims, zone_codes
-from selective.core.triage_counts import ClaimName
+from selective.core.triage.certificate import TriageCertificate, certified_claims, zone_codes
+from selective.core.triage.counts import ClaimName
 from selective.wording import numbers, triage
 
 ASSUMPTIONS_IN_BRIEF = (

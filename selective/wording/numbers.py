@@ -1,9 +1,10 @@
 """Number formats. Rounding never makes a claim look better than it is."""
 
 import math
+from collections.abc import Iterable
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 
-from selective.core.counts import Counts
+from selective.core.samples.counts import Counts
 
 _SHORT_ENOUGH = 8
 
@@ -80,3 +81,8 @@ def plural(count: int, noun: str) -> str:
 
 def wrong_of(errors: int, accepted: int) -> str:
     return f"{errors:,} wrong of {accepted:,} answered"
+
+
+def listed(items: Iterable[str], most: int = 12) -> str:
+    shown = [repr(item[:60]) for item in items]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")

@@ -1,7 +1,7 @@
 """What is said about the wrong answers above a threshold. Values are users' text, and must be shown as text."""
 
-from selective.core.evidence import Evidence
-from selective.core.units import Sample
+from selective.core.samples.evidence import Evidence
+from selective.core.samples.units import Sample
 from selective.diagnostics.patterns import Pattern
 from selective.wording import numbers
 
@@ -43,7 +43,7 @@ def described(pattern: Pattern, errors: int, answered: int) -> str:
     return f"{_shortened(pattern.column)} is {value}: {among}, but only {overall}."
 
 
-def listed(shown: int, total: int, evidence: Evidence | None) -> str:
+def shown_rows(shown: int, total: int, evidence: Evidence | None) -> str:
     text = "Most confident first." if shown == total else f"The {shown:,} most confident of {total:,} rows."
     text += " The download has them all." * (shown < total)
     return text + " Rows that only the judge marked wrong are left out." * bool(evidence and evidence.judged)

@@ -1,7 +1,7 @@
 """Why nothing was certified, and what to try next."""
 
 from selective.core.certificate import Certificate
-from selective.core.counts import Counts
+from selective.core.samples.counts import Counts
 from selective.wording import evidence, numbers
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 
 from selective.core.refusal import looks_reversed
 from selective.core.results import Summary, summarize
-from selective.core.triage import Claim, TriageCertificate, certified_claims
-from selective.core.triage_check import TriageCheck
-from selective.core.triage_counts import BinaryCounts, ClaimName
+from selective.core.triage.certificate import Claim, TriageCertificate, certified_claims
+from selective.core.triage.check import TriageCheck
+from selective.core.triage.counts import BinaryCounts, ClaimName
 from selective.wording import numbers
 
 ASSUMPTIONS = (

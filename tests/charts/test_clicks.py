@@ -6,8 +6,8 @@ import pytest
 
 from selective.charts.thresholds import ThresholdChart
 from selective.core.certificate import certify_sample
-from selective.core.counts import count_rows
 from selective.core.inspection import inspect_threshold
+from selective.core.samples.counts import count_rows
 from selective.diagnostics.profile import profile_sample
 from tests.support import calibrated_rows
 

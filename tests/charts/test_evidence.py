@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 import vl_convert
 
+from selective.api.curves import chart
 from selective.charts.candidates import candidates_chart
 from selective.charts.drawing import standalone
 from selective.charts.risk_coverage import risk_coverage
 from selective.charts.thresholds import ThresholdChart
-from selective.core.candidates import certify_candidates
-from selective.core.certificate import certify_sample
+from selective.core.certificate import certify_candidates, certify_sample
 from selective.core.check import check_sample
-from selective.core.rows import checked_rows
+from selective.core.samples.rows import checked_rows
+from selective.core.samples.units import sample_of
 from selective.diagnostics.profile import profile_sample
-from selective.notebook_chart import chart
 from tests.support import calibrated_rows
 
 SCORES, CORRECT = calibrated_rows(4000)
@@ -32,7 +32,7 @@ KINDS = {
 
 
 def drawn(kind):
-    sample = checked_rows(SCORES, **KINDS[kind]).sample()
+    sample = sample_of(checked_rows(SCORES, **KINDS[kind]))
     profile, certificate = profile_sample(sample), certify_sample(sample, 0.1, 0.05, None)
     return profile, certificate, ThresholdChart(profile, "linear").certificate(certificate).datasets
 
@@ -57,7 +57,7 @@ def test_weights_shape_the_fdr_the_coverage_and_the_areas():
     for point in datasets["curve"].to_pandas().dropna().to_dict("records")[10::40]:
         kept = point["x"] <= SCORES
         assert point["fdr"] == pytest.approx(np.average(~CORRECT[kept], weights=WEIGHTS[kept]))
-    repeated = profile_sample(checked_rows(SCORES, CORRECT, counts=WEIGHTS).sample())
+    repeated = profile_sample(sample_of(checked_rows(SCORES, CORRECT, counts=WEIGHTS)))
     assert (profile.aurc, profile.augrc) == pytest.approx((repeated.aurc, repeated.augrc))
     (chosen,) = risk_coverage(profile, certificate).datasets["chosen"].to_pylist()
     assert chosen == {"coverage": certificate.coverage, "fdr": certificate.fdr}
@@ -74,7 +74,9 @@ def test_the_judges_own_fdr_shows_its_bias():
 
 def test_a_rise_is_shown_but_not_tested():
     correct = CORRECT & ~((SCORES > 0.97) & (SCORES < 0.99))
-    plain, weighted = (profile_sample(checked_rows(SCORES, correct, weights=each).sample()) for each in (None, WEIGHTS))
+    plain, weighted = (
+        profile_sample(sample_of(checked_rows(SCORES, correct, weights=each))) for each in (None, WEIGHTS)
+    )
     assert [[rise.significant for rise in each.regions] for each in (plain, weighted)] == [[True], [False]]
 
 
@@ -89,7 +91,7 @@ def test_a_check_draws_its_own_two_bounds():
 def test_candidates_keep_their_names_and_certified_points(count, epsilon):
     names = ["a']+<b>$x$", *(f"model {index}" for index in range(1, count))]
     noisy = [np.round(SCORES + RNG.normal(0, 0.01 * index, 4000), 1 + index % 5) for index in range(count)]
-    samples = {name: checked_rows(scores, CORRECT).sample() for name, scores in zip(names, noisy, strict=True)}
+    samples = {name: sample_of(checked_rows(scores, CORRECT)) for name, scores in zip(names, noisy, strict=True)}
     best = certify_candidates(samples, epsilon, 0.05, None)
     drawing = candidates_chart({name: profile_sample(each) for name, each in samples.items()}, best)
     points = drawing.datasets["points"].to_pylist()
@@ -119,7 +121,7 @@ def test_hard_samples_draw_finite_charts(scores, kind):
     rows = np.arange(len(scores))
     extra = {"plain": {}, "clusters": {"clusters": rows * 0}, "judge": {"judge": rows % 2}}[kind]
     correct = np.where(rows, np.nan, 0) if kind == "judge" else rows % 9 > 0
-    sample = checked_rows(scores, correct, **extra).sample()
+    sample = sample_of(checked_rows(scores, correct, **extra))
     profile, best = profile_sample(sample), certify_candidates({"": sample}, 0.3, 0.05, "walk")
     drawings = [risk_coverage(profile, best), candidates_chart({"": profile}, best)]
     for spacing in ("linear", "rank"):

@@ -3,12 +3,12 @@ import pytest
 from scipy import stats
 
 import selective
+from selective.api.monitoring import monitor
 from selective.charts.monitor import monitor_chart
 from selective.charts.triage import triage_chart
-from selective.core.triage import certify_zones
-from selective.core.triage_budget import review_shares
-from selective.core.triage_counts import count_classes
-from selective.monitor_api import monitor
+from selective.core.triage.certificate import certify_zones
+from selective.core.triage.counts import count_classes
+from selective.core.triage.zones import review_shares
 
 TARGETS = {"positive": 0.2, "negative": 0.1, "missed": 0.1}
 CHANCES = np.random.default_rng(0).random(4000)

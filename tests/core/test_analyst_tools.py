@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import selective
-from selective.core.conformal import conformal_threshold
+from selective.simulation.label_sets import conformal_threshold
 from tests.support import calibrated_rows, recount
 
 

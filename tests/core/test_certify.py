@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 import selective
-from selective.core.counts import count_rows
 from selective.core.inspection import inspect_threshold, missed_coverage
 from selective.core.methods import method_named
+from selective.core.samples.counts import count_rows
 from tests.support import METHODS, calibrated_rows, passes_by_hand, recount, sgr_by_hand
 
 

@@ -8,10 +8,11 @@ import pandas as pd
 import pytest
 
 import selective
-from selective.core.gaffke import p_value
 from selective.core.inspection import inspect_threshold
 from selective.core.inspection import tested_bounds as bounds_of_tested
-from selective.core.rows import checked_rows
+from selective.core.samples.gaffke import p_value
+from selective.core.samples.rows import checked_rows
+from selective.core.samples.units import sample_of
 from tests.support import calibrated_rows
 
 ROWS, EPSILON, DELTA = 1500, 0.1, 0.05
@@ -124,7 +125,7 @@ def test_many_equal_weights_give_the_plain_bound():
 @pytest.mark.parametrize("kind", ["plain", "weights", "clusters", "judge"])
 def test_the_drawn_bound_is_under_epsilon_exactly_where_a_threshold_is_certified(kind):
     (correct, options), result = KINDS[kind], certified(kind)
-    sample = checked_rows(SCORES, correct, **options).sample()
+    sample = sample_of(checked_rows(SCORES, correct, **options))
     thresholds, bounds, passed = bounds_of_tested(sample, result)
     assert set(thresholds[passed]) == {stop.threshold for stop in result.tested if stop.passed}
     for index in (0, np.argmax(passed) - 1, np.argmax(passed), 25):

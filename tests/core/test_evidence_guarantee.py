@@ -5,7 +5,8 @@ import pytest
 
 import selective
 from selective.core.methods import method_for
-from selective.core.rows import checked_rows
+from selective.core.samples.rows import checked_rows
+from selective.core.samples.units import sample_of
 from tests.support import consistent_with_at_most
 
 EPSILON, DELTA, REPEATS = 0.1, 0.1, 80
@@ -43,7 +44,7 @@ def judge(rng):
 
 
 def threshold(scores, correct, method, epsilon=EPSILON, delta=DELTA, **options):
-    sample = checked_rows(scores, correct, **options).sample()
+    sample = sample_of(checked_rows(scores, correct, **options))
     found = method_for(sample, method).threshold(sample, epsilon, delta)
     return np.inf if found is None else found
 

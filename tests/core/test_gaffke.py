@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from selective.core import pooling
-from selective.core.gaffke import Units, p_value
+from selective.core.samples import pooling
+from selective.core.samples.gaffke import Units, p_value
 
 
 def exact_p(values):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import selective
-from selective.core.group_names import encode_groups, group_name
+from selective.core.classes import encode_groups, group_name
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ import pytest
 from scipy import stats
 
 import selective
-from selective.core.counts import count_rows
-from selective.core.crossing import cross
 from selective.core.methods import METHODS, uniform
-from selective.core.passing import passing_ranges
+from selective.core.methods.crossing import cross
+from selective.core.methods.passing import passing_ranges
+from selective.core.samples.counts import count_rows
 from tests.support import consistent_with_at_most
 
 EPSILON, DELTA, ROWS = 0.1, 0.1, 400

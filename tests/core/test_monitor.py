@@ -5,16 +5,17 @@ import numpy as np
 import pytest
 
 import selective
+from selective.api.monitoring import monitor
+from selective.api.triaging import triage
 from selective.core.certificate import certify_sample
-from selective.core.monitor_evidence import evidence
-from selective.core.rows import checked_rows
-from selective.monitor_api import monitor
-from selective.triage_api import triage
+from selective.core.monitor.alarms import evidence
+from selective.core.samples.rows import checked_rows
+from selective.core.samples.units import sample_of
 
 MONDAY = np.datetime64("2025-01-06")
 SINGLE = selective.certify(np.ones(500), np.ones(500), method="uniform")
 GROUPS = selective.certify_groups(np.ones(1001), np.ones(1001), ["a", "b"] * 500 + ["refused"], method="uniform")
-WEIGHTED = certify_sample(checked_rows([1] * 500, [1] * 500, weights=[1, 2] * 250).sample(), 0.05, 0.05, None)
+WEIGHTED = certify_sample(sample_of(checked_rows([1] * 500, [1] * 500, weights=[1, 2] * 250)), 0.05, 0.05, None)
 SCORES = np.linspace(0, 1, 3001)
 TRIAGE = triage(SCORES, SCORES > 0.5, epsilon_positive=0.1, epsilon_negative=0.1, max_missed=0.2)
 TRIAGE = replace(TRIAGE, lower=0.2, upper=0.8)

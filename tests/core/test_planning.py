@@ -4,7 +4,8 @@ from scipy import stats
 
 import selective
 from selective.core import planning
-from selective.core.rows import checked_rows
+from selective.core.samples.rows import checked_rows
+from selective.core.samples.units import sample_of
 from tests.support import calibrated_rows
 
 
@@ -50,7 +51,7 @@ def test_the_size_is_no_larger_than_needed():
 def test_other_evidence_gets_a_tradeoff_but_no_plan():
     scores, correct = calibrated_rows(3000)
     design = {"weights": 1 + (scores < 0.8)}
-    sample = checked_rows(scores, correct, **design).sample()
+    sample = sample_of(checked_rows(scores, correct, **design))
     (point,) = planning.tradeoff_sample(sample, 0.05, None, [0.1])
     assert point.threshold == selective.certify(scores, correct, epsilon=0.1, **design).threshold
     assert point.coverage == pytest.approx(np.average(scores >= point.threshold, weights=design["weights"]))

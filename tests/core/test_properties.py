@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import selective
-from selective.core.counts import count_rows
-from selective.core.passing import passing_ranges
+from selective.core.methods.passing import passing_ranges
+from selective.core.samples.counts import count_rows
 from tests.support import METHODS, passes_by_hand, recount
 
 

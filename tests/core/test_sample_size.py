@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import selective
-from selective.core.counts import count_rows
 from selective.core.methods import METHODS
-from selective.core.sample_size import first_where, fresh_chance
+from selective.core.refusal import first_where, fresh_chance
+from selective.core.samples.counts import count_rows
 from tests.support import calibrated_rows
 
 

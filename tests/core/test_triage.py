@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from selective.core.crossing import cross
 from selective.core.errors import InputError
 from selective.core.methods import method_named
-from selective.core.triage import certify_zones, checked_claims, supports_claims
-from selective.core.triage_check import check_zones
-from selective.core.triage_counts import count_classes
+from selective.core.methods.crossing import cross
+from selective.core.triage.certificate import certify_zones, checked_claims, supports_claims
+from selective.core.triage.check import check_zones
+from selective.core.triage.counts import count_classes
 from selective.wording import triage as wording
 
 

@@ -3,8 +3,8 @@ import pytest
 from scipy import special, stats
 
 import selective
-from selective.core.crossing import cross, first_passing_lengths
 from selective.core.methods import uniform
+from selective.core.methods.crossing import cross, first_passing_lengths
 from tests.support import REFERENCE, cross_by_hand
 
 

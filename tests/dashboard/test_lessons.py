@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from selective.core.counts import count_rows
+from selective.core.samples.counts import count_rows
 from selective.dashboard.lessons import abstain, bound, calibration, conformal, delta, search, shift
 from selective.dashboard.menu import LESSONS
 from selective.dashboard.settings import Settings

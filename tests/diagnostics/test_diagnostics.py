@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import selective
-from selective.core.counts import count_rows
+from selective.core.samples.counts import count_rows
 from selective.diagnostics.profile import profile_sample
 from selective.diagnostics.reliability import are_probabilities, reliability
 from tests.support import calibrated_rows, recount

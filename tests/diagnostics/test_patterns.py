@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from selective.core.group_names import Encoded
+from selective.core.classes import Classes
 from selective.diagnostics.patterns import Answered, pair_patterns, quarters, standing_out, value_patterns
 from tests.support import consistent_with_at_most
 
 
 def encoded(codes):
-    return Encoded(codes, [str(code) for code in range(codes.max() + 1)])
+    return Classes(codes, [str(code) for code in range(codes.max() + 1)])
 
 
 def plain(wrong):
@@ -17,7 +17,7 @@ def plain(wrong):
 
 def test_counts_and_the_corrected_chance_match_a_table_by_hand():
     rows = Answered(examples=np.array([100, 450, 450]), errors=np.array([20, 15, 15]))
-    (found,) = value_patterns("site", Encoded(np.arange(3), ["a", "b", "c"]), rows)
+    (found,) = value_patterns("site", Classes(np.arange(3), ["a", "b", "c"]), rows)
     assert (found.values, found.errors, found.answered, found.expected) == (("a",), 20, 100, 5)
     assert found.chance == pytest.approx(3 * stats.binom.sf(19, 50, 0.1))
     assert found.chance >= 3 * stats.fisher_exact([[20, 80], [30, 870]], "greater").pvalue
@@ -25,7 +25,7 @@ def test_counts_and_the_corrected_chance_match_a_table_by_hand():
 
 def test_a_trifling_excess_is_not_shown_however_sure():
     rows = Answered(examples=np.array([10**7, 10**7]), errors=np.array([110_000, 100_000]))
-    assert value_patterns("site", Encoded(np.arange(2), ["a", "b"]), rows) == []
+    assert value_patterns("site", Classes(np.arange(2), ["a", "b"]), rows) == []
 
 
 @pytest.mark.parametrize("mistaken_by_size", [False, True])

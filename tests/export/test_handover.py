@@ -10,7 +10,7 @@ import pytest
 
 import selective
 from selective.core.certificate import certify_sample
-from selective.export.curve_csv import curve_csv
+from selective.export.csv_text import curve_csv
 from selective.wording import numbers
 from tests.jobs.test_apply import CORRECT, SCORES
 from tests.support import ROOT, read, recount, scores_csv

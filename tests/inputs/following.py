@@ -4,7 +4,7 @@ import pytest
 
 from selective import InputError
 from selective.inputs.columns import Columns
-from selective.inputs.source import FileOptions
+from selective.tables.source import FileOptions
 from tests.support import read
 
 

@@ -10,9 +10,8 @@ import pyarrow as pa
 import pytest
 
 from selective import InputError
-from selective.inputs import limits
-from selective.inputs.formats import delimited
-from selective.inputs.numbers import parse_numbers
+from selective.tables import delimited, limits
+from selective.tables.cells import parse_numbers
 from tests.support import read, totals
 
 CLEAN = "id,score,correct\na,0.91,1\nb,0.5,0\nc,0.75,1\n"

@@ -8,7 +8,7 @@ import pytest
 from scipy.special import logit
 
 import selective
-from selective.inputs.formats import delimited
+from selective.tables import delimited
 from tests.support import calibrated_rows
 
 SCORES, CORRECT = calibrated_rows(3000)

@@ -12,7 +12,7 @@ import pytest
 
 import selective
 from selective.inputs.columns import Columns
-from selective.inputs.source import FileOptions
+from selective.tables.source import FileOptions
 from tests.support import ROOT, calibrated_rows
 
 FILE = ROOT / "data" / "digits_naive_bayes.csv"

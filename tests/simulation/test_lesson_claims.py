@@ -6,15 +6,14 @@ from scipy import stats
 
 from selective.core.bounds import upper_bounds
 from selective.core.certificate import certify_sample
-from selective.core.counts import count_rows
 from selective.core.inspection import missed_coverage
 from selective.core.methods import METHODS
-from selective.core.resampling import draw_rows, draw_sample
+from selective.core.samples.counts import count_rows, draw_rows, draw_sample
 from selective.diagnostics.regions import largest_rise
 from selective.diagnostics.reliability import isotonic, order_preserving, reliability
 from selective.simulation import populations, samples
 from selective.simulation.label_sets import compare_on_split
-from selective.simulation.tail import DRAWS, tail_at_bound
+from selective.simulation.samples import DRAWS, tail_at_bound
 from selective.simulation.trials import run_trials
 from tests.support import consistent_with_at_most
 

@@ -6,7 +6,7 @@ from selective.core.methods.scan import SCAN
 from selective.core.methods.sgr import SGR
 from selective.core.methods.uniform import UNIFORM
 from selective.core.methods.walk import WALK
-from selective.core.units import Sample
+from selective.core.samples.units import Sample
 
 METHODS: dict[str, Method] = {method.name: method for method in (SGR, SCAN, UNIFORM, WALK)}
 DEFAULT_METHOD = SGR.name

@@ -3,17 +3,14 @@
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from selective.core.arrays import Bools, Ints
 from selective.core.bounds import passes, passes_each
-from selective.core.passing import any_passing, lowest_passing
-from selective.core.units import Sample
-
-if TYPE_CHECKING:
-    from selective.core.certificate import Certificate
+from selective.core.methods.passing import any_passing, lowest_passing
+from selective.core.samples.units import Sample
 
 # Lets another scipy release round a saved result differently.
 SLACK = 1 + 1e-6
@@ -41,8 +38,8 @@ class Tested:
     passed: bool
 
 
-class Outcome(NamedTuple):
-    """`threshold` is oriented, while the steps and the tested thresholds are in the user's units."""
+class Search(NamedTuple):
+    """What a method found. Every threshold is in the user's units."""
 
     threshold: float | None
     level: float
@@ -76,10 +73,12 @@ class Method(ABC):
         """The oriented threshold it certifies."""
         return self.choose(sample, epsilon, self.level(sample.rows, epsilon, delta))
 
-    def run(self, sample: Sample, epsilon: float, delta: float) -> Outcome:
+    def run(self, sample: Sample, epsilon: float, delta: float) -> Search:
         level = self.level(sample.rows, epsilon, delta)
         threshold = self.choose(sample, epsilon, level)
-        return Outcome(threshold, level, None if threshold is None else epsilon)
+        if threshold is None:
+            return Search(None, level, None)
+        return Search(sample.flip(threshold), level, epsilon)
 
     def missed(self, sample: Sample, epsilon: float, level: float) -> float | None:
         """The loosest oriented threshold that passes, for a method whose search can overlook it."""
@@ -109,16 +108,16 @@ class Method(ABC):
         """Whether it certifies each of many samples of one size, given as rows of counts at rising thresholds."""
         return np.asarray(passes_each(errors, accepted, epsilon, level).any(axis=1))
 
-    def proved(self, certificate: "Certificate") -> bool:
+    def proved(self, rows: int, epsilon: float, delta: float) -> bool:
         """False where another method has a proof that this one lacks."""
         return True
 
-    def supports(self, certificate: "Certificate") -> bool:
-        """Whether a saved certificate's level and bound are the ones that its ε and δ would give."""
-        return self.gives_level(certificate) and certificate.bound in (None, certificate.epsilon)
+    def supports(self, saved: Search, rows: int, epsilon: float, delta: float) -> bool:
+        """Whether a saved search has the level and the bound that this ε and δ would give."""
+        return self.is_level(saved.level, rows, epsilon, delta) and saved.bound in (None, epsilon)
 
-    def gives_level(self, certificate: "Certificate") -> bool:
-        return math.isclose(certificate.level, self.level(certificate.rows, certificate.epsilon, certificate.delta))
+    def is_level(self, saved: float, rows: int, epsilon: float, delta: float) -> bool:
+        return math.isclose(saved, self.level(rows, epsilon, delta))
 
 
 def counts_at_ranks(errors: Ints, accepted: Ints, ranks: Ints) -> tuple[Ints, Ints]:

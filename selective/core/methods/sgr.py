@@ -1,23 +1,20 @@
 """`sgr`: the binary search of Geifman and El-Yaniv (2017)."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from selective.core.arrays import Bools, Ints
 from selective.core.bounds import lower_tail, passes_each, upper_bounds
-from selective.core.counts import Counts
-from selective.core.crossing import cross
-from selective.core.methods.base import SLACK, Method, Outcome, Step, counts_at_ranks
+from selective.core.methods.base import SLACK, Method, Search, Step, counts_at_ranks
+from selective.core.methods.crossing import cross
+from selective.core.methods.passing import any_passing, lowest_passing
 from selective.core.methods.uniform import UNIFORM
-from selective.core.passing import any_passing, lowest_passing
-from selective.core.units import Sample
-
-if TYPE_CHECKING:
-    from selective.core.certificate import Certificate
+from selective.core.samples.counts import Counts
+from selective.core.samples.units import Sample
 
 
-class Trial(NamedTuple):
+class Probe(NamedTuple):
     """One step of the search. Ranks count from 1, and the threshold is oriented."""
 
     low: int
@@ -37,17 +34,17 @@ def level(rows: int, epsilon: float, delta: float) -> float:
     return delta / step_count(rows)
 
 
-def search(counts: Counts, epsilon: float, level: float) -> list[Trial]:
+def search(counts: Counts, epsilon: float, level: float) -> list[Probe]:
     low, high = 1, counts.rows
-    trials = []
+    probes = []
     for _ in range(step_count(counts.rows)):
         middle = (low + high + 1) // 2
         threshold = float(counts.scores.at_rank(middle - 1))
         tally = counts.at(threshold)
         passed = tally.passes(epsilon, level)
-        trials.append(Trial(low, high, threshold, *tally, passed))
+        probes.append(Probe(low, high, threshold, *tally, passed))
         low, high = (low, middle) if passed else (middle, high)
-    return trials
+    return probes
 
 
 def _climb(rows: int) -> Ints:
@@ -66,35 +63,35 @@ class Sgr(Method):
 
     def choose(self, sample: Sample, epsilon: float, level: float) -> float | None:
         """The last threshold that passed."""
-        trials = search(sample.counts, epsilon, level)
-        return next((trial.threshold for trial in reversed(trials) if trial.passed), None)
+        probes = search(sample.counts, epsilon, level)
+        return next((probe.threshold for probe in reversed(probes) if probe.passed), None)
 
     def certifies(self, sample: Sample, epsilon: float, level: float) -> bool:
         counts = sample.counts
         _, accepted, errors = counts.curve_at(counts.scores.at_rank(counts.rows - _climb(counts.rows)))
         return bool(passes_each(errors, accepted, epsilon, level).any())
 
-    def run(self, sample: Sample, epsilon: float, delta: float) -> Outcome:
+    def run(self, sample: Sample, epsilon: float, delta: float) -> Search:
         level = self.level(sample.rows, epsilon, delta)
-        trials = search(sample.counts, epsilon, level)
-        bounds = upper_bounds([trial.errors for trial in trials], [trial.accepted for trial in trials], level)
+        probes = search(sample.counts, epsilon, level)
+        bounds = upper_bounds([probe.errors for probe in probes], [probe.accepted for probe in probes], level)
         steps = tuple(
             Step(
-                low=trial.low,
-                high=trial.high,
-                threshold=sample.flip(trial.threshold),
-                accepted=trial.accepted,
-                errors=trial.errors,
+                low=probe.low,
+                high=probe.high,
+                threshold=sample.flip(probe.threshold),
+                accepted=probe.accepted,
+                errors=probe.errors,
                 # The inverse is rounded; the test that decided is not.
-                bound=min(bound, epsilon) if trial.passed else bound,
-                passed=trial.passed,
+                bound=min(bound, epsilon) if probe.passed else bound,
+                passed=probe.passed,
             )
-            for trial, bound in zip(trials, bounds.tolist(), strict=True)
+            for probe, bound in zip(probes, bounds.tolist(), strict=True)
         )
         last = next((step for step in reversed(steps) if step.passed), None)
         if last is None:
-            return Outcome(None, level, None, steps)
-        return Outcome(sample.flip(last.threshold), level, last.bound, steps)
+            return Search(None, level, None, steps)
+        return Search(last.threshold, level, last.bound, steps)
 
     def missed(self, sample: Sample, epsilon: float, level: float) -> float | None:
         return lowest_passing(sample.counts, epsilon, level) if any_passing(sample.counts, epsilon, level) else None
@@ -110,15 +107,17 @@ class Sgr(Method):
         tried = counts_at_ranks(errors, accepted, _climb(int(accepted[0, 0])))
         return super().certifies_each(*tried, epsilon, level)
 
-    def proved(self, certificate: "Certificate") -> bool:
+    def proved(self, rows: int, epsilon: float, delta: float) -> bool:
         # The published proof has a gap. Up to uniform's level, uniform's theorem closes it.
-        return cross(certificate.rows, certificate.epsilon, certificate.level) <= certificate.delta
+        return cross(rows, epsilon, level(rows, epsilon, delta)) <= delta
 
-    def supports(self, certificate: "Certificate") -> bool:
-        steps, level = certificate.steps, certificate.level
-        if not self.gives_level(certificate) or not all(0 <= s.errors <= s.accepted <= certificate.rows for s in steps):
+    def supports(self, saved: Search, rows: int, epsilon: float, delta: float) -> bool:
+        steps, level = saved.steps, saved.level
+        if not self.is_level(level, rows, epsilon, delta) or not all(
+            0 <= s.errors <= s.accepted <= rows for s in steps
+        ):
             return False
-        tails = lower_tail([step.errors for step in steps], [step.accepted for step in steps], certificate.epsilon)
+        tails = lower_tail([step.errors for step in steps], [step.accepted for step in steps], epsilon)
         return all(
             tail <= level * SLACK if step.passed else tail * SLACK > level
             for step, tail in zip(steps, tails, strict=True)

@@ -3,14 +3,10 @@
 import math
 from collections.abc import Callable
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from selective.core.bounds import passes
-from selective.core.crossing import EXACT_ERRORS, cross
 from selective.core.methods.base import SLACK, Method
-
-if TYPE_CHECKING:
-    from selective.core.certificate import Certificate
+from selective.core.methods.crossing import EXACT_ERRORS, cross
 
 # cross is a step function, and the search ends beside a jump, where rounding must not decide.
 _MARGIN = 1 - 1e-6
@@ -72,8 +68,8 @@ class Uniform(Method):
         # The level only falls as rows are added, so that of the next power of two is safe, and is shared.
         return level(1 << (rows - 1).bit_length(), epsilon, delta) * (1 - 2 * _COARSE)
 
-    def gives_level(self, certificate: "Certificate") -> bool:
-        return _is_level(certificate.level, certificate.rows, certificate.epsilon, certificate.delta)
+    def is_level(self, saved: float, rows: int, epsilon: float, delta: float) -> bool:
+        return _is_level(saved, rows, epsilon, delta)
 
 
 @lru_cache(maxsize=4096)

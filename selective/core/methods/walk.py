@@ -5,17 +5,13 @@ Each threshold has a share of δ, and one that passes hands its whole level on t
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from selective.core.arrays import Bools, Ints
 from selective.core.bounds import passes
-from selective.core.methods.base import Method, Outcome, Tested, counts_at_ranks
-from selective.core.units import Sample
-
-if TYPE_CHECKING:
-    from selective.core.certificate import Certificate
+from selective.core.methods.base import Method, Search, Tested, counts_at_ranks
+from selective.core.samples.units import Sample
 
 STOPS = 50
 # Two stops get a large share each, and all of them share what is left.
@@ -50,7 +46,7 @@ def _walk(sample: Sample, epsilon: float, delta: float) -> Iterator[Tested]:
     for threshold, share in zip(thresholds, _shares(first, delta), strict=True):
         level = share + carried
         passed = first is not None and tested.at(threshold).passes(epsilon, level)
-        carried = level * passed
+        carried = level if passed else 0.0
         yield Tested(threshold=sample.flip(threshold), level=level, passed=passed)
 
 
@@ -65,17 +61,18 @@ class Walk(Method):
         return delta
 
     def choose(self, sample: Sample, epsilon: float, level: float) -> float | None:
-        return self.run(sample, epsilon, level).threshold
+        found = self.run(sample, epsilon, level).threshold
+        return None if found is None else sample.flip(found)
 
     def certifies(self, sample: Sample, epsilon: float, level: float) -> bool:
         return any(stop.passed for stop in _walk(sample, epsilon, level))
 
-    def run(self, sample: Sample, epsilon: float, delta: float) -> Outcome:
+    def run(self, sample: Sample, epsilon: float, delta: float) -> Search:
         tested = tuple(_walk(sample, epsilon, delta))
         stop = _decisive(tested)
         if not stop.passed:
-            return Outcome(None, stop.level, None, tested=tested)
-        return Outcome(sample.flip(stop.threshold), stop.level, epsilon, tested=tested)
+            return Search(None, stop.level, None, tested=tested)
+        return Search(stop.threshold, stop.level, epsilon, tested=tested)
 
     def could_pass(self, sample: Sample, epsilon: float, level: float) -> bool:
         thresholds, first = _plan(sample, epsilon, level)
@@ -92,18 +89,18 @@ class Walk(Method):
         shares = np.array([_shares(first + 1, level) for first in enough.argmax(axis=1)])
         return enough.any(axis=1) & passes(errors, accepted, epsilon, shares).any(axis=1)
 
-    def supports(self, certificate: "Certificate") -> bool:
-        tested = certificate.tested
-        if len(tested) != STOPS or certificate.bound not in (None, certificate.epsilon):
+    def supports(self, saved: Search, rows: int, epsilon: float, delta: float) -> bool:
+        tested = saved.tested
+        if len(tested) != STOPS or saved.bound not in (None, epsilon):
             return False
-        carried = [0.0, *(stop.level * stop.passed for stop in tested[:-1])]
+        carried = [0.0, *(stop.level if stop.passed else 0.0 for stop in tested[:-1])]
         shares = [stop.level - before for stop, before in zip(tested, carried, strict=True)]
-        first = next((stop for stop, share in enumerate(shares, 1) if share > certificate.delta / STOPS), None)
+        first = next((stop for stop, share in enumerate(shares, 1) if share > delta / STOPS), None)
         stop = _decisive(tested)
         return (
-            np.allclose(shares, _shares(first, certificate.delta), rtol=1e-9, atol=0)
-            and certificate.level == stop.level
-            and certificate.threshold == (stop.threshold if stop.passed else None)
+            np.allclose(shares, _shares(first, delta), rtol=1e-9, atol=0)
+            and saved.level == stop.level
+            and saved.threshold == (stop.threshold if stop.passed else None)
         )
 
 

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from selective.charts.lessons.dots import dots_chart
-from selective.core.counts import Counts, count_rows
+from selective.charts.lessons_on_chance import dots_chart
+from selective.core.samples.counts import Counts, count_rows
 from selective.dashboard.lessons import parts
 from selective.dashboard.settings import Settings
 from selective.dashboard.workspace import Workspace

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from selective.charts.lessons.tail import shrinking_bound_chart, tail_chart
+from selective.charts.lessons_on_chance import shrinking_bound_chart, tail_chart
 from selective.dashboard.lessons import parts
 from selective.dashboard.settings import Settings
 from selective.dashboard.workspace import Workspace
-from selective.simulation.tail import DRAWS, tail_at_bound
+from selective.simulation.samples import DRAWS, tail_at_bound
 from selective.wording.numbers import percent_up, setting
 
 SIZES = [25, 50, 100, 200, 400, 1000, 2500, 10000]

@@ -3,9 +3,8 @@
 import numpy as np
 import streamlit as st
 
-from selective.charts.lessons.calibration import fdr_by_rank_chart, reliability_chart
-from selective.core.counts import Counts
-from selective.core.resampling import draw_sample
+from selective.charts.lessons_on_scores import fdr_by_rank_chart, reliability_chart
+from selective.core.samples.counts import Counts, draw_sample
 from selective.dashboard.lessons import parts
 from selective.dashboard.settings import Settings
 from selective.dashboard.workspace import Workspace

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from selective.charts.lessons.label_sets import error_rates_chart, set_sizes_chart
+from selective.charts.lessons_on_scores import error_rates_chart, set_sizes_chart
 from selective.dashboard import widgets
 from selective.dashboard.lessons import parts
 from selective.dashboard.settings import Settings
@@ -12,8 +12,8 @@ from selective.inputs.class_matrix import ClassMatrix, class_matrix, has_class_m
 from selective.inputs.columns import Columns
 from selective.inputs.dataset import load_dataset
 from selective.inputs.examples import example_source
-from selective.inputs.source import FileOptions
 from selective.simulation.label_sets import ANIMALS, SplitComparison, compare_on_split, look_alikes
+from selective.tables.source import FileOptions
 from selective.wording.numbers import confidence, percent, plural, setting
 
 MODELS = {"look-alikes": "Look-alike animals (simulated)", "fashion": "Fashion-MNIST"}

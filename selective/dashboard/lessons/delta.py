@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from selective.charts.lessons.trials import failures_chart, true_fdr_chart
-from selective.core.counts import Counts
+from selective.charts.lessons_on_chance import failures_chart, true_fdr_chart
 from selective.core.methods import METHODS
+from selective.core.samples.counts import Counts
 from selective.dashboard.lessons import parts
 from selective.dashboard.settings import Settings
 from selective.dashboard.workspace import Workspace
 from selective.simulation import populations
-from selective.simulation.trials import Tally, run_trials
+from selective.simulation.trials import Trials, run_trials
 from selective.wording.numbers import percent, plural, setting
 
 ROWS, REPEATS = 1000, 500
@@ -42,47 +42,47 @@ def show(workspace: Workspace, settings: Settings) -> None:
     with st.spinner("Repeating the calibration…"):
         if name == _OWN:
             key = ("trials", epsilon, delta, seed)
-            tallies = workspace.remember(key, lambda: _trials(workspace.dataset.counts, epsilon, delta, seed))
+            results = workspace.remember(key, lambda: _trials(workspace.dataset.counts, epsilon, delta, seed))
         else:
-            tallies = _shared_trials(name, epsilon, delta, seed, REPEATS)
-    shown = scene(tallies, epsilon, delta)
+            results = _shared_trials(name, epsilon, delta, seed, REPEATS)
+    shown = scene(results, epsilon, delta)
     parts.pictures(shown)
     parts.takeaway(shown)
     parts.formulas(r"P\big(\text{a } \hat\tau \text{ is certified and } R(\hat\tau) > \varepsilon\big) \le \delta")
-    parts.table([_row(tally) for tally in tallies])
-    above = plural(tallies[0].above_own_bound or 0, "repeat")
+    parts.table([_row(trials) for trials in results])
+    above = plural(results[0].above_own_bound or 0, "repeat")
     st.caption(f"The baselines carry no guarantee. In {above}, the true FDR was above the bound Û that sgr ended on.")
     parts.next_lesson("learn-calibration")
 
 
 @st.cache_resource(max_entries=256, show_spinner=False)
-def _shared_trials(population: str, epsilon: float, delta: float, seed: int, repeats: int) -> list[Tally]:
+def _shared_trials(population: str, epsilon: float, delta: float, seed: int, repeats: int) -> list[Trials]:
     """No upload has a part in these, so a class on one link waits for them only once."""
     return _trials(POPULATIONS[population](epsilon), epsilon, delta, seed)
 
 
-def _trials(truth: Counts, epsilon: float, delta: float, seed: int) -> list[Tally]:
+def _trials(truth: Counts, epsilon: float, delta: float, seed: int) -> list[Trials]:
     return run_trials(truth, rows=ROWS, repeats=REPEATS, epsilon=epsilon, delta=delta, seed=seed)
 
 
-def scene(tallies: Sequence[Tally], epsilon: float, delta: float) -> parts.Scene:
-    ours = max(tally.failures for tally in tallies if tally.procedure in METHODS)
-    theirs = max(tally.failures for tally in tallies if tally.procedure not in METHODS)
-    repeats = tallies[0].repeats
+def scene(results: Sequence[Trials], epsilon: float, delta: float) -> parts.Scene:
+    ours = max(trials.failures for trials in results if trials.procedure in METHODS)
+    theirs = max(trials.failures for trials in results if trials.procedure not in METHODS)
+    repeats = results[0].repeats
     allowed = f"about {plural(round(delta * repeats), 'failure')}" if delta * repeats >= 1 else "less than one failure"
     return parts.Scene(
-        [true_fdr_chart(tallies, epsilon), failures_chart(tallies, delta)],
+        [true_fdr_chart(results, epsilon), failures_chart(results, delta)],
         f"δ = {setting(delta)} allows {allowed} in {repeats}, give or take chance. "
         f"The methods with a guarantee had at most **{ours}**; the two baselines without one had at most "
         f"**{theirs}**. Refusing is not failing.",
     )
 
 
-def _row(tally: Tally) -> dict[str, str]:
-    low, high = tally.failure_interval
+def _row(trials: Trials) -> dict[str, str]:
+    low, high = trials.failure_interval
     return {
-        "Procedure": tally.procedure,
-        "Refused": str(tally.refusals),
-        "Failed (95% interval)": f"**{tally.failures}** ({low:.1%} to {high:.1%})",
-        "Mean coverage": percent(tally.true_coverage.sum() / tally.repeats),
+        "Procedure": trials.procedure,
+        "Refused": str(trials.refusals),
+        "Failed (95% interval)": f"**{trials.failures}** ({low:.1%} to {high:.1%})",
+        "Mean coverage": percent(trials.true_coverage.sum() / trials.repeats),
     }

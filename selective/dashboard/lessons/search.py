@@ -3,10 +3,11 @@
 import streamlit as st
 
 from selective.charts.thresholds import ThresholdChart
-from selective.core.certificate import Certificate, Step, certify_sample
-from selective.core.counts import Counts
+from selective.core.certificate import Certificate, certify_sample
 from selective.core.inspection import missed_coverage
+from selective.core.methods.base import Step
 from selective.core.methods.sgr import step_count
+from selective.core.samples.counts import Counts
 from selective.dashboard.lessons import parts
 from selective.dashboard.settings import Settings
 from selective.dashboard.workspace import Workspace

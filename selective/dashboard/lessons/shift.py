@@ -3,10 +3,9 @@
 import numpy as np
 import streamlit as st
 
-from selective.charts.lessons.shift import shift_charts
+from selective.charts.lessons_on_scores import shift_charts
 from selective.core.certificate import certify_sample
-from selective.core.counts import Counts
-from selective.core.resampling import draw_sample
+from selective.core.samples.counts import Counts, draw_sample
 from selective.dashboard.lessons import parts
 from selective.dashboard.settings import Settings
 from selective.dashboard.workspace import Workspace

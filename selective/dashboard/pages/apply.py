@@ -17,10 +17,10 @@ from selective.dashboard.settings import Settings
 from selective.dashboard.uploads import uploader
 from selective.dashboard.workspace import Draft, Workspace
 from selective.export.kinds import AnyCertificate
-from selective.inputs.source import Source
-from selective.inputs.table import as_text
-from selective.jobs.apply import Application, Preview
+from selective.jobs.apply import Application, FirstRows
 from selective.jobs.opening import Reading
+from selective.tables.source import Source
+from selective.tables.table import as_text
 from selective.wording.applied import escaped
 
 _FORMATS = {"CSV": ".csv", "Parquet": ".parquet"}
@@ -30,7 +30,7 @@ _EXACT = "Leave every cell as it was"
 class _Output(NamedTuple):
     applied: Applied
     content: bytes
-    preview: Preview
+    preview: FirstRows
     notes: tuple[str, ...]
 
 

@@ -11,7 +11,7 @@ from selective.core.errors import InputError
 from selective.core.groups import GroupCheck
 from selective.core.methods import methods_for
 from selective.core.results import summarize
-from selective.core.triage import TriageCertificate
+from selective.core.triage.certificate import TriageCertificate
 from selective.dashboard import data_panel, links, tables, widgets
 from selective.dashboard.certificate_panels import describe_certificate, saved_certificate
 from selective.dashboard.concern_panels import reading_warnings

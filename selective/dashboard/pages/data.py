@@ -11,7 +11,7 @@ from selective.dashboard.settings import Settings
 from selective.dashboard.workspace import Workspace, pending
 from selective.inputs.description import describe
 from selective.inputs.examples import TEMPLATES
-from selective.inputs.formats.reading import FORMATS
+from selective.tables.recognition import FORMATS
 
 
 def show(workspace: Workspace, settings: Settings) -> None:

@@ -8,7 +8,7 @@ import streamlit as st
 from selective.charts.groups import MOST_DRAWN, groups_chart
 from selective.core.errors import InputError
 from selective.core.groups import GroupCertificate, describe_each
-from selective.core.units import Sample
+from selective.core.samples.units import Sample
 from selective.dashboard import links, tables, widgets
 from selective.dashboard.certificate_panels import downloads
 from selective.dashboard.concern_panels import reading_warnings

@@ -9,8 +9,8 @@ import streamlit as st
 
 from selective.charts.monitor import monitor_chart
 from selective.core.errors import InputError
-from selective.core.monitor import Monitoring
-from selective.core.monitor_periods import DEFAULT_EVERY, EVERY, Every
+from selective.core.monitor.alarms import Monitoring
+from selective.core.monitor.log import DEFAULT_EVERY, EVERY, Every
 from selective.dashboard import widgets
 from selective.dashboard.messages import ErrorMessage
 from selective.dashboard.monitor_inputs import Inputs, LogForm, ask_for_inputs

@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import streamlit as st
 
+from selective.charts.planning import budget_chart
 from selective.charts.triage import triage_chart
-from selective.charts.triage_budget import budget_chart
 from selective.core.errors import InputError
-from selective.core.triage import TriageCertificate
-from selective.core.triage_budget import review_shares
-from selective.core.triage_counts import ClaimName
+from selective.core.triage.certificate import TriageCertificate
+from selective.core.triage.counts import ClaimName
+from selective.core.triage.zones import review_shares
 from selective.dashboard import data_panel, links, widgets
 from selective.dashboard.certificate_panels import downloads
 from selective.dashboard.concern_panels import reading_warnings

@@ -8,27 +8,25 @@ from selective.inputs.columns import Columns, require_consistent, resolved
 from selective.inputs.concerns import Concern, Doubt
 from selective.inputs.guessing.class_columns import with_classes
 from selective.inputs.guessing.confirm import confirm, settle
-from selective.inputs.guessing.counts import with_counts
-from selective.inputs.guessing.hindsight import require_known_group
-from selective.inputs.guessing.outcome import with_outcome
-from selective.inputs.guessing.output import with_model_output
-from selective.inputs.guessing.positive import with_positive_score
+from selective.inputs.guessing.outcome import with_counts, with_outcome
+from selective.inputs.guessing.output import with_model_output, with_positive_score
+from selective.inputs.guessing.preview import Preview
 from selective.inputs.guessing.ranked import ranked_scores
-from selective.inputs.guessing.sample import Sample
-from selective.inputs.guessing.trial import every_role_named
-from selective.inputs.source import Question
-from selective.inputs.table import Table
+from selective.inputs.guessing.spare import require_known_group
+from selective.inputs.guessing.tryout import every_role_named
+from selective.tables.source import Question
+from selective.tables.table import Table
 
 
 def guess_columns(table: Table, given: Columns) -> tuple[Columns, list[Concern]]:
     """Complete choices, and warnings about anything that had to be assumed."""
     given = resolved(given, table.names)
-    sample = Sample(table, given)
-    columns = with_outcome(sample, with_counts(sample, given))
-    columns = (with_positive_score if columns.positive_only else with_model_output)(sample, columns)
-    ranked = ranked_scores(sample, columns)
+    preview = Preview(table, given)
+    columns = with_outcome(preview, with_counts(preview, given))
+    columns = (with_positive_score if columns.positive_only else with_model_output)(preview, columns)
+    ranked = ranked_scores(preview, columns)
     try:
-        columns = with_classes(sample, columns)
+        columns = with_classes(preview, columns)
     except Question:
         # Asking for the class of each ranked column would lead the user astray.
         if ranked:
@@ -43,8 +41,8 @@ def guess_columns(table: Table, given: Columns) -> tuple[Columns, list[Concern]]
         columns = replace(columns, lower_is_better=bool(columns.score and names.is_uncertainty(columns.score)))
     table.require_usable(columns.used | {columns.group or ""})
     if ranked:
-        settle(sample, ranked, every_role_named(given, columns))
+        settle(preview, ranked, every_role_named(given, columns))
     else:
-        confirm(sample, columns)
-    require_known_group(sample, columns)
-    return columns, sample.concerns
+        confirm(preview, columns)
+    require_known_group(preview, columns)
+    return columns, preview.concerns

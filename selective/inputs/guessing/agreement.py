@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from selective.core.arrays import Bools, Floats
-from selective.inputs.classes import Classes, loose_identity, same_class
+from selective.core.classes import Classes, loose_identity, same_class
 
 # Standard deviations. Many columns of many honest files are tried, so chance must be ruled out firmly.
 _BEYOND_CHANCE = 4.0

@@ -8,15 +8,17 @@ from typing import NamedTuple
 import numpy as np
 
 from selective.core.arrays import Floats
+from selective.core.classes import Classes, class_identity, group_name
 from selective.core.errors import InputError
-from selective.core.group_names import class_identity, group_name
 from selective.inputs import names
-from selective.inputs.classes import Classes, classes_of_columns, spelled_as_labels
-from selective.inputs.columns import Columns, listed
+from selective.inputs.classes import classes_of_columns, spelled_as_labels
+from selective.inputs.columns import Columns
 from selective.inputs.concerns import Doubt, Remedy, either
-from selective.inputs.guessing.sample import Sample
+from selective.inputs.guessing.preview import Preview
 from selective.inputs.scoring import PROBABILITY_SLACK, class_probabilities, class_values, is_binary
-from selective.inputs.source import Question
+from selective.tables.headers import words
+from selective.tables.source import Question
+from selective.wording.numbers import listed
 
 # Negative, then positive.
 _OPPOSITES = [("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("f", "t"), ("neg", "pos"), ("negative", "positive")]
@@ -33,10 +35,10 @@ class ClassColumns(NamedTuple):
     predictions: Classes
 
 
-def find_class_columns(sample: Sample, columns: Columns) -> ClassColumns | None:
-    labels = sample.classes(columns.label).present() if columns.label else []
-    options = [columns.per_class] if columns.per_class else dict.fromkeys(_options(sample, columns, labels))
-    found = [judged for option in options if (judged := _judged(sample, option, labels, columns))]
+def find_class_columns(preview: Preview, columns: Columns) -> ClassColumns | None:
+    labels = preview.classes(columns.label).present() if columns.label else []
+    options = [columns.per_class] if columns.per_class else dict.fromkeys(_options(preview, columns, labels))
+    found = [judged for option in options if (judged := _judged(preview, option, labels, columns))]
     for role in ("probabilities", "logits", None):
         if fitting := [option for option in found if option.role == role]:
             widest = max(fitting, key=lambda option: len(option.columns))
@@ -58,19 +60,19 @@ def with_role(columns: Columns, found: ClassColumns) -> Columns:
     return replace(columns, **{found.role: found.columns})  # type: ignore[arg-type]
 
 
-def _options(sample: Sample, columns: Columns, labels: list[str]) -> Iterator[tuple[str, ...]]:
-    free = sample.free(columns)
+def _options(preview: Preview, columns: Columns, labels: list[str]) -> Iterator[tuple[str, ...]]:
+    free = preview.free(columns)
     yield from (
-        (name,) for name in free if (names.has(name, names.PER_CLASS) or "preds" in name) and sample.is_list(name)
+        (name,) for name in free if (names.has(name, names.PER_CLASS) or "preds" in name) and preview.is_list(name)
     )
-    numeric = [name for name in free if sample.is_numeric(name)]
-    measured = [name for name in numeric if sample.is_probability(name) or sample.is_fractional(name)]
+    numeric = [name for name in free if preview.is_numeric(name)]
+    measured = [name for name in numeric if preview.is_probability(name) or preview.is_fractional(name)]
     known = set(labels)
     families: dict[tuple[int, str], list[str]] = {}
     for name in numeric:
         for end in (0, -1):
-            if len(words := names.words(name)) > 1 and words[end] in names.PER_CLASS:
-                families.setdefault((end, words[end]), []).append(name)
+            if len(parts := words(name)) > 1 and parts[end] in names.PER_CLASS:
+                families.setdefault((end, parts[end]), []).append(name)
     for family in families.values():
         # Leave out a summary such as pred_label or prob_max.
         plain = [name for name in family if not re.search(r"(?i)[\W_](max|label|class|score|conf\w*|prob)$", name)]
@@ -86,19 +88,19 @@ def _options(sample: Sample, columns: Columns, labels: list[str]) -> Iterator[tu
         yield tuple(name for name in numeric if name in named)
         # A class may have a column and never occur as a label.
         yield tuple(
-            name for name in measured if name in named or (sample.is_probability(name) and not names.is_known(name))
+            name for name in measured if name in named or (preview.is_probability(name) and not names.is_known(name))
         )
-    yield tuple(name for name in measured if not names.is_known(name) and sample.is_fractional(name))
+    yield tuple(name for name in measured if not names.is_known(name) and preview.is_fractional(name))
 
 
-def _judged(sample: Sample, option: tuple[str, ...], labels: list[str], columns: Columns) -> ClassColumns | None:
-    if not option or is_binary(sample.table, option):
+def _judged(preview: Preview, option: tuple[str, ...], labels: list[str], columns: Columns) -> ClassColumns | None:
+    if not option or is_binary(preview.table, option):
         return None
-    values = class_values(sample.table, option)
+    values = class_values(preview.table, option)
     complete = values[np.isfinite(values).all(axis=1)]
     if values.shape[1] < 2 or not (len(complete) or columns.per_class):
         return None
-    classes = list(columns.classes or _class_names(sample, option, values.shape[1], labels)[0])
+    classes = list(columns.classes or _class_names(preview, option, values.shape[1], labels)[0])
     if columns.per_class:
         role: str | None = "logits" if columns.logits else "probabilities"
     elif all(names.has(name, names.LOGIT) for name in option):
@@ -123,12 +125,14 @@ def _add_up_to_one(values: Floats) -> bool:
     return bool(fits.mean() >= 0.75)
 
 
-def _class_names(sample: Sample, option: Sequence[str], width: int, labels: list[str]) -> tuple[list[str], str | None]:
+def _class_names(
+    preview: Preview, option: Sequence[str], width: int, labels: list[str]
+) -> tuple[list[str], str | None]:
     """The classes in column order, and a note if their order had to be assumed."""
     if len(option) > 1:
         classes = classes_of_columns(option, labels)
-    elif len(sample.whole.class_names) == width:
-        classes = spelled_as_labels(sample.whole.class_names, labels)
+    elif len(preview.whole.class_names) == width:
+        classes = spelled_as_labels(preview.whole.class_names, labels)
     else:
         classes = spelled_as_labels([str(index) for index in range(width)], labels)
     matched = len(set(labels).intersection(classes))
@@ -140,19 +144,19 @@ def _class_names(sample: Sample, option: Sequence[str], width: int, labels: list
     return classes, None
 
 
-def with_classes(sample: Sample, columns: Columns) -> Columns:
-    binary = is_binary(sample.table, columns.per_class) or (columns.positive_only and not columns.per_class)
+def with_classes(preview: Preview, columns: Columns) -> Columns:
+    binary = is_binary(preview.table, columns.per_class) or (columns.positive_only and not columns.per_class)
     if columns.positive_class is not None and not (binary or columns.positive_only):
         raise InputError("A positive class needs one column with that class's probability or logit.")
     if columns.positive_only and (columns.prediction or not columns.compares_labels):
         raise InputError("To answer the positive class only, use the true label and no prediction or grade.")
     if not (columns.per_class or binary):
         return columns
-    labels = sample.all_labels(columns)
+    labels = preview.all_labels(columns)
     if binary:
-        pair = _binary_classes(sample, columns, labels)
+        pair = _binary_classes(preview, columns, labels)
         return replace(columns, classes=pair, positive_class=pair[1])
-    columns = _with_column_classes(sample, columns, labels)
+    columns = _with_column_classes(preview, columns, labels)
     return replace(columns, positive_class=_positive_among(columns)) if columns.positive_only else columns
 
 
@@ -171,15 +175,17 @@ def _which_positive(question: str, classes: Sequence[str]) -> Doubt:
     return either(question, "Name it with --positive-class.", *answers[:_MOST_OFFERED])
 
 
-def _with_column_classes(sample: Sample, columns: Columns, labels: list[str]) -> Columns:
+def _with_column_classes(preview: Preview, columns: Columns, labels: list[str]) -> Columns:
     width = (
-        len(columns.per_class) if len(columns.per_class) > 1 else class_values(sample.table, columns.per_class).shape[1]
+        len(columns.per_class)
+        if len(columns.per_class) > 1
+        else class_values(preview.table, columns.per_class).shape[1]
     )
     if columns.classes:
         if len(columns.classes) != width or len(set(columns.classes)) != width:
             raise InputError(f"The class columns need {width} different class names, one each and in order.")
         return columns
-    classes, note = _class_names(sample, columns.per_class, width, labels)
+    classes, note = _class_names(preview, columns.per_class, width, labels)
     meant = {columns.same_class.get(name, name) for name in classes}
     if labels and not columns.prediction and meant.isdisjoint(labels):
         raise either(
@@ -188,18 +194,18 @@ def _with_column_classes(sample: Sample, columns: Columns, labels: list[str]) ->
             "List the classes in column order with --classes, or name another column with --label.",
         )
     if note:
-        sample.warn(note)
+        preview.warn(note)
     return replace(columns, classes=tuple(classes))
 
 
-def _binary_classes(sample: Sample, columns: Columns, labels: list[str]) -> tuple[str, ...]:
+def _binary_classes(preview: Preview, columns: Columns, labels: list[str]) -> tuple[str, ...]:
     if len(columns.classes) == 2 and columns.positive_class in (None, columns.classes[1]):
         return columns.classes
     if len(columns.classes) == 2 and columns.positive_class == columns.classes[0]:
         return columns.classes[::-1]
     # Any further label is reported as a bad row.
     seen = (
-        sample.classes(columns.label).renamed(columns.same_class)
+        preview.classes(columns.label).renamed(columns.same_class)
         if columns.label
         else Classes(np.zeros(0, dtype=np.int64), [])
     )

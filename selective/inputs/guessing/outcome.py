@@ -1,83 +1,86 @@
-"""Find what says whether each answer was right: a grade, or the true label."""
+"""Find what says whether each answer was right: a grade, the true label, or the counts of a summary."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from selective.core.arrays import Floats
-from selective.core.group_names import class_identity
+from selective.core.classes import class_identity, same_class
 from selective.inputs import names
-from selective.inputs.classes import same_class
 from selective.inputs.columns import Columns
 from selective.inputs.concerns import Remedy, either
 from selective.inputs.grades import VERDICTS, YES_NO, grade_key
 from selective.inputs.guessing.class_columns import find_class_columns
-from selective.inputs.guessing.sample import Sample, best_named
+from selective.inputs.guessing.preview import Preview, best_named
 from selective.inputs.names import Hint
+from selective.tables.cells import parse_numbers
+from selective.tables.headers import words
 
 _FLAGS = (
     "Name it with --correct (--wrong if it marks errors, --credit for grades from 0 to 1), "
     "or name the true class with --label."
 )
+# A summary has few columns; in a wider table, `size` or `weight` describes the example.
+_MOST_SUMMARY_COLUMNS = 4
 
 
-def with_outcome(sample: Sample, columns: Columns) -> Columns:
+def with_outcome(preview: Preview, columns: Columns) -> Columns:
     if columns.has_outcome:
         return columns
-    labels, predictions = label_candidates(sample, columns), prediction_candidates(sample, columns)
+    labels, predictions = label_candidates(preview, columns), prediction_candidates(preview, columns)
     if columns.positive_only and not labels:
-        raise sample.ask("Which column holds the true class?", [], "Name it with --label.", "label")
-    graded = {} if columns.positive_only else _grade_candidates(sample, columns)
+        raise preview.ask("Which column holds the true class?", [], "Name it with --label.", "label")
+    graded = {} if columns.positive_only else _grade_candidates(preview, columns)
     # Naming the prediction asks for it to be compared with a label, where there is one.
     if graded and not (columns.prediction and labels):
-        return _with_grade(sample, columns, graded, labels, predictions)
+        return _with_grade(preview, columns, graded, labels, predictions)
     if len(labels) == 1:
         return replace(columns, label=labels[0])
     if labels:
-        raise sample.ask("Which column holds the true class?", labels, "Name it with --label.", "label")
-    raise sample.ask("Which column says whether each answer was right, or holds the true class?", [], _FLAGS)
+        raise preview.ask("Which column holds the true class?", labels, "Name it with --label.", "label")
+    raise preview.ask("Which column says whether each answer was right, or holds the true class?", [], _FLAGS)
 
 
-def label_candidates(sample: Sample, columns: Columns) -> list[str]:
-    named = [name for name in sample.free(columns) if names.label(name) and not sample.is_fractional(name)]
+def label_candidates(preview: Preview, columns: Columns) -> list[str]:
+    named = [name for name in preview.free(columns) if names.label(name) and not preview.is_fractional(name)]
     best = best_named(named, names.label)
     # Beside `label`, a family such as class_1 and class_2 holds ranked answers or separate opinions.
-    numbered = [name for name in best if any(map(str.isdigit, names.words(name)))]
+    numbered = [name for name in best if any(map(str.isdigit, words(name)))]
     return [name for name in best if name not in numbered] if 1 < len(numbered) < len(best) else best
 
 
-def prediction_candidates(sample: Sample, columns: Columns) -> list[str]:
+def prediction_candidates(preview: Preview, columns: Columns) -> list[str]:
     if columns.prediction:
         return [columns.prediction]
-    named = [name for name in sample.free(columns) if names.prediction(name)]
+    named = [name for name in preview.free(columns) if names.prediction(name)]
     return best_named(
-        [name for name in named if not sample.is_fractional(name) and not sample.is_list(name)], names.prediction
+        [name for name in named if not preview.is_fractional(name) and not preview.is_list(name)], names.prediction
     )
 
 
-def _grade_candidates(sample: Sample, columns: Columns) -> dict[str, bool]:
+def _grade_candidates(preview: Preview, columns: Columns) -> dict[str, bool]:
     """Columns that may hold grades, likeliest first, each with whether it marks errors."""
-    free = sample.free(columns)
-    named = [name for name in free if names.grade(name) and not sample.is_list(name)]
-    readable = [name for name in named if np.isfinite(sample.grades(name, False, columns)).any()]
+    free = preview.free(columns)
+    named = [name for name in free if names.grade(name) and not preview.is_list(name)]
+    readable = [name for name in named if np.isfinite(preview.grades(name, False, columns)).any()]
     found = sorted(readable, key=names.grade, reverse=True)
     if found and names.grade(found[0]) == Hint.CERTAIN:
         found = best_named(found, names.grade)
     elif len(free) <= 100:
-        verdicts = [name for name in free if not names.prediction(name) and _holds_verdicts(sample, name)]
+        verdicts = [name for name in free if not names.prediction(name) and _holds_verdicts(preview, name)]
         # Beside a prediction, a label of pass or fail is a class.
-        found += [name for name in verdicts if not (names.label(name) and _has_predictions(sample, columns))]
-    if not found and not label_candidates(sample, columns):
+        found += [name for name in verdicts if not (names.label(name) and _has_predictions(preview, columns))]
+    if not found and not label_candidates(preview, columns):
         found = [name for name in named if names.grade(name) >= Hint.CLEAR]
     return {name: names.wrong(name) > 0 for name in found}
 
 
-def _has_predictions(sample: Sample, columns: Columns) -> bool:
-    return any(names.prediction(name) or names.is_probability(name) for name in sample.free(columns))
+def _has_predictions(preview: Preview, columns: Columns) -> bool:
+    return any(names.prediction(name) or names.is_probability(name) for name in preview.free(columns))
 
 
-def _holds_verdicts(sample: Sample, name: str) -> bool:
-    cells = sample.classes(name)
+def _holds_verdicts(preview: Preview, name: str) -> bool:
+    cells = preview.classes(name)
     # A status of ok or error tells how the request went, not the answer.
     verdicts = [
         grade_key(cell) in VERDICTS.keys() - {"ok", "success", "failure", "failed", "error"} for cell in cells.names
@@ -86,15 +89,15 @@ def _holds_verdicts(sample: Sample, name: str) -> bool:
 
 
 def _with_grade(
-    sample: Sample, columns: Columns, graded: dict[str, bool], labels: list[str], predictions: list[str]
+    preview: Preview, columns: Columns, graded: dict[str, bool], labels: list[str], predictions: list[str]
 ) -> Columns:
     name, marks_errors = next(iter(graded.items()))
-    grades = sample.grades(name, marks_errors, columns)
-    if any(_disagree(grades, sample.grades(other, flag, columns)) for other, flag in graded.items()):
-        raise sample.ask("Which column says whether each answer was right?", list(graded), _FLAGS)
-    if not marks_errors and not labels and _holds_true_class(sample, columns, name, predictions):
+    grades = preview.grades(name, marks_errors, columns)
+    if any(_disagree(grades, preview.grades(other, flag, columns)) for other, flag in graded.items()):
+        raise preview.ask("Which column says whether each answer was right?", list(graded), _FLAGS)
+    if not marks_errors and not labels and _holds_true_class(preview, columns, name, predictions):
         return replace(columns, label=name)
-    if labels and (matches := _label_matches(sample, columns, labels[0], predictions)) is not None:
+    if labels and (matches := _label_matches(preview, columns, labels[0], predictions)) is not None:
         if _disagree(grades, matches):
             role = "wrong" if marks_errors else "correct"
             raise either(
@@ -103,26 +106,26 @@ def _with_grade(
                 Remedy(f"Go by {name!r}", {role: name}),
                 Remedy(f"Go by {labels[0]!r}", {"label": labels[0]}),
             )
-    elif names.grade(name) < Hint.CERTAIN and (labels or _may_be_status(sample, name, grades)):
-        raise sample.ask("Which column says whether each answer was right?", [name, *labels], _FLAGS)
+    elif names.grade(name) < Hint.CERTAIN and (labels or _may_be_status(preview, name, grades)):
+        raise preview.ask("Which column says whether each answer was right?", [name, *labels], _FLAGS)
     return replace(columns, wrong=name) if marks_errors else replace(columns, correct=name)
 
 
-def _may_be_status(sample: Sample, name: str, grades: Floats) -> bool:
+def _may_be_status(preview: Preview, name: str, grades: Floats) -> bool:
     """A `success` or `error` column that never reports a fault may be about the request, not the answer."""
-    return len(sample.table.names) > 2 and not (grades == 0).any() and not _holds_verdicts(sample, name)
+    return len(preview.table.names) > 2 and not (grades == 0).any() and not _holds_verdicts(preview, name)
 
 
 def _disagree(first: Floats, second: Floats) -> bool:
     return bool((np.abs(first - second) == 1).any())
 
 
-def _label_matches(sample: Sample, columns: Columns, label: str, predictions: list[str]) -> Floats | None:
+def _label_matches(preview: Preview, columns: Columns, label: str, predictions: list[str]) -> Floats | None:
     """Whether each prediction equals its label, if the two can be compared."""
-    truth = sample.classes(label)
+    truth = preview.classes(label)
     if predictions and predictions[0] != label:
-        predicted = sample.classes(predictions[0])
-    elif found := find_class_columns(sample, replace(columns, label=label)):
+        predicted = preview.classes(predictions[0])
+    elif found := find_class_columns(preview, replace(columns, label=label)):
         predicted = found.predictions
     else:
         return None
@@ -130,20 +133,20 @@ def _label_matches(sample: Sample, columns: Columns, label: str, predictions: li
     return np.where(truth.blank | predicted.blank, np.nan, matches) if matches.any() else None
 
 
-def _holds_true_class(sample: Sample, columns: Columns, name: str, predictions: list[str]) -> bool:
+def _holds_true_class(preview: Preview, columns: Columns, name: str, predictions: list[str]) -> bool:
     """A column called `correct` may hold the correct class, not whether the answer was correct."""
     if predictions:
-        predicted = sample.classes(predictions[0]).present()
-    elif found := find_class_columns(sample, replace(columns, label=name)):
+        predicted = preview.classes(predictions[0]).present()
+    elif found := find_class_columns(preview, replace(columns, label=name)):
         predicted = found.predictions.names
     else:
-        below_half = (sample.numbers(other) < 0.5 for other in sample.free(columns) if names.prediction(other))
+        below_half = (preview.numbers(other) < 0.5 for other in preview.free(columns) if names.prediction(other))
         predicted = ["0", "1"] if any(rows.any() for rows in below_half) else []
-    values = {class_identity(grade_key(cell)) for cell in sample.classes(name).present()}
+    values = {class_identity(grade_key(cell)) for cell in preview.classes(name).present()}
     classes = {class_identity(grade_key(cell)) for cell in predicted}
     if (values & classes) - YES_NO.keys() - VERDICTS.keys():
         return True
-    if values & classes and len(values | classes) <= 2 and names.words(name) in (("correct",), ("right",)):
+    if values & classes and len(values | classes) <= 2 and words(name) in (("correct",), ("right",)):
         raise either(
             f"Does {name!r} say whether the prediction was right, or does it hold the true class?",
             f"Choose --correct {name!r} or --label {name!r}.",
@@ -151,3 +154,49 @@ def _holds_true_class(sample: Sample, columns: Columns, name: str, predictions: 
             Remedy("It holds the true class", {"label": name}),
         )
     return False
+
+
+def count_candidates(preview: Preview, columns: Columns) -> list[str]:
+    narrow = len(preview.table.names) <= _MOST_SUMMARY_COLUMNS
+    named = [name for name in preview.free(columns) if names.count(name) >= (Hint.WEAK if narrow else Hint.CLEAR)]
+    usable = [name for name in named if preview.is_numeric(name) and not preview.is_fractional(name)]
+    return best_named([name for name in usable if not _numbers_the_rows(preview, name)], names.count)
+
+
+def _numbers_the_rows(preview: Preview, name: str) -> bool:
+    first = parse_numbers(preview.whole.cells[name][:50], preview.whole.decimal)
+    return len(first) > 4 and bool((first[1:] == first[:-1] + 1).all())
+
+
+def with_counts(preview: Preview, columns: Columns) -> Columns:
+    totals = [columns.count] if columns.count else count_candidates(preview, columns)
+    if len(totals) != 1 and (columns.errors or columns.correct_count or (totals and not columns.has_outcome)):
+        raise preview.ask(
+            "Which column says how many examples each row stands for?", totals, "Name it with --count.", "count"
+        )
+    if not totals:
+        return columns
+    if columns.errors or columns.correct_count or (columns.count and columns.has_outcome):
+        return replace(columns, count=totals[0])
+    several = bool((preview.numbers(totals[0]) > 1).any())
+    if columns.has_outcome:
+        if several and not names.is_sampling_weight(totals[0]):
+            preview.warn(f"Each row counts once; {totals[0]!r} was not taken as a number of examples.")
+        return columns
+    numeric = [name for name in preview.free(columns) if names.is_known(name) and preview.is_numeric(name)]
+    for role, hint in (("errors", names.error_count), ("correct_count", names.correct_count)):
+        found = best_named(numeric, hint)
+        # A column of 0 and 1 named `error` may mark the whole row rather than count its errors.
+        counted = columns.count or names.count(totals[0]) == Hint.CLEAR
+        sure = len(found) == 1 and hint(found[0]) == Hint.CLEAR and counted
+        if sure or (len(found) == 1 and np.nanmax(preview.numbers(found[0]), initial=0) > 1):
+            return replace(columns, count=totals[0], **{role: found[0]})  # type: ignore[arg-type]
+    if columns.count or not several:
+        return columns
+    name = totals[0]
+    advice = f"If so, add --count {name!r}. If not, name the outcome with --correct, --wrong or --label."
+    answers = [Remedy("It counts examples", {"count": name})]
+    if names.is_sampling_weight(name):
+        advice += f" If it is a sampling weight, add --weight {name!r}."
+        answers.insert(0, Remedy("It is a sampling weight", {"weight": name}))
+    raise either(f"Does {name!r} say how many examples each row stands for?", advice, *answers)

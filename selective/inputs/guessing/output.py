@@ -5,66 +5,68 @@ from typing import Any
 
 import numpy as np
 
+from selective.core.classes import same_class
 from selective.inputs import names
-from selective.inputs.classes import same_class
-from selective.inputs.columns import Columns, listed
+from selective.inputs.columns import Columns
 from selective.inputs.concerns import Concern, Doubt, Remedy, either
 from selective.inputs.guessing.class_columns import ClassColumns, find_class_columns, with_role
 from selective.inputs.guessing.outcome import prediction_candidates
+from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview, best_named
 from selective.inputs.guessing.ranked import ranked_scores
-from selective.inputs.guessing.sample import ENOUGH_TO_TELL, Sample, best_named
 from selective.inputs.names import Hint
+from selective.tables.headers import words
+from selective.wording.numbers import listed
 
 
-def with_model_output(sample: Sample, columns: Columns) -> Columns:
+def with_model_output(preview: Preview, columns: Columns) -> Columns:
     if columns.per_class:
         return columns
     compares = columns.compares_labels
-    prediction = _prediction(sample, columns, compares)
+    prediction = _prediction(preview, columns, compares)
     if columns.score and (prediction or not compares):
         return replace(columns, prediction=prediction)
-    found = find_class_columns(sample, replace(columns, prediction=prediction))
+    found = find_class_columns(preview, replace(columns, prediction=prediction))
     taken = {prediction, *(found.columns if found else ())}
-    scores = score_candidates(sample, [name for name in sample.free(columns) if name not in taken])
+    scores = score_candidates(preview, [name for name in preview.free(columns) if name not in taken])
     if found and not (scores and (prediction or not compares)):
-        return _with_class_columns(sample, columns, found, scores, prediction)
+        return _with_class_columns(preview, columns, found, scores, prediction)
     if compares and (not prediction or columns.positive_class is not None):
-        return _with_positive_class(sample, columns, scores)
+        return _with_positive_class(preview, columns, scores)
     if len(scores) != 1:
-        numeric = [name for name in sample.free(columns) if sample.is_numeric(name)]
+        numeric = [name for name in preview.free(columns) if preview.is_numeric(name)]
         compare = ", or have certify compare them with --candidates" * (len(scores) > 1)
-        raise sample.ask("Which column is the score?", scores or numeric, f"Name it with --score{compare}.", "score")
-    if prediction and (classes := _classes_by_probability(sample, scores[0], prediction)):
+        raise preview.ask("Which column is the score?", scores or numeric, f"Name it with --score{compare}.", "score")
+    if prediction and (classes := _classes_by_probability(preview, scores[0], prediction)):
         return replace(columns, probabilities=(scores[0],), classes=classes)
     return replace(columns, score=scores[0], prediction=prediction)
 
 
-def _prediction(sample: Sample, columns: Columns, needed: bool) -> str | None:
-    found = prediction_candidates(sample, columns)
+def _prediction(preview: Preview, columns: Columns, needed: bool) -> str | None:
+    found = prediction_candidates(preview, columns)
     if not found and columns.label and names.label(columns.label) == Hint.CERTAIN:
         # Beside true_label, a plain `label` is the model's.
-        found = [name for name in sample.free(columns) if names.words(name) in (("label",), ("class",))]
+        found = [name for name in preview.free(columns) if words(name) in (("label",), ("class",))]
     if len(found) > 1 and needed:
-        raise sample.ask("Which column is the prediction?", found, "Name it with --prediction.", "prediction")
+        raise preview.ask("Which column is the prediction?", found, "Name it with --prediction.", "prediction")
     return found[0] if len(found) == 1 else None
 
 
-def score_candidates(sample: Sample, free: list[str]) -> list[str]:
+def score_candidates(preview: Preview, free: list[str]) -> list[str]:
     # A `score` of only 0 and 1 is usually the grade, which the model cannot know when it answers.
-    named = [name for name in free if names.score(name) and sample.is_numeric(name) and not sample.is_flag(name)]
+    named = [name for name in free if names.score(name) and preview.is_numeric(name) and not preview.is_flag(name)]
     # A column called prediction may be a probability.
     return best_named(named, names.score) or [
-        name for name in free if names.prediction(name) and sample.is_fractional(name)
+        name for name in free if names.prediction(name) and preview.is_fractional(name)
     ]
 
 
 def _with_class_columns(
-    sample: Sample, columns: Columns, found: ClassColumns, scores: list[str], prediction: str | None
+    preview: Preview, columns: Columns, found: ClassColumns, scores: list[str], prediction: str | None
 ) -> Columns:
-    if found.role is None and (ranked := ranked_scores(sample, replace(columns, probabilities=found.columns))):
+    if found.role is None and (ranked := ranked_scores(preview, replace(columns, probabilities=found.columns))):
         raise Doubt(ranked)
     columns = with_role(columns, found)
-    rivals = [name for name in scores if (np.abs(sample.numbers(name) - found.scores) > 0.011).any()]
+    rivals = [name for name in scores if (np.abs(preview.numbers(name) - found.scores) > 0.011).any()]
     if rivals and not columns.score:
         raise either(
             f"Is the score {listed(rivals)}, or the largest class probability?",
@@ -73,29 +75,29 @@ def _with_class_columns(
             Remedy("It is the largest class probability", {str(found.role): found.columns}),
         )
     if prediction and not columns.prediction:
-        predicted = sample.classes(prediction)
+        predicted = preview.classes(prediction)
         agrees = same_class(predicted, found.predictions, ignore_case=True) | predicted.blank | np.isnan(found.scores)
         if agrees.all() or agrees.mean() < 0.5:
             prediction = None
         else:
-            sample.warn(f"{prediction!r} is not always the likeliest class, so it was kept as the answer.")
+            preview.warn(f"{prediction!r} is not always the likeliest class, so it was kept as the answer.")
     return replace(columns, prediction=prediction)
 
 
-def _with_positive_class(sample: Sample, columns: Columns, scores: list[str]) -> Columns:
+def _with_positive_class(preview: Preview, columns: Columns, scores: list[str]) -> Columns:
     """A label and no prediction: the only reading left is one class's probability."""
     label = columns.label
     assert label is not None
     if columns.score and not scores and not (columns.lower_is_better or names.is_uncertainty(columns.score)):
         scores, columns = [columns.score], replace(columns, score=None)
-    labels = sample.classes(label).renamed(columns.same_class)
+    labels = preview.classes(label).renamed(columns.same_class)
     frequencies = np.sort(np.bincount(labels.codes[~labels.blank]))
-    fitting = [name for name in scores if sample.is_probability(name) or names.has(name, names.LOGIT)]
+    fitting = [name for name in scores if preview.is_probability(name) or names.has(name, names.LOGIT)]
     binary = frequencies[:-2].sum() <= max(1, 0.01 * frequencies.sum())
     if not binary or not fitting or all(map(names.is_uncertainty, scores)):
-        raise _without_prediction(sample, label, scores[0] if binary and len(scores) == 1 else None)
+        raise _without_prediction(preview, label, scores[0] if binary and len(scores) == 1 else None)
     if len(scores) > 1:
-        raise sample.ask(
+        raise preview.ask(
             "Which column is the probability of the positive class?",
             scores,
             "Name it with --probabilities, and any separate score with --score.",
@@ -112,29 +114,29 @@ def _with_positive_class(sample: Sample, columns: Columns, scores: list[str]) ->
     return replace(columns, logits=(name,)) if names.has(name, names.LOGIT) else replace(columns, probabilities=(name,))
 
 
-def _without_prediction(sample: Sample, label: str, score: str | None) -> Doubt:
+def _without_prediction(preview: Preview, label: str, score: str | None) -> Doubt:
     question = f"{label!r} looks like the true class, but where is the model's prediction? The columns are "
     advice = (
         "Name it with --prediction, or name class columns with --probabilities or --logits. "
-        f"If {label!r} says whether the answer was right, use --correct.{sample.field_advice()}"
+        f"If {label!r} says whether the answer was right, use --correct.{preview.field_advice()}"
     )
-    remedies, withdrawn = [], dict[str, Any](score=None) if sample.given.score else {}
+    remedies, withdrawn = [], dict[str, Any](score=None) if preview.given.score else {}
     if score and not names.is_uncertainty(score):
         remedies = [Remedy(f"{score!r} rises with one class; answer that class only", {"positive_only": True})]
-        if np.nanmin(sample.numbers(score), initial=0) < 0 < np.nanmax(sample.numbers(score), initial=0):
+        if np.nanmin(preview.numbers(score), initial=0) < 0 < np.nanmax(preview.numbers(score), initial=0):
             remedies.insert(0, Remedy(f"The sign of {score!r} gives the answer", {"logits": (score,)} | withdrawn))
     return Doubt(
-        Concern(" ".join([f"{question}{listed(sample.table.names)}.", *sample.whole.notes]), tuple(remedies), advice)
+        Concern(" ".join([f"{question}{listed(preview.table.names)}.", *preview.whole.notes]), tuple(remedies), advice)
     )
 
 
-def _classes_by_probability(sample: Sample, score: str, prediction: str) -> tuple[str, str] | None:
+def _classes_by_probability(preview: Preview, score: str, prediction: str) -> tuple[str, str] | None:
     """The negative and positive class, if the score is what decides between two predictions."""
-    predicted, values = sample.classes(prediction), sample.numbers(score)
+    predicted, values = preview.classes(prediction), preview.numbers(score)
     usable = np.isfinite(values) & ~predicted.blank
     predicted, values = predicted.select(usable), values[usable]
     classes = predicted.present()
-    if len(classes) != 2 or names.is_uncertainty(score) or not sample.is_probability(score) or values.min() >= 0.5:
+    if len(classes) != 2 or names.is_uncertainty(score) or not preview.is_probability(score) or values.min() >= 0.5:
         return None
     sides = {name: values[predicted.codes == predicted.names.index(name)] for name in classes}
     negative, positive = sorted(classes, key=lambda name: sides[name].max())
@@ -142,7 +144,7 @@ def _classes_by_probability(sample: Sample, score: str, prediction: str) -> tupl
         return None
     at_half = sides[negative].max() <= 0.5 < sides[positive].min()
     # Naming the prediction says that the model's own cut-off holds, wherever it is.
-    if (at_half or (sample.given.prediction and len(values) >= ENOUGH_TO_TELL)) and not names.is_confidence(score):
+    if (at_half or (preview.given.prediction and len(values) >= ENOUGH_TO_TELL)) and not names.is_confidence(score):
         return negative, positive
     if len(values) < ENOUGH_TO_TELL:
         return None
@@ -155,3 +157,27 @@ def _classes_by_probability(sample: Sample, score: str, prediction: str) -> tupl
             {"probabilities": (score,), "prediction": prediction, "classes": (negative, positive)},
         ),
     )
+
+
+def with_positive_score(preview: Preview, columns: Columns) -> Columns:
+    """A score that comes with its direction stays in its own units. Otherwise a logit becomes a probability."""
+    if columns.per_class or (columns.score and columns.lower_is_better is not None):
+        return columns
+    if columns.score:
+        name = columns.score
+    elif found := find_class_columns(preview, columns):
+        return with_role(columns, found)
+    else:
+        scores = score_candidates(preview, preview.free(columns))
+        if len(scores) != 1:
+            numeric = [name for name in preview.free(columns) if preview.is_numeric(name)]
+            raise preview.ask(
+                "Which column rises with the positive class?", scores or numeric, "Name it with --score.", "score"
+            )
+        (name,) = scores
+    if not columns.lower_is_better:
+        if names.has(name, names.LOGIT):
+            return replace(columns, score=None, logits=(name,))
+        if preview.is_probability(name):
+            return replace(columns, score=None, probabilities=(name,))
+    return replace(columns, score=name, lower_is_better=bool(columns.lower_is_better))

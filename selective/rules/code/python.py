@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from textwrap import indent
 
-from selective.core.group_names import group_name
+from selective.core.classes import group_name
+from selective.core.provenance import Place
 from selective.rules.code import python_helpers as helpers
 from selective.rules.code.recipe import (
     LEAST_PROBABILITY,
@@ -13,7 +14,7 @@ from selective.rules.code.recipe import (
     Recipe,
     numbers_named,
 )
-from selective.rules.rule import GroupThresholds, OneThreshold, Place, Zones
+from selective.rules.rule import GroupThresholds, OneThreshold, Zones
 
 _LINE = 100
 

@@ -2,7 +2,7 @@
 
 import inspect
 
-from selective.inputs.formats import expressions
+from selective.tables import expressions
 
 NUMBER = """
 def number(cell):

@@ -11,10 +11,11 @@ from typing import Literal
 
 from scipy import special
 
-from selective.core.counts import Comparison
 from selective.core.errors import InputError
+from selective.core.provenance import Place
+from selective.core.samples.counts import Comparison
 from selective.inputs.scoring import PROBABILITY_SLACK
-from selective.rules.rule import GroupThresholds, Place, Rule, Zones
+from selective.rules.rule import GroupThresholds, Rule, Zones
 
 LARGEST = sys.float_info.max
 LEAST_PROBABILITY, MOST_PROBABILITY, MOST_PERCENT = -PROBABILITY_SLACK, 1 + PROBABILITY_SLACK, 100 + PROBABILITY_SLACK

@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
+from selective.core.classes import group_name
 from selective.core.errors import InputError
-from selective.core.group_names import group_name
 from selective.rules.code.recipe import LARGEST, LEAST_PROBABILITY, MOST_PERCENT, MOST_PROBABILITY, Recipe
-from selective.rules.code.sql_builder import Builder
+from selective.rules.code.sql_builder import Builder, Node
 from selective.rules.code.sql_names import NameCell
-from selective.rules.code.sql_trees import Node
 from selective.rules.rule import GroupThresholds, Zones
 
 # PostgreSQL selects at most 1,664 values.

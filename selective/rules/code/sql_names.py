@@ -7,8 +7,7 @@ from collections.abc import Iterator, Mapping
 from sqlglot import exp
 
 from selective.rules.code.recipe import Recipe, is_whole, numbers_named
-from selective.rules.code.sql_builder import Builder, Value
-from selective.rules.code.sql_trees import Node
+from selective.rules.code.sql_builder import Builder, Node, Value
 
 # Words that an engine may turn into a boolean when it loads a file.
 _BOOLEANS = {"true": ("true", "yes", "t", "y"), "false": ("false", "no", "f", "n")}

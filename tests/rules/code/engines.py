@@ -9,17 +9,18 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
-from selective.inputs.formats.reading import read_table
-from selective.inputs.source import FileOptions, Source
+from selective.inputs.names import VOCABULARY
 from selective.rules.applying import decide
 from selective.rules.code import write_rule
 from selective.rules.rule import Zones
+from selective.tables.reading import read_table
+from selective.tables.source import FileOptions, Source
 
 POSTGRES_TYPES = {"double": "float8", "float": "real", "int64": "bigint", "bool": "boolean"}
 
 
 def applied(rule, path, **options):
-    added = decide(rule, read_table(Source.of(path), FileOptions(header_line=1, **options)), {}).added
+    added = decide(rule, read_table(Source.of(path), FileOptions(header_line=1, **options), VOCABULARY), {}).added
     return added["decision" if isinstance(rule.decision, Zones) else "accepted"].to_pylist()
 
 

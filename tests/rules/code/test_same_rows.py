@@ -10,11 +10,12 @@ import pyarrow.parquet
 import pytest
 
 from selective.inputs.columns import Columns
-from selective.inputs.formats.reading import read_table
+from selective.inputs.names import VOCABULARY
+from selective.inputs.places import places_of
 from selective.inputs.scoring import score_rows
-from selective.inputs.source import FileOptions, Source
-from selective.rules.places import places_of
 from selective.rules.rule import GroupThresholds, OneThreshold, Rule, Zones
+from selective.tables.reading import read_table
+from selective.tables.source import FileOptions, Source
 
 RNG = np.random.default_rng(0)
 NAN, INF = float("nan"), float("inf")
@@ -78,7 +79,7 @@ def save(tmp_path):
 
 def rule_for(path, columns, groups=None, quantile=0.4, model=None, separator=",", **options):
     """Every threshold is exactly some row's score."""
-    table = read_table(Source.of(path), FileOptions(header_line=1, separator=separator, **options))
+    table = read_table(Source.of(path), FileOptions(header_line=1, separator=separator, **options), VOCABULARY)
     scores = score_rows(table, columns).scores
 
     def at(share):

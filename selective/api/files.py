@@ -1,0 +1,258 @@
+"""The public functions on files and DataFrames."""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Unpack, cast
+
+from selective.core.certificate import Certificate
+from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError, checked_targets
+from selective.core.groups import GroupCertificate
+from selective.export.certificate_json import read_certificate, to_json
+from selective.export.files import replacing
+from selective.export.kinds import AnyCertificate
+from selective.jobs.apply import Application
+from selective.jobs.certify_file import Contest, certify_source
+from selective.jobs.check import AnyCheck, check_saved
+from selective.jobs.handover import write_report
+from selective.jobs.keywords import ReadingOptions
+from selective.jobs.opening import Reading
+from selective.tables.source import Source
+
+AnyPath = str | PathLike[str]
+# A path, or a pandas, Polars or Arrow frame.
+Data = Any
+
+
+def certify_file(
+    path: Data,
+    *,
+    epsilon: float = DEFAULT_EPSILON,
+    delta: float = DEFAULT_DELTA,
+    method: str | None = None,
+    report: AnyPath | None = None,
+    candidates: Sequence[str] | None = None,
+    directions: Mapping[str, str] | None = None,
+    model: str | None = None,
+    **reading: Unpack[ReadingOptions],
+) -> Certificate | GroupCertificate:
+    """Certify a threshold on a file or a DataFrame of labelled scores, as ``selective certify`` does.
+
+    Parameters
+    ----------
+    path : path or DataFrame
+        A file in any format that Selective reads, or a pandas, Polars or Arrow frame.
+    epsilon, delta, method : optional
+        The target FDR, the failure probability and the search, as in `certify`.
+    report : path, optional
+        Where to write a self-contained HTML report.
+    candidates : sequence of str, optional
+        Score columns to compare. Each is certified at δ/S, and the one with most coverage is kept.
+    directions : dict, optional
+        "lower" or "higher" for a candidate, to say which of its values are better. By default its name decides.
+    model : str, optional
+        The column that names the models stacked in the file, which are compared in the same way.
+    **reading
+        How to read the data, such as ``score="p"``, ``group="site"`` or ``cluster="document"``. `ReadingOptions`
+        lists them all. Columns that are not named are guessed.
+
+    Returns
+    -------
+    Certificate or GroupCertificate
+        The second if a grouping is named. It remembers the columns, so it can check and answer other files.
+
+    Raises
+    ------
+    InputError
+        If the data cannot be used, or can be read in more than one way.
+
+    Warns
+    -----
+    UserWarning
+        For anything in the data that may break the guarantee. The certificate keeps these in `warnings`.
+
+    Notes
+    -----
+    Assumes independent draws from the data that the model will meet, none seen in training, with right labels, and
+    settings chosen before looking.
+
+    References
+    ----------
+    .. [1] Y. Geifman and R. El-Yaniv, "Selective Classification for Deep Neural Networks", NeurIPS, 2017.
+
+    Examples
+    --------
+    >>> import pandas as pd, selective
+    >>> frame = pd.DataFrame({"confidence": [0.95] * 400 + [0.6] * 100, "correct": [1] * 450 + [0] * 50})
+    >>> print(selective.certify_file(frame, method="uniform"))
+    Answer when the score is ≥ 0.95: with 95% confidence, at most 5% of those answers are wrong.
+    """
+    checked_targets(epsilon, delta)
+    contest = Contest([candidates] if isinstance(candidates, str) else candidates, directions, model)
+    certified = certify_source(path, Reading.of(reading), contest, epsilon, delta, method)
+    warn_of(certified.certificate.warnings)
+    if report is not None:
+        write_report(certified, Path(report), paths_among(path))
+    return cast(Certificate | GroupCertificate, certified.certificate)
+
+
+def save_certificate(certificate: AnyCertificate, path: AnyPath) -> None:
+    """Write a certificate as JSON, which every later release opens.
+
+    Parameters
+    ----------
+    certificate : Certificate, GroupCertificate or TriageCertificate
+        A result that certified nothing can be saved too.
+    path : path
+        The file appears complete or not at all.
+
+    Examples
+    --------
+    >>> import selective
+    >>> certificate = selective.certify([0.9] * 200, [True] * 200)
+    >>> selective.save_certificate(certificate, "certificate.json")
+    >>> selective.load_certificate("certificate.json") == certificate
+    True
+    """
+    content = to_json(certificate).encode()
+    with replacing(Path(path)) as file:
+        file.write(content)
+
+
+def load_certificate(path: AnyPath) -> AnyCertificate:
+    """Open a certificate that this release or an earlier one saved.
+
+    Parameters
+    ----------
+    path : path
+        From `save_certificate`, the command line's ``--json`` or the dashboard.
+
+    Returns
+    -------
+    Certificate, GroupCertificate or TriageCertificate
+
+    Raises
+    ------
+    InputError
+        If the file is damaged, or its counts do not support its claim, as after an edit to ε or δ.
+
+    Notes
+    -----
+    A certificate is not signed. An edited threshold shows only when it is checked on data.
+
+    Examples
+    --------
+    >>> import selective
+    >>> selective.save_certificate(selective.certify([0.9] * 200, [True] * 200), "certificate.json")
+    >>> selective.load_certificate("certificate.json").accepts([0.95, 0.5]).tolist()
+    [True, False]
+    """
+    return read_certificate(Path(path))
+
+
+def check_certificate(
+    certificate: AnyCertificate, path: Data, *, independent_rows: bool = False, **reading: Unpack[ReadingOptions]
+) -> AnyCheck:
+    """Test a certificate's thresholds on new labelled rows, at its own targets and δ.
+
+    Parameters
+    ----------
+    certificate : Certificate, GroupCertificate or TriageCertificate
+    path : path or DataFrame
+        The rows are scored and graded by the certificate's own columns.
+    independent_rows : bool, optional
+        Says that these rows are a plain random sample, although the certificate's had weights or clusters.
+    **reading
+        Columns that were renamed, and anything else in `ReadingOptions`.
+
+    Returns
+    -------
+    Check, GroupCheck or TriageCheck
+        Its `verdict` is "supported", "inconclusive" or "violated".
+
+    Notes
+    -----
+    Assumes fresh independent rows, and one look. For repeated checks use `monitor`.
+
+    References
+    ----------
+    .. [1] C. J. Clopper and E. S. Pearson, "The Use of Confidence or Fiducial Limits Illustrated in the Case of the
+       Binomial", Biometrika 26, 1934.
+
+    Examples
+    --------
+    >>> import pandas as pd, selective
+    >>> certificate = selective.certify([0.9] * 200, [True] * 200)
+    >>> later = pd.DataFrame({"score": [0.95] * 100, "correct": [1] * 80 + [0] * 20})
+    >>> selective.check_certificate(certificate, later).verdict
+    'violated'
+    """
+    check = check_saved(certificate, path, Reading.of(reading), independent_rows=independent_rows).check
+    warn_of(check.warnings)
+    return check
+
+
+def apply_certificate(
+    certificate: AnyCertificate,
+    path: Data,
+    output: AnyPath | None = None,
+    *,
+    exact_cells: bool = False,
+    **reading: Unpack[ReadingOptions],
+) -> Any:
+    """Answer or abstain on unlabelled rows.
+
+    Adds the column `accepted` and, where there are predictions, `answer`. A triage certificate adds `decision`.
+
+    Parameters
+    ----------
+    certificate : Certificate, GroupCertificate or TriageCertificate
+    path : path or DataFrame
+        It needs the columns that give the score. A row with a missing score or an unseen group abstains.
+    output : path, optional
+        A .csv, .tsv or .parquet file to write. A frame needs none.
+    exact_cells : bool, optional
+        Put no apostrophe before text that a spreadsheet would run as a formula.
+    **reading
+        Columns that were renamed, and the options about the file in `ReadingOptions`.
+
+    Returns
+    -------
+    Applied or DataFrame
+        With `output`, the counts and warnings. Without it, a new frame of the same library.
+
+    Notes
+    -----
+    Assumes that the rows are like the calibrated ones. `Applied.shifted` notices some shifts, but one that leaves the
+    scores alone cannot be seen without labels.
+
+    Examples
+    --------
+    >>> import pandas as pd, selective
+    >>> certificate = selective.certify([0.9] * 200, [True] * 200)
+    >>> new = pd.DataFrame({"score": [0.95, 0.97], "prediction": ["cat", "dog"]})
+    >>> selective.apply_certificate(certificate, new)
+       score prediction  accepted answer
+    0   0.95        cat      True    cat
+    1   0.97        dog      True    dog
+    """
+    source = Source.of(path, streamed=True)
+    application = Application(certificate, source, Reading.of(reading))
+    if output is not None:
+        return application.to_path(Path(output), exact_cells, paths_among(path))
+    if not source.is_frame:
+        raise InputError("Name the output file. Only a DataFrame is answered without one.")
+    frame, applied = application.to_frame(path)
+    # A frame has nowhere else to carry them.
+    warn_of(applied.warnings)
+    return frame
+
+
+def paths_among(data: Data) -> list[Path]:
+    return [Path(data)] if isinstance(data, str | PathLike) else []
+
+
+def warn_of(messages: Iterable[str]) -> None:
+    for message in messages:
+        warnings.warn(message, stacklevel=3)

@@ -1,0 +1,222 @@
+"""Monitoring on arrays, files and frames. docs/monitoring.md describes it."""
+
+from dataclasses import replace
+from typing import Unpack
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import ArrayLike
+
+from selective.api.files import Data, warn_of
+from selective.core.arrays import (
+    MOST_EXAMPLES,
+    Ints,
+    number_array,
+    require_all,
+    require_length,
+    warn_if_misaligned,
+    whole_numbers,
+)
+from selective.core.classes import encode_groups
+from selective.core.errors import InputError
+from selective.core.groups import GroupCertificate
+from selective.core.monitor.alarms import Log, Monitored, Monitoring, monitor_log, require_monitorable
+from selective.core.monitor.log import DEFAULT_EVERY, Days, Every
+from selective.core.triage.certificate import TriageCertificate
+from selective.inputs.dates import DateOrder, OrderQuestion, parse_dates
+from selective.jobs.keywords import ReadingOptions
+from selective.jobs.monitor import watch
+from selective.jobs.monitor_log import open_log
+from selective.jobs.opening import Reading
+from selective.wording.monitor import cautions
+
+
+def monitor(
+    certificate: Monitored,
+    scores: ArrayLike,
+    times: ArrayLike,
+    *,
+    correct: ArrayLike | None = None,
+    positive: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
+    every: Every = DEFAULT_EVERY,
+    delta: float | None = None,
+    counts: ArrayLike | None = None,
+    date_order: DateOrder | None = None,
+) -> Monitoring:
+    """Raise an alarm once dated rows show that a certificate no longer holds.
+
+    While it holds, the chance of ever getting an alarm is at most δ, however often this is run.
+
+    Parameters
+    ----------
+    certificate : Certificate, GroupCertificate or TriageCertificate
+        The thresholds in use, and the targets to hold them to.
+    scores : array_like of float
+        Each row's score, in any order. A row with a missing score is not answered.
+    times : array_like
+        Each row's date, as a date, a datetime or text. A time with a zone counts on its day in UTC.
+    correct : array_like of bool, optional
+        Whether each answer was right, or None or NaN where that is not known. With `counts`, how many were.
+    positive : array_like of bool, optional
+        For a triage certificate, in place of `correct`: whether each row is truly positive.
+    groups : array_like, optional
+        Each row's group, for a certificate with groups.
+    every : {"day", "week", "month"}, default "week"
+        The length of a period. Weeks start on Monday.
+    delta : float, optional
+        The chance of ever raising a false alarm, shared among the certified claims. By default the certificate's.
+    counts : array_like of int, optional
+        How many rows each entry stands for.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        How to read text such as 03/04/2025. Needed only if the dates leave it open.
+
+    Returns
+    -------
+    Monitoring
+        `alarm` is the start of the first alarming period, or None. `periods` each have `start`, `rows`, `answered`,
+        `accepted` (answered and labelled), `errors` and `evidence`. `claims` has the same for each claim.
+
+    Raises
+    ------
+    InputError
+        If the certificate has no threshold or rests on other evidence than plain rows, or a date cannot be read.
+
+    See Also
+    --------
+    check_threshold : A single check, which can also support a claim.
+
+    Notes
+    -----
+    No alarm is no proof that the certificate holds. The labelled rows must be an independent, unweighted random
+    sample. Every run must have all the rows since the same first period, with a late label dated by its arrival; the
+    last period may be unfinished. Unlabelled rows inform coverage only.
+
+    The evidence is a non-negative supermartingale from 1 while a claim holds, so Ville's inequality [1]_ bounds its
+    chance of ever reaching 1/δ.
+
+    References
+    ----------
+    .. [1] J. Ville, "Étude critique de la notion de collectif", Gauthier-Villars, 1939.
+
+    Examples
+    --------
+    Three weeks of 200 answers each, with 6, 8 and then 30 errors against a target of 5%:
+
+    >>> import selective
+    >>> certificate = selective.certify([0.9], [980], counts=[1000], epsilon=0.05)
+    >>> weeks = ["2025-03-03", "2025-03-10", "2025-03-17"]
+    >>> result = selective.monitor(certificate, [0.9] * 3, weeks, correct=[194, 192, 170], counts=[200] * 3)
+    >>> result.alarm
+    datetime.date(2025, 3, 17)
+    >>> [round(period.evidence) for period in result.periods]
+    [1, 1, 3270]
+    """
+    require_monitorable(certificate)
+    name, outcomes, other = "correct", correct, positive
+    if isinstance(certificate, TriageCertificate):
+        name, outcomes, other = "positive", positive, correct
+    if outcomes is None or other is not None:
+        raise InputError(f"Give {name}, and no other outcome, with this kind of certificate.")
+    if groups is not None and not isinstance(certificate, GroupCertificate):
+        raise InputError("The certificate has no groups. Leave groups out, or certify each group first.")
+    values = number_array(scores, "scores").astype(np.float64)
+    if not len(values):
+        raise InputError("There are no rows.")
+    tallies = _tallies(outcomes, name, counts, len(values))
+    encoded = None if groups is None else encode_groups(groups)
+    log = Log(_days(times, date_order, len(values)), values, *tallies, encoded)
+    result = monitor_log(certificate, log, every, delta)
+    misaligned = warn_if_misaligned(scores=scores, times=times, groups=groups, counts=counts, **{name: outcomes})
+    return replace(result, warnings=(*misaligned, *cautions(result, certificate, log)))
+
+
+def monitor_file(
+    certificate: Monitored,
+    path: Data,
+    *,
+    time: str | None = None,
+    every: Every = DEFAULT_EVERY,
+    delta: float | None = None,
+    date_order: DateOrder | None = None,
+    **reading: Unpack[ReadingOptions],
+) -> Monitoring:
+    """Monitor a certificate on a file or a DataFrame of dated rows, as ``selective monitor`` does.
+
+    Parameters
+    ----------
+    certificate : Certificate, GroupCertificate or TriageCertificate
+        Its rule finds the score and the group in each row.
+    path : path or DataFrame
+        All the rows since monitoring began. One with a blank outcome informs coverage only.
+    time : str, optional
+        The column of dates. It may be left out if there is only one.
+    every, delta, date_order : optional
+        As in `monitor`.
+    **reading
+        How to read the data, such as ``correct="reviewed"``. `ReadingOptions` lists them all.
+
+    Returns
+    -------
+    Monitoring
+        As from `monitor`, whose assumptions and reference apply.
+
+    Raises
+    ------
+    InputError
+        If the data cannot be used, or can be read in more than one way.
+
+    Warns
+    -----
+    UserWarning
+        For anything in the data that may hide an alarm or raise a false one. The result keeps these in `warnings`.
+
+    Examples
+    --------
+    >>> import pandas as pd, selective
+    >>> certificate = selective.certify([0.9], [980], counts=[1000], epsilon=0.05)
+    >>> log = pd.DataFrame({"date": ["2025-03-03", "2025-03-10"], "score": 0.9, "count": 200, "errors": [6, 30]})
+    >>> print(selective.monitor_file(certificate, log))
+    Alarm in the week of 2025-03-10: the evidence by then says that more than 5% of the answers are wrong.
+    """
+    result = watch(open_log(certificate, path, Reading.of(reading)), time, every, delta, date_order).result
+    warn_of(result.warnings)
+    return result
+
+
+def _tallies(outcomes: ArrayLike, name: str, counts: ArrayLike | None, rows: int) -> tuple[Ints, Ints, Ints]:
+    """Each entry's rows, labelled rows and hits."""
+    given = number_array(outcomes, name)
+    require_length(given, rows, name)
+    known = ~np.isnan(given)
+    hits = np.where(known, given, 0)
+    if counts is None:
+        require_all((hits == 0) | (hits == 1), given, f"{name} must hold 0 and 1, False and True, or None")
+        return np.ones(rows, dtype=np.int64), known.astype(np.int64), hits.astype(np.int64)
+    totals = whole_numbers(number_array(counts, "counts"), "counts")
+    require_length(totals, rows, "counts")
+    if not 0 < totals.sum(dtype=np.float64) <= MOST_EXAMPLES:
+        raise InputError(f"The counts must add up to between 1 and {MOST_EXAMPLES:,} rows.")
+    # True stands for all of an entry's rows, also beside a None, which makes the array one of numbers.
+    flags = known.any() and isinstance(np.asarray(outcomes)[known.argmax()], bool | np.bool_)
+    hits = whole_numbers(hits * totals if flags else hits, name)
+    require_all(hits <= totals, hits, f"{name} cannot exceed counts")
+    return totals, totals * known, hits
+
+
+def _days(times: ArrayLike, order: DateOrder | None, rows: int) -> Days:
+    import pandas as pd  # slow to load
+
+    if np.ndim(times) != 1:
+        raise InputError("times must have one date per row.")
+    cells = pd.Series(times)
+    require_length(cells, rows, "times")
+    try:
+        typed = cells if cells.dtype.kind in "Mf" else cells.astype(str)
+        days = parse_dates(pa.table({"times": typed})["times"], order).days
+    except OrderQuestion as asked:
+        raise InputError(
+            f"{asked.question} Say which with date_order={' or '.join(map(repr, asked.orders))}."
+        ) from None
+    require_all(~np.isnat(days), cells.array, "times must hold dates")
+    return days

@@ -1,0 +1,153 @@
+"""Triage on arrays, files and frames. docs/triage.md describes it."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from numpy.typing import ArrayLike
+
+from selective.api.files import AnyPath, Data, paths_among, warn_of
+from selective.core.arrays import warn_if_misaligned
+from selective.core.errors import DEFAULT_DELTA
+from selective.core.triage.certificate import TriageCertificate, certify_zones, checked_claims
+from selective.core.triage.counts import count_classes
+from selective.jobs.certify import Certified
+from selective.jobs.handover import write_report
+from selective.jobs.keywords import ReadingOptions
+from selective.jobs.opening import Reading
+from selective.jobs.triage import certify_binary, open_binary
+
+
+def triage(
+    scores: ArrayLike,
+    positive: ArrayLike,
+    *,
+    epsilon_positive: float | None = None,
+    epsilon_negative: float | None = None,
+    max_missed: float | None = None,
+    delta: float = DEFAULT_DELTA,
+    counts: ArrayLike | None = None,
+) -> TriageCertificate:
+    """Choose two thresholds for a binary model: negative up to one, positive from the other, and review between.
+
+    Give at least one of the three targets. A side without a target calls no row.
+
+    Parameters
+    ----------
+    scores : array_like of float
+        The positive class's probability, or any score that rises with it.
+    positive : array_like of bool
+        Whether each row is truly positive. With `counts`, how many of its rows are.
+    epsilon_positive : float, optional
+        The largest share of negatives among the rows called positive.
+    epsilon_negative : float, optional
+        The largest share of positives among the rows called negative.
+    max_missed : float, optional
+        The largest share of all positives that is called negative.
+    delta : float, default 0.05
+        The chance that any certified claim is false. It is split evenly among the targets given.
+    counts : array_like of int, optional
+        How many rows each entry stands for.
+
+    Returns
+    -------
+    TriageCertificate
+        `lower` and `upper` are the thresholds, or None for a side that is off or not certified; `lower_reason` and
+        `upper_reason` then say why. `called_negative`, `review` and `called_positive` count the rows, `claims` has
+        each claim's counts and bound, and ``decide(scores)`` applies the thresholds.
+
+    Raises
+    ------
+    InputError
+        If no target is given, a setting is out of range, or a score or label is missing.
+
+    See Also
+    --------
+    certify : One threshold, for answering or abstaining.
+    monitor : Watch the claims after deployment.
+
+    Notes
+    -----
+    The rows must be independent, unweighted, truly labelled draws from the data that the model will meet, unseen in
+    training. The targets must be chosen before looking at the result.
+
+    Each claim is tested with exact binomial tails [1]_, at a level that certifies every passing threshold at once.
+    Of the pairs that pass, the one returned leaves the fewest rows to review, and then has the fewest errors.
+
+    References
+    ----------
+    .. [1] C. J. Clopper and E. S. Pearson, "The use of confidence or fiducial limits illustrated in the case of the
+       binomial", Biometrika 26(4), 1934.
+
+    Examples
+    --------
+    A table of counts, with three scores:
+
+    >>> import selective
+    >>> certificate = selective.triage(
+    ...     [0.1, 0.5, 0.9], [4, 100, 290], counts=[9500, 200, 300], epsilon_positive=0.1, max_missed=0.05
+    ... )
+    >>> certificate.lower, certificate.upper, certificate.review
+    (0.1, 0.9, 200)
+    >>> certificate.decide([0.02, 0.4, 0.95]).tolist()
+    ['negative', 'review', 'positive']
+    """
+    targets = checked_claims(epsilon_positive, epsilon_negative, max_missed)
+    misaligned = warn_if_misaligned(scores=scores, positive=positive, counts=counts)
+    return replace(certify_zones(count_classes(scores, positive, counts), targets, delta), warnings=misaligned)
+
+
+def triage_file(
+    path: Data,
+    *,
+    epsilon_positive: float | None = None,
+    epsilon_negative: float | None = None,
+    max_missed: float | None = None,
+    delta: float = DEFAULT_DELTA,
+    report: AnyPath | None = None,
+    **reading: Unpack[ReadingOptions],
+) -> TriageCertificate:
+    """Choose two thresholds on a file or a DataFrame, as ``selective triage`` does.
+
+    Parameters
+    ----------
+    path : path or DataFrame
+        The true class of each row, and a score that rises with the positive class.
+    epsilon_positive, epsilon_negative, max_missed, delta : float, optional
+        As in `triage`.
+    report : path, optional
+        Where to write a self-contained HTML report.
+    **reading
+        How to read the data, such as ``score="risk"`` or ``positive_class="fraud"``. `ReadingOptions` lists them all.
+
+    Returns
+    -------
+    TriageCertificate
+        As from `triage`, whose assumptions and reference apply. It remembers the columns, so it can decide, check and
+        monitor other files.
+
+    Raises
+    ------
+    InputError
+        If the data cannot be used, or can be read in more than one way.
+
+    Warns
+    -----
+    UserWarning
+        For anything in the data that may break the guarantee. The certificate keeps these in `warnings`.
+
+    Examples
+    --------
+    >>> import pandas as pd, selective
+    >>> frame = pd.DataFrame({"probability": [0.1] * 800 + [0.5] * 100 + [0.9] * 100, "label": [0] * 850 + [1] * 150})
+    >>> certificate = selective.triage_file(frame, epsilon_positive=0.1, max_missed=0.1)
+    >>> certificate.lower, certificate.upper, certificate.review
+    (0.1, 0.9, 100)
+    """
+    targets = checked_claims(epsilon_positive, epsilon_negative, max_missed)
+    rows = open_binary(path, Reading.of(reading))
+    certificate = certify_binary(rows, targets, delta)
+    warn_of(certificate.warnings)
+    if report is not None:
+        write_report(Certified(certificate, rows.dataset), Path(report), paths_among(path))
+    return certificate

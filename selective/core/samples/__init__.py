@@ -1,0 +1,1 @@
+"""A sample as the mathematics needs it: counts of plain rows, or the units of any other evidence."""

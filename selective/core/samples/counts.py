@@ -1,0 +1,228 @@
+"""Sorted counts: how many rows, and how many wrong rows, any threshold accepts.
+
+Everything in the core works on *oriented* scores, for which higher is better. An uncertainty is negated on the
+way in, and `Counts.flip` converts a threshold in either direction.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from selective.core.arrays import (
+    MOST_EXAMPLES,
+    Bools,
+    Floats,
+    Ints,
+    number_array,
+    require_all,
+    require_length,
+    whole_numbers,
+)
+from selective.core.bounds import Tally
+from selective.core.errors import InputError
+
+Comparison = Literal[">=", "<="]
+
+
+@dataclass(frozen=True, eq=False)
+class SortedScores:
+    """Scores in rising order. With `before`, entry i stands for before[i + 1] − before[i] rows, each `copies` times."""
+
+    values: Floats
+    before: Ints | None = None
+    copies: int = 1
+
+    @classmethod
+    def weighted(cls, sorted_values: Floats, weights: Ints) -> "SortedScores":
+        present = weights > 0
+        return cls(sorted_values[present], np.concatenate([[0], np.cumsum(weights[present])]))
+
+    @property
+    def total(self) -> int:
+        return (len(self.values) if self.before is None else int(self.before[-1])) * self.copies
+
+    def rows_from(self, index: Any) -> Any:
+        return self.total - (index if self.before is None else self.before[index]) * self.copies
+
+    def at_least(self, threshold: Any) -> Any:
+        return self.rows_from(self.values.searchsorted(threshold, "left"))
+
+    def above(self, threshold: Any) -> Any:
+        return self.rows_from(self.values.searchsorted(threshold, "right"))
+
+    def at_rank(self, rank: Any) -> Any:
+        """The score of the row that has `rank` rows before it."""
+        rank = rank // self.copies
+        return self.values[rank if self.before is None else self.before.searchsorted(rank, "right") - 1]
+
+
+class Curve(NamedTuple):
+    """Counts at rising thresholds, each of which accepts at least one row."""
+
+    thresholds: Floats
+    accepted: Ints
+    errors: Ints
+
+    @property
+    def fdr(self) -> Floats:
+        return self.errors / self.accepted
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """A sample of plain rows: independent, equally likely, and each right or wrong by a true label."""
+
+    scores: SortedScores
+    wrong: SortedScores
+    lower_is_better: bool = False
+
+    @classmethod
+    def from_totals(cls, scores: Floats, totals: Ints, errors: Ints, lower_is_better: bool = False) -> "Counts":
+        """From oriented scores in rising order, with the rows and the wrong rows at each."""
+        return cls(SortedScores.weighted(scores, totals), SortedScores.weighted(scores, errors), lower_is_better)
+
+    @property
+    def rows(self) -> int:
+        return self.scores.total
+
+    @property
+    def counts(self) -> "Counts":
+        return self
+
+    @property
+    def evidence(self) -> None:
+        return None
+
+    @property
+    def total_weight(self) -> float:
+        return self.rows
+
+    @property
+    def total_errors(self) -> int:
+        return self.wrong.total
+
+    @property
+    def comparison(self) -> Comparison:
+        return "<=" if self.lower_is_better else ">="
+
+    def flip(self, threshold: Any) -> Any:
+        """Oriented scores to the user's units, or back. Adding zero turns −0.0 into 0.0."""
+        return (-threshold if self.lower_is_better else threshold) + 0.0
+
+    def at(self, threshold: float) -> Tally:
+        """(errors, accepted) at an oriented threshold."""
+        return Tally(int(self.wrong.at_least(threshold)), int(self.scores.at_least(threshold)))
+
+    def fdr(self, thresholds: Any) -> Any:
+        """The observed FDR at oriented thresholds. NaN where nothing is accepted."""
+        with np.errstate(invalid="ignore"):
+            return self.wrong.at_least(thresholds) / self.scores.at_least(thresholds)
+
+    def coverage(self, thresholds: Any) -> Any:
+        return self.scores.at_least(thresholds) / self.rows
+
+    def repeated(self, copies: int) -> "Counts":
+        """A larger sample with the same rates."""
+        scores, wrong = (SortedScores(p.values, p.before, p.copies * copies) for p in (self.scores, self.wrong))
+        return Counts(scores, wrong, self.lower_is_better)
+
+    def split(self) -> tuple["Counts", "Counts"]:
+        """The rows that may place a list of thresholds, and the rows that test them."""
+        return self, self
+
+    def curve_at(self, thresholds: Floats) -> Curve:
+        return Curve(thresholds, self.scores.at_least(thresholds), self.wrong.at_least(thresholds))
+
+    def curve(self) -> Curve:
+        """One point per distinct score."""
+        values = self.scores.values
+        firsts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
+        thresholds = values[firsts]
+        return Curve(thresholds, self.scores.rows_from(firsts), self.wrong.at_least(thresholds))
+
+    def rank_grid(self, even: int, top: int) -> Floats:
+        """Distinct scores placed by rank alone: `even` spread evenly and `top` crowding toward the highest."""
+        accepted = np.linspace(1, self.rows, even)
+        if top:
+            accepted = np.concatenate([accepted, np.geomspace(1, self.rows, top)])
+        return np.unique(self.scores.at_rank(self.rows - np.rint(accepted).astype(np.int64)))
+
+
+def count_rows(
+    scores: ArrayLike, correct: ArrayLike, counts: ArrayLike | None = None, lower_is_better: bool = False
+) -> Counts:
+    """Check and sort labelled scores. With `counts`, `correct` is the number of right rows at each score."""
+    values = checked_scores(scores)
+    return sort_rows(values, *checked_outcomes(correct, counts, len(values)), bool(lower_is_better))
+
+
+def checked_scores(scores: ArrayLike) -> NDArray[Any]:
+    values = number_array(scores, "scores")
+    if not len(values):
+        raise InputError("There are no rows.")
+    require_all(np.isfinite(values), values, "scores must be finite")
+    return values
+
+
+def checked_outcomes(correct: ArrayLike, counts: ArrayLike | None, rows: int) -> tuple[NDArray[Any], Ints | None]:
+    """Whether each row is right; or, with `counts`, how many of how many are."""
+    right = number_array(correct, "correct")
+    require_length(right, rows, "correct")
+    if counts is None:
+        if right.dtype.kind == "b":
+            return right, None
+        flags = right != 0
+        if not (whole := right == flags).all():
+            hint = " (fractions need partial_credit=True)" if 0 < right[np.argmin(whole)] < 1 else ""
+            require_all(whole, right, f"correct must hold 0 and 1, or False and True{hint}")
+        return flags, None
+    given = number_array(counts, "counts")
+    require_length(given, rows, "counts")
+    totals = whole_numbers(given, "counts")
+    right = whole_numbers(right * totals if right.dtype.kind == "b" else right, "correct")
+    require_all(right <= totals, right, "correct cannot exceed counts")
+    if not 0 < totals.sum(dtype=np.float64) <= MOST_EXAMPLES:
+        raise InputError(f"The counts must add up to between 1 and {MOST_EXAMPLES:,} rows.")
+    return right, totals
+
+
+def sort_rows(scores: NDArray[Any], right: NDArray[Any], totals: Ints | None, lower_is_better: bool) -> Counts:
+    """Counts from arrays that have been checked."""
+    if totals is None:
+        everything, wrong = (_sorted(part, lower_is_better) for part in (scores.copy(), np.compress(~right, scores)))
+        return Counts(SortedScores(everything), SortedScores(wrong), lower_is_better)
+    oriented = scores.astype(np.float64) * (-1 if lower_is_better else 1)
+    order = np.argsort(oriented)
+    return Counts.from_totals(oriented[order], totals[order], (totals - right)[order], lower_is_better)
+
+
+def _sorted(scratch: NDArray[Any], lower_is_better: bool) -> Floats:
+    # float32 sorts faster as it is, and widens exactly afterwards.
+    if scratch.dtype != np.float32:
+        scratch = scratch.astype(np.float64, copy=False)
+    if lower_is_better:
+        np.negative(scratch, out=scratch)
+    scratch.sort()
+    return scratch.astype(np.float64, copy=False)
+
+
+def draw_rows(population: Counts, rows: int, rng: np.random.Generator) -> tuple[Floats, Bools]:
+    """I.i.d. (oriented score, correct) pairs, in rising order of score."""
+    ranks = np.sort(rng.integers(population.rows, size=rows))
+    scores = population.scores.at_rank(ranks)
+    # Among rows with one score, the wrong ones are taken to come first.
+    place = ranks - (population.rows - population.scores.at_least(scores))
+    return scores, place >= population.wrong.at_least(scores) - population.wrong.above(scores)
+
+
+def draw_sample(population: Counts, rows: int, rng: np.random.Generator) -> Counts:
+    return count_rows(*draw_rows(population, rows, rng))
+
+
+def draw_binned(population: Curve, rows: int, rng: np.random.Generator) -> Counts:
+    """A sample of any size at constant cost, with each score rounded down to one of the curve's thresholds."""
+    in_bin, wrong_in_bin = -np.diff(population.accepted, append=0), -np.diff(population.errors, append=0)
+    totals = rng.multinomial(rows, in_bin / in_bin.sum())
+    return Counts.from_totals(population.thresholds, totals, rng.binomial(totals, wrong_in_bin / in_bin))

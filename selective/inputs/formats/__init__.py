@@ -1,1 +1,0 @@
-"""Bytes to a table, with one reader for each format."""

@@ -1,0 +1,122 @@
+"""What the columns hold, judged from rows spread through the table."""
+
+import json
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from selective.core.arrays import Floats
+from selective.core.classes import Classes
+from selective.inputs.columns import Columns
+from selective.inputs.concerns import Concern, Doubt, Remedy, either
+from selective.inputs.grades import is_right
+from selective.inputs.names import Hint
+from selective.inputs.scoring import PROBABILITY_SLACK
+from selective.tables.cells import holds_lists, looks_numeric, parse_classes, parse_numbers
+from selective.tables.table import Table, is_blank
+from selective.wording.numbers import listed
+
+_ROWS = 2000
+_CELLS = 1_000_000
+_MOST_SPARE = 200
+_MOST_OFFERED = 5
+# In fewer rows, any pattern may be chance.
+ENOUGH_TO_TELL = 20
+
+
+class Preview:
+    def __init__(self, whole: Table, given: Columns | None = None) -> None:
+        self.whole, self.given = whole, given or Columns()
+        size = min(len(whole), _ROWS, _CELLS // len(whole.names))
+        self.table = whole.take(np.unique(np.linspace(0, len(whole) - 1, size).astype(np.int64)))
+        self.concerns: list[Concern] = []
+        self._numbers: dict[str, Floats] = {}
+        self._classes: dict[str, Classes] = {}
+
+    def free(self, columns: Columns) -> list[str]:
+        used = columns.used
+        return [name for name in self.table.names if name not in used]
+
+    def spare(self, columns: Columns) -> list[str]:
+        """The free columns whose values are worth a look: of very many, those at either end."""
+        free = self.free(columns)
+        return free if len(free) <= _MOST_SPARE else free[: _MOST_SPARE // 2] + free[-_MOST_SPARE // 2 :]
+
+    def warn(self, text: str) -> None:
+        self.concerns.append(Concern(text))
+
+    def numbers(self, name: str) -> Floats:
+        if name not in self._numbers:
+            self._numbers[name] = parse_numbers(self.table.cells[name], self.table.decimal)
+        return self._numbers[name]
+
+    def classes(self, name: str) -> Classes:
+        if name not in self._classes:
+            self._classes[name] = parse_classes(self.table.cells[name])
+        return self._classes[name]
+
+    def all_labels(self, columns: Columns) -> list[str]:
+        """From every row, since a rare class may miss the sample."""
+        if not columns.label:
+            return []
+        return parse_classes(self.whole.cells[columns.label]).renamed(columns.same_class).present()
+
+    def expression(self, name: str) -> str:
+        """The column as JMESPath, for a field that is made from it."""
+        keys = self.whole.paths.get(name) or [self.whole.headers[self.whole.names.index(name)]]
+        plain = ".".join(key if key.isascii() and key.isidentifier() else json.dumps(key) for key in keys)
+        return f"({self.whole.fields[name]})" if name in self.whole.fields else plain
+
+    def is_list(self, name: str) -> bool:
+        return holds_lists(self.table.cells[name])
+
+    def is_numeric(self, name: str) -> bool:
+        return bool(np.isfinite(self.numbers(name)).any()) or any(
+            map(looks_numeric, self.table.text(name)[:5].to_pylist())
+        )
+
+    def is_fractional(self, name: str) -> bool:
+        """Whether it holds measurements rather than class names or counts."""
+        values = self.numbers(name)
+        values = values[np.isfinite(values)]
+        mostly_numbers = len(values) > 0.7 * (~is_blank(self.table.text(name))).sum() if len(values) else False
+        return bool(mostly_numbers and (values != np.floor(values)).sum() > 0.1 * len(values))
+
+    def is_flag(self, name: str) -> bool:
+        values = self.numbers(name)
+        return set(values[np.isfinite(values)].tolist()) == {0, 1}
+
+    def is_probability(self, name: str) -> bool:
+        values = self.numbers(name)
+        values = values[np.isfinite(values)]
+        # One row may be out of range, such as a row of totals: it is then reported as a bad row.
+        outside = ((values < -PROBABILITY_SLACK) | (values > 1 + PROBABILITY_SLACK)).sum()
+        return len(values) > 0 and bool(outside <= (len(values) > 3))
+
+    def grades(self, name: str, marks_errors: bool, columns: Columns) -> Floats:
+        """1 for right, 0 for wrong and NaN for unknown."""
+        cells = self.classes(name)
+        meanings = [is_right(cell, marks_errors, columns.grades) for cell in cells.names]
+        return cells.where([np.nan if meaning is None else float(meaning) for meaning in meanings])
+
+    def field_advice(self) -> str:
+        """A sentence to add where no column fits, if some hold records or nested lists."""
+        first = self.table.slice(0, 1)
+        nested = [name for name in first.names if first.text(name)[0].as_py().startswith(("[{", "[[", "{"))]
+        advice = f" To use a value inside {listed(nested, 3)}, make a column with --field NAME=EXPRESSION."
+        return advice if nested else ""
+
+    def ask(self, question: str, candidates: Sequence[str], flags: str, role: str | None = None) -> Doubt:
+        """With a `role`, choosing a candidate for it answers the question."""
+        kind = "candidates" if candidates else "columns"
+        text = " ".join([question, f"The {kind} are {listed(candidates or self.table.names)}.", *self.whole.notes])
+        flags += "" if candidates else self.field_advice()
+        offered = candidates if len(candidates) <= _MOST_OFFERED else ()
+        return either(text, flags, *(Remedy(f"It is {name!r}", {role: name}) for name in offered if role))
+
+
+def best_named(candidates: Sequence[str], hint: Callable[[str], Hint]) -> list[str]:
+    """The candidates whose names give the clearest hint."""
+    hints = {name: hint(name) for name in candidates}
+    top = max(hints.values(), default=Hint.NONE)
+    return [name for name in candidates if hints[name] == top > Hint.NONE]

@@ -1,0 +1,93 @@
+"""The columns that a reading leaves unused: what they could serve as, and which are known only in hindsight."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from selective.core.classes import same_class
+from selective.core.errors import InputError
+from selective.inputs import names
+from selective.inputs.columns import OUTCOME_ROLES, Columns
+from selective.inputs.guessing.agreement import respells
+from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
+from selective.inputs.names import Hint
+from selective.inputs.scoring import score_rows
+from selective.tables.headers import find_column
+
+# With fewer rows than this in the usual group, there is little to say about any of them.
+_ROWS_PER_GROUP = 10
+_FEW_GROUPS = 50
+
+
+def require_known_group(preview: Preview, columns: Columns) -> None:
+    if columns.group is not None and in_hindsight(preview, columns, [columns.group]):
+        may_be_answer = names.label(columns.group) == Hint.CLEAR and not (columns.prediction or columns.label)
+        advice = " If it is the model's answer, name it with --prediction and use --group-by-prediction."
+        raise InputError(
+            f"{columns.group!r} is not known when the model answers, so it cannot choose a threshold."
+            + advice * may_be_answer
+        )
+
+
+def in_hindsight(preview: Preview, columns: Columns, among: list[str]) -> set[str]:
+    """The outcome and the judge, and unused columns whose names or values show them to be the truth or a grade."""
+    named = {getattr(columns, role) for role in (*OUTCOME_ROLES, "judge")}
+    grade = columns.correct or columns.wrong
+    grades = preview.grades(grade, grade == columns.wrong, columns) if grade else None
+    answers = score_rows(preview.table, columns).predictions if grade else None
+
+    def reveals(name: str) -> bool:
+        if names.is_truth(name) or names.is_judge(name):
+            return True
+        if names.grade(name) >= Hint.CLEAR and np.isfinite(preview.grades(name, False, columns)).any():
+            return True
+        if preview.is_fractional(name):
+            return False
+        cells = preview.classes(name)
+        repeats_enough = 1 < len(cells.names) <= len(cells.codes) - ENOUGH_TO_TELL
+        if columns.label and repeats_enough and respells(cells, preview.classes(columns.label)):
+            return True
+        if answers is None or grades is None or not ((grades == 0).any() and (grades == 1).any()):
+            return False
+        # The truth is what the right answers match and the wrong ones do not.
+        matches = same_class(cells, answers, ignore_case=True)
+        return bool(matches[grades == 1].mean() > 0.9 and matches[grades == 0].mean() < 0.1)
+
+    return {name for name in among if name in named or (name not in columns.used and reveals(name))}
+
+
+def require_chosen_blindly(columns: Columns, choosing: Iterable[str], available: Sequence[str]) -> None:
+    """Rows that were picked by their outcome would certify anything."""
+    outcomes = {getattr(columns, role) for role in (*OUTCOME_ROLES, "judge")} - {None}
+    for name in choosing:
+        if (found := find_column(name, available)) in outcomes:
+            raise InputError(
+                f"{found!r} says what was right, which is not known when the model answers. It cannot choose the rows."
+            )
+
+
+def group_columns(preview: Preview, columns: Columns) -> list[str]:
+    """Those that a rule may group by, the likeliest first. Measurements, lists and ids are left out."""
+    spare = [name for name in preview.spare(columns) if not preview.is_list(name)]
+    sizes = {name: len(preview.classes(name).names) for name in spare}
+    rows = len(preview.table)
+
+    def varies_freely(name: str) -> bool:
+        mostly_unique = rows >= _ROWS_PER_GROUP and sizes[name] > 0.9 * rows
+        return mostly_unique or (preview.is_fractional(name) and sizes[name] > _ROWS_PER_GROUP)
+
+    def awkwardness(name: str) -> tuple[bool, ...]:
+        many = sizes[name] > min(_FEW_GROUPS, max(2, rows / _ROWS_PER_GROUP))
+        return sizes[name] == 1, many, names.is_known(name), preview.is_numeric(name)
+
+    usable = [name for name in spare if not varies_freely(name)]
+    hidden = in_hindsight(preview, columns, usable)
+    return sorted((name for name in usable if name not in hidden), key=awkwardness)
+
+
+def other_scores(preview: Preview, columns: Columns) -> list[str]:
+    """Columns that are named like a score and hold one, other than the score in use."""
+    named = [name for name in preview.spare(columns) if names.score(name) and not preview.is_list(name)]
+    numeric = [name for name in named if preview.is_numeric(name) and not preview.is_flag(name)]
+    hidden = in_hindsight(preview, columns, numeric)
+    return [name for name in numeric if name not in hidden and len(preview.classes(name).names) > 1]

@@ -1,0 +1,167 @@
+"""CSV, TSV and space-separated text, read in blocks with exact line numbers."""
+
+import codecs
+import io
+import itertools
+import re
+import statistics
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+
+from selective.core.errors import InputError
+from selective.tables.blocks import Block, Parsed, count_quotes, unquoted
+from selective.tables.grid import SAMPLE_ROWS, Grid, Record, find_grid
+from selective.tables.headers import Vocabulary
+from selective.tables.quoting import Dialect, require_no_rows_in_cells, row_pattern, swallowed_rows
+from selective.tables.recognition import SAVE_AS
+from selective.tables.source import FileOptions, Progress, Source
+from selective.tables.table import Table
+
+# In order of precedence: a file with semicolons between its cells may well have commas inside them.
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+_SAMPLE_CHARACTERS = 2**21
+_BLOCKS_AT_ONCE = 4
+_BLOCK_CHARACTERS = 2**21
+_BLOCK_CHARACTERS_PER_COLUMN = 2**11
+_MOST_LINES_TO_CLOSE_A_QUOTE = 10_000
+
+
+@dataclass(frozen=True)
+class _Layout:
+    grid: Grid
+    dialect: Dialect
+    # How many cells a row usually has, and a pattern for a line with its numbers in the usual places.
+    width: int
+    row_pattern: re.Pattern[str] | None
+
+
+def read_delimited(source: Source, options: FileOptions, vocabulary: Vocabulary, progress: Progress) -> Iterator[Table]:
+    # Watching for every kind of line end would slow the reading, so blocks are cut at line feeds and split later.
+    with source.open_utf8(options.encoding) as (file, share_read):
+        head = _lines(file.read(_SAMPLE_CHARACTERS).removeprefix(codecs.BOM_UTF8) + file.readline()) or [""]
+        layout, line = _find_layout(head, options, vocabulary)
+        size = max(_BLOCK_CHARACTERS, _BLOCK_CHARACTERS_PER_COLUMN * layout.width)
+        first = _with_quotes_paired("".join(head[line - 1 :]).encode(), file)
+        later = iter(lambda: _with_quotes_paired(file.read(size) + file.readline(), file), b"")
+        texts = filter(None, itertools.chain([first], later))
+        while several := list(itertools.islice(texts, _BLOCKS_AT_ONCE)):
+            table, line = _read_blocks(several, file, line, layout)
+            progress(share_read())
+            yield table
+
+
+def _lines(data: bytes) -> list[str]:
+    return io.StringIO(data.decode(), newline="").readlines()
+
+
+def _find_layout(head: list[str], options: FileOptions, vocabulary: Vocabulary) -> tuple[_Layout, int]:
+    """The layout, and the line of the first row."""
+    if hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0], re.IGNORECASE):
+        head = ["\n", *head[1:]]
+    separator = options.separator or (
+        hint[1] if hint and hint[1] in SEPARATORS.values() else _find_separator(head, vocabulary)
+    )
+    dialect = Dialect(
+        separator, padded=separator == " " or any(f'{separator} "' in line for line in head[:SAMPLE_ROWS])
+    )
+    records = _first_records(head, dialect)
+    grid = find_grid(records, options, vocabulary)
+    rows = [cells for _, cells in records[grid.body :] if cells]
+    width = max(statistics.mode(map(len, rows or [[]])), len(grid.headers))
+    layout = _Layout(grid, dialect, width, row_pattern([row for row in rows[:20] if len(row) == width], separator))
+    return layout, records[grid.body][0] if grid.body < len(records) else len(head) + 1
+
+
+def _first_records(head: list[str], dialect: Dialect) -> list[Record]:
+    return [record[:2] for record in itertools.islice(dialect.records(head, 1), SAMPLE_ROWS)]
+
+
+def _find_separator(head: list[str], vocabulary: Vocabulary) -> str:
+    def fit(separator: str) -> tuple[bool, bool, bool]:
+        records = _first_records(head[:100], Dialect(separator, padded=True))
+        try:
+            grid = find_grid(records, FileOptions(decimal="."), vocabulary)
+        except InputError:
+            # Too many columns, which only the right separator gives, or an empty file, where any will do.
+            return True, True, True
+        rows = [cells for _, cells in records[grid.body :] if cells]
+        splits = len(grid.headers) > 1 and 2 * sum(len(cells) > 1 for cells in rows) >= len(rows)
+        return splits and any(map(vocabulary.is_known, grid.headers)), splits and grid.has_header, splits
+
+    fits = {mark: fit(mark) for mark in SEPARATORS.values() if any(mark in line for line in head[:100])}
+    # With one column, a comma in a cell is a decimal comma.
+    return max(fits, key=fits.__getitem__) if any(map(any, fits.values())) else "\t"
+
+
+def _with_quotes_paired(data: bytes, file: BinaryIO) -> bytes:
+    """With more lines, if it seems to end inside a quoted cell."""
+    parts, quotes = [data], count_quotes(data)
+    while quotes % 2 and len(parts) <= _MOST_LINES_TO_CLOSE_A_QUOTE and (line := file.readline()):
+        parts.append(line)
+        quotes += line.count(b'"')
+    return b"".join(parts)
+
+
+def _read_blocks(texts: list[bytes], rest: BinaryIO, line: int, layout: _Layout) -> tuple[Table, int]:
+    """Their rows and the next line number. Arrow and NumPy free the interpreter's lock, so blocks share the cores."""
+    separator, grid = layout.dialect.separator, layout.grid
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        blocks = list(pool.map(lambda data: Block(data, separator, layout.width), texts))
+        parts = list(filter(None, pool.map(lambda block: _parsed(block, layout), blocks)))
+    if len(parts) < len(blocks):
+        return _read_records(b"".join(texts), map(bytes.decode, rest), line, layout)
+    lines, verbatim = [], None
+    for block, part in zip(blocks, parts, strict=True):
+        if block.has_quotes:
+            require_no_rows_in_cells(block, block.lines, part.starts, line, layout.row_pattern)
+        lines.append(line + part.starts)
+        line += block.line_count
+    quoted = [part for block, part in zip(blocks, parts, strict=True) if block.has_quotes]
+    if quoted and all(part.verbatim for part in quoted):
+        verbatim = pa.concat_tables(part.verbatim or part.cells for part in parts).select(range(len(grid.headers)))
+    columns = pa.concat_tables(part.cells for part in parts).columns
+    return grid.table(columns, np.concatenate(lines), unit="line", separator=separator, verbatim=verbatim), line
+
+
+def _parsed(block: Block, layout: _Layout) -> Parsed | None:
+    """Many programs write tab-separated text without quoting, so there a quote joins no lines that are rows."""
+    quoted = block.quoted()
+    if block.separator != "\t" or not block.has_quotes or block.width < 2 or not (literal := block.literal()):
+        return quoted
+    if block.starts is not None and not swallowed_rows(block, block.lines, block.starts, layout.row_pattern):
+        return quoted._replace(verbatim=literal.cells) if quoted and len(quoted.cells) == len(literal.cells) else quoted
+    last_cell = literal.cells.columns[-1][-1].as_py()
+    if block.is_cut and last_cell.startswith('"') and last_cell.count('"') % 2:
+        return None
+    cells = pa.table(list(map(unquoted, literal.cells.columns)), literal.cells.column_names)
+    return Parsed(cells, literal.starts, verbatim=literal.cells)
+
+
+def _read_records(data: bytes, rest: Iterable[str], line: int, layout: _Layout) -> tuple[Table, int]:
+    """The slow way, for ragged rows and odd quotes. A quoted cell that runs past `data` is finished from `rest`."""
+    own = _lines(data)
+    separator, width = layout.dialect.separator, len(layout.grid.headers)
+    records: list[Record] = []
+    lines: list[str] = []
+    for start, cells, spanned, closed in layout.dialect.records(itertools.chain(own, rest), line):
+        if not closed:
+            raise InputError(f'A quote (") opened on line {start:,} is not closed at the end of a cell.')
+        if separator == " " and 1 < len(cells) < width:
+            raise InputError(
+                f"Line {start:,} is short of a cell, and spaces do not show which one is missing. {SAVE_AS}"
+            )
+        # In a file of one column, an empty line is an empty cell.
+        if len(cells) > 1 or "".join(cells).strip() or width == 1:
+            records.append((start, cells))
+        lines += spanned
+        if len(lines) >= len(own):
+            break
+    table = layout.grid.table_from_records(records, unit="line", separator=separator)
+    block = Block(data, separator, layout.width)
+    require_no_rows_in_cells(block, pa.array(lines, pa.string()), table.lines - line, line, layout.row_pattern)
+    return table, line + len(lines)

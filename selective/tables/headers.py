@@ -1,0 +1,33 @@
+"""Column names: their words, and finding one however it is spelled."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+
+class Vocabulary(NamedTuple):
+    """What a reader is told about names, so that it can tell a header from a title or a row of data."""
+
+    is_known: Callable[[str], bool]
+    # Whether a column of that name holds a class, true or predicted.
+    names_class: Callable[[str], bool]
+
+
+@lru_cache(maxsize=2**15)
+def words(name: str) -> tuple[str, ...]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", name))
+    return tuple(re.findall(r"top1|[^\W\d_]+|\d+", spaced.casefold()))
+
+
+def squashed(name: str) -> str:
+    return "".join(words(name))
+
+
+def find_column(wanted: str, available: Sequence[str]) -> str | None:
+    """The column of that name, or the only one that differs from it in case and punctuation alone."""
+    if wanted in available:
+        return wanted
+    similar = [name for name in available if squashed(name) == squashed(wanted) != ""]
+    return similar[0] if len(similar) == 1 else None

@@ -1,0 +1,90 @@
+"""What calamine does not tell about a sheet: how far it reaches, and which cells hold no real value."""
+
+import re
+import string
+import zipfile
+from dataclasses import dataclass, field
+from io import BytesIO
+from xml.etree import ElementTree
+
+from selective.core.errors import InputError
+from selective.tables.limits import require_bytes
+
+# A row and a column, counted from 0.
+Position = tuple[int, int]
+
+_DIGITS = string.digits.encode()
+_BYTES_PER_CELL = 32
+_SMALL_RECTANGLE = 4_000_000
+_MOST_CELLS_PER_FILLED = 50
+
+
+@dataclass(frozen=True)
+class Gaps:
+    # What each cell shows: an error such as #N/A, or a formula that was never calculated.
+    errors: dict[Position, str] = field(default_factory=dict)
+    formulas: dict[Position, str] = field(default_factory=dict)
+
+
+def sheet_xml(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Empty for a binary workbook."""
+    if not {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= set(archive.namelist()):
+        return b""
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.get("Target", "").removeprefix("/").removeprefix("xl/") for link in links}
+    members = {member.lower().replace("\\", "/"): member for member in archive.namelist()}
+    for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
+        link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
+        if sheet.get("name") == name and (member := members.get(f"xl/{targets.get(link)}".lower())):
+            return archive.read(member)
+    return b""
+
+
+def require_compact(xml: bytes, name: str) -> None:
+    """A sheet is read as a full rectangle, so one stray far-off cell could take minutes and all the memory."""
+    # Cells that are only formatted close at once, and take no room.
+    filled = re.findall(rb' r="([A-Z]{1,7}\d{1,15})"[^>/]*><[^/]', xml)
+    letters = max({place.rstrip(_DIGITS) for place in filled}, key=_column, default=b"A")
+    rows = int(filled[-1].lstrip(string.ascii_uppercase.encode())) if filled else 0
+    cells = (_column(letters) + 1) * rows
+    if cells > max(_SMALL_RECTANGLE, _MOST_CELLS_PER_FILLED * len(filled)):
+        raise InputError(
+            f"The sheet {name!r} has only {len(filled):,} cells, but its last used cells are in row {rows:,} and "
+            f"column {letters.decode()}. Delete what is outside the table, or save the table as CSV."
+        )
+    require_bytes(cells * _BYTES_PER_CELL, "A sheet, up to its last used cell,")
+
+
+def find_gaps(archive: zipfile.ZipFile, xml: bytes) -> Gaps:
+    """A program that writes formulas stores no result, or stores 0 and asks for a calculation on opening."""
+    gaps = Gaps()
+    has_formulas = bool(re.search(rb"<(\w+:)?f[ >]", xml))
+    if not has_formulas and b't="e"' not in xml:
+        return gaps
+    asks = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml") + xml[-4096:])
+    zeros, calculated_columns, row = {}, set(), -1
+    for _, element in ElementTree.iterparse(BytesIO(xml)):
+        namespace, _, tag = element.tag.rpartition("}")
+        if tag != "row":
+            continue
+        row, column = int(element.get("r", row + 2)) - 1, -1
+        for cell in element:
+            column = _column(place.encode().rstrip(_DIGITS)) if (place := cell.get("r")) else column + 1
+            formula, value = cell.findtext(namespace + "}f"), cell.findtext(namespace + "}v")
+            if cell.get("t") == "e":
+                gaps.errors[row, column] = value or "#VALUE!"
+            elif formula is None:
+                continue
+            elif not value and cell.get("t") not in ("str", "inlineStr"):
+                gaps.formulas[row, column] = f"={formula}"
+            elif asks and value == "0":
+                zeros[row, column] = f"={formula}"
+            else:
+                calculated_columns.add(column)
+        element.clear()
+    gaps.formulas.update({place: text for place, text in zeros.items() if place[1] not in calculated_columns})
+    return gaps
+
+
+def _column(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters))) - 1

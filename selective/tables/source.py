@@ -1,0 +1,143 @@
+"""A file or a frame to read, and the options that say how."""
+
+import codecs
+import hashlib
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import charset_normalizer
+import pyarrow as pa
+
+from selective.core.errors import InputError
+from selective.tables.frames import arrow_table, frame_sha256
+from selective.tables.limits import MOST_BYTES, require_bytes
+
+# Told the share of the file that has been read.
+Progress = Callable[[float], object]
+
+_ENCODING_SAMPLE = 2**23
+
+
+class Question(InputError):
+    """The file can be read in more than one way. `flags` says how to answer on the command line."""
+
+    def __init__(self, question: str, flags: str) -> None:
+        super().__init__(f"{question} {flags}")
+        self.question = question
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileOptions:
+    """None means: work it out from the file."""
+
+    sheet: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_line: int | None = None
+    # JMESPath: where a JSON document keeps its records, and the expression for each made column.
+    rows: str | None = None
+    fields: dict[str, str] = field(default_factory=dict)
+    # Keep only the rows that have these values.
+    where: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    content: bytes | Path | pa.Table = field(repr=False)
+
+    @classmethod
+    def of(cls, data: Any, streamed: bool = False) -> "Source":
+        """A path, or a pandas, Polars or Arrow frame. A `streamed` file stays on disk, and may be of any size."""
+        if not isinstance(data, str | PathLike):
+            return cls("DataFrame", arrow_table(data))
+        path = Path(data)
+        return cls(path.name, path) if streamed else cls.load(path)
+
+    @classmethod
+    def load(cls, path: Path) -> "Source":
+        """The whole file, read once, so that its hash and its table come from the same bytes."""
+        with cls(path.name, path).open() as file:
+            require_bytes(size := path.stat().st_size)
+            # A pipe has no size.
+            content = file.read(size or MOST_BYTES + 1)
+        require_bytes(len(content))
+        return cls(path.name, content)
+
+    @property
+    def is_frame(self) -> bool:
+        return isinstance(self.content, pa.Table)
+
+    @property
+    def size(self) -> int:
+        if isinstance(self.content, pa.Table):
+            return self.content.nbytes
+        with self.open() as file:
+            if not file.seekable():
+                raise InputError(f"{self.name} is a pipe. Save it as a file first.")
+            return file.seek(0, io.SEEK_END)
+
+    def open(self) -> BinaryIO:
+        if isinstance(self.content, bytes):
+            return io.BytesIO(self.content)
+        try:
+            return self.content.open("rb")
+        except OSError as error:
+            raise InputError(f"Cannot open {self.content}: {error.strerror}.") from None
+
+    def head(self, size: int) -> bytes:
+        with self.open() as file:
+            return file.read(size)
+
+    def sha256(self) -> str:
+        if self.is_frame:
+            return frame_sha256(self.content)
+        if isinstance(self.content, bytes):
+            return hashlib.sha256(self.content).hexdigest()
+        with self.open() as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+
+    def open_text(self, encoding: str | None) -> io.TextIOWrapper:
+        try:
+            return io.TextIOWrapper(self.open(), encoding or self._encoding(), newline="")
+        except LookupError:
+            raise InputError(f"{encoding!r} is not a text encoding. Try utf-8, utf-16 or cp1252.") from None
+
+    @contextmanager
+    def open_utf8(self, encoding: str | None) -> Iterator[tuple[BinaryIO, Callable[[], float]]]:
+        """The text as UTF-8 bytes, and a function for the share read so far. A file in UTF-8 passes unchecked."""
+        with self.open_text(encoding) as text:
+            file: Any = text.buffer
+            if codecs.lookup(text.encoding).name != "utf-8":
+                file = io.BufferedReader(pa.transcoding_input_stream(pa.PythonFile(file, "r"), text.encoding, "utf-8"))
+            yield file, lambda: self.share_read(text)
+
+    def share_read(self, file: "io.TextIOWrapper[Any]") -> float:
+        return float(file.buffer.tell() / self.size)
+
+    def _encoding(self) -> str:
+        data = self.content if isinstance(self.content, bytes) else self._first_lines()
+        # Tables are richer in symbols than the prose that the default threshold is meant for.
+        match = charset_normalizer.from_bytes(data, threshold=0.5, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        if match is None:
+            raise encoding_question()
+        return match.encoding
+
+    def _first_lines(self) -> bytes:
+        """Whole lines only, so that no character is cut in two. In UTF-16 a zero byte follows the line end."""
+        data = self.head(_ENCODING_SAMPLE)
+        end = data.rfind(b"\n") + 1
+        return data[: end + data.startswith(b"\0", end)] if end and len(data) == _ENCODING_SAMPLE else data
+
+
+def encoding_question() -> Question:
+    return Question(
+        "The file is not a table, or its text encoding was not recognised.",
+        "If it is text, name the encoding: --encoding cp1252 for Western Windows, or utf-8, cp1251, gbk and so on.",
+    )

@@ -10,11 +10,10 @@ import pandas as pd
 import selective
 from benchmarks.rivals import mapie_threshold
 from selective.core.methods import METHODS
+from selective.core.reading import Columns, FileOptions
 from selective.core.samples.counts import Counts, draw_rows
 from selective.inputs import examples
-from selective.inputs.columns import Columns
-from selective.inputs.dataset import load_dataset
-from selective.tables.source import FileOptions, Source
+from selective.tables.source import Source
 
 DELTA = 0.05
 

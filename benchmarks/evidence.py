@@ -20,7 +20,7 @@ import selective
 from benchmarks.common import calibrated_rows
 from selective.charts.thresholds import ThresholdChart
 from selective.core.arrays import Floats
-from selective.core.certificate import certify_sample
+from selective.core.certifying import certify_sample
 from selective.core.methods import method_for
 from selective.core.samples.rows import checked_rows
 from selective.core.samples.units import sample_of

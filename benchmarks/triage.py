@@ -16,7 +16,6 @@ import selective
 from benchmarks.common import seconds
 from benchmarks.rivals import mapie_sides, mapie_zones
 from selective.core.methods import uniform
-from selective.core.triage.certificate import zone_codes
 from selective.inputs.examples import FOLDER
 
 _DELTA = 0.05

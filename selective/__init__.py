@@ -10,7 +10,7 @@ from selective.api.planning import coverage_tradeoff, plan_labels
 from selective.api.probabilities import from_probabilities
 from selective.api.triaging import triage, triage_file
 from selective.core.applied import Applied
-from selective.core.certificate import IDK, Certificate
+from selective.core.certificate import Certificate
 from selective.core.check import Check
 from selective.core.errors import InputError
 from selective.core.groups import GroupCertificate, GroupCheck
@@ -20,7 +20,6 @@ from selective.core.samples.evidence import Evidence
 from selective.core.triage.certificate import TriageCertificate
 from selective.core.triage.check import TriageCheck
 from selective.diagnostics.regions import Region
-from selective.jobs.keywords import ReadingOptions
 from selective.version import __version__
 
 __all__ = [

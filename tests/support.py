@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from scipy import stats
 
-from selective.inputs.columns import Columns
-from selective.inputs.dataset import load_dataset
-from selective.tables.source import FileOptions, Source
+from selective.core.reading import Columns, FileOptions, Reading
+from selective.inputs.dataset import open_dataset
+from selective.tables.source import Source
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -20,7 +20,7 @@ METHODS = ["sgr", "scan", "uniform"]
 
 def read(content, options=None, **columns):
     content = content.encode() if isinstance(content, str) else content
-    return load_dataset(Source("test", content), FileOptions(**(options or {})), Columns(**columns))
+    return open_dataset(Source("test", content), Reading(FileOptions(**(options or {})), Columns(**columns)))
 
 
 def totals(dataset):

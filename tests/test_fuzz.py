@@ -9,15 +9,13 @@ from collections import Counter
 import pytest
 
 from selective import InputError
+from selective.core.reading import SINGLE_ROLES, Reading
 from selective.export.certificate_json import from_json, to_json
-from selective.export.saved_rule import rule_of
-from selective.inputs.columns import SINGLE_ROLES
 from selective.inputs.description import describe, first_rows
 from selective.jobs.apply import Application
-from selective.jobs.certify import certify_dataset
 from selective.jobs.check import check_saved
-from selective.jobs.opening import Reading
 from selective.rules.code import write_rule
+from selective.rules.rule import rule_of
 from selective.tables.source import Source
 from tests.inputs.test_formats import SAME_TABLE
 from tests.inputs.test_layouts import SAME_ROWS

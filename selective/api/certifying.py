@@ -7,7 +7,8 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from selective.api.arguments import Design, documented
-from selective.core.certificate import Certificate, certify_candidates, certify_sample
+from selective.core.certificate import Certificate
+from selective.core.certifying import certify_candidates, certify_sample
 from selective.core.check import Check, check_sample
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError
 from selective.core.samples.units import sample_of
@@ -157,7 +158,7 @@ def certify_best(
             rows, found = design.rows(values, _own(correct, name, "correct"), counts, name in lower)
         except InputError as error:
             raise InputError(f"For the candidate {name!r}: {error}") from None
-        samples[str(name)] = sample_of(rows.with_scores(values, name in lower) if len(names) > 1 else rows)
+        samples[str(name)] = sample_of(rows.as_candidate() if len(names) > 1 else rows)
         warnings += found
     return replace(certify_candidates(samples, epsilon, delta, method), warnings=tuple(dict.fromkeys(warnings)))
 

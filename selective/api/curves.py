@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from numpy.typing import ArrayLike
 
 from selective.api.arguments import Design, documented
-from selective.core.certificate import certify_sample
+from selective.core.certifying import certify_sample
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON
 from selective.core.inspection import bounds_at
 from selective.core.samples.units import sample_of

@@ -1,23 +1,23 @@
 """The public functions on files and DataFrames."""
 
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Unpack, cast
+from typing import Any, cast
 
+from selective.api.keywords import asking, warn_of
 from selective.core.certificate import Certificate
-from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError, checked_targets
+from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError
 from selective.core.groups import GroupCertificate
+from selective.core.guarantee import AnyCertificate
+from selective.core.reading import Reading
+from selective.core.triage.certificate import TriageCertificate
 from selective.export.certificate_json import read_certificate, to_json
 from selective.export.files import replacing
-from selective.export.kinds import AnyCertificate
 from selective.jobs.apply import Application
-from selective.jobs.certify_file import Contest, certify_source
-from selective.jobs.check import AnyCheck, check_saved
-from selective.jobs.handover import write_report
-from selective.jobs.keywords import ReadingOptions
-from selective.jobs.opening import Reading
+from selective.jobs.certify import Certified, CertifyRequest, certify_data
+from selective.jobs.check import AnyCheck, CheckRequest, check_saved
+from selective.jobs.request import Request
 from selective.tables.source import Source
 
 AnyPath = str | PathLike[str]
@@ -35,7 +35,7 @@ def certify_file(
     candidates: Sequence[str] | None = None,
     directions: Mapping[str, str] | None = None,
     model: str | None = None,
-    **reading: Unpack[ReadingOptions],
+    **reading: Any,
 ) -> Certificate | GroupCertificate:
     """Certify a threshold on a file or a DataFrame of labelled scores, as ``selective certify`` does.
 
@@ -88,13 +88,10 @@ def certify_file(
     >>> print(selective.certify_file(frame, method="uniform"))
     Answer when the score is ≥ 0.95: with 95% confidence, at most 5% of those answers are wrong.
     """
-    checked_targets(epsilon, delta)
-    contest = Contest([candidates] if isinstance(candidates, str) else candidates, directions, model)
-    certified = certify_source(path, Reading.of(reading), contest, epsilon, delta, method)
-    warn_of(certified.certificate.warnings)
-    if report is not None:
-        write_report(certified, Path(report), paths_among(path))
-    return cast(Certificate | GroupCertificate, certified.certificate)
+    own = {"epsilon": epsilon, "delta": delta, "method": method, "directions": directions, "model": model}
+    scores = [candidates] if isinstance(candidates, str) else candidates
+    with asking(CertifyRequest, reading | own | {"candidates": scores}) as request:
+        return hand_over(certify_data(request, path), request, report, path)
 
 
 def save_certificate(certificate: AnyCertificate, path: AnyPath) -> None:
@@ -120,7 +117,7 @@ def save_certificate(certificate: AnyCertificate, path: AnyPath) -> None:
         file.write(content)
 
 
-def load_certificate(path: AnyPath) -> AnyCertificate:
+def load_certificate(path: AnyPath) -> Certificate | GroupCertificate | TriageCertificate:
     """Open a certificate that this release or an earlier one saved.
 
     Parameters
@@ -148,11 +145,11 @@ def load_certificate(path: AnyPath) -> AnyCertificate:
     >>> selective.load_certificate("certificate.json").accepts([0.95, 0.5]).tolist()
     [True, False]
     """
-    return read_certificate(Path(path))
+    return cast(Certificate | GroupCertificate | TriageCertificate, read_certificate(Path(path)))
 
 
 def check_certificate(
-    certificate: AnyCertificate, path: Data, *, independent_rows: bool = False, **reading: Unpack[ReadingOptions]
+    certificate: AnyCertificate, path: Data, *, independent_rows: bool = False, **reading: Any
 ) -> AnyCheck:
     """Test a certificate's thresholds on new labelled rows, at its own targets and δ.
 
@@ -188,8 +185,9 @@ def check_certificate(
     >>> selective.check_certificate(certificate, later).verdict
     'violated'
     """
-    check = check_saved(certificate, path, Reading.of(reading), independent_rows=independent_rows).check
-    warn_of(check.warnings)
+    with asking(CheckRequest, Reading.of(reading).keywords | {"independent_rows": independent_rows}) as request:
+        check, dataset = check_saved(request, certificate, path)
+    warn_of(dataset.concerns, request)
     return check
 
 
@@ -199,7 +197,7 @@ def apply_certificate(
     output: AnyPath | None = None,
     *,
     exact_cells: bool = False,
-    **reading: Unpack[ReadingOptions],
+    **reading: Any,
 ) -> Any:
     """Answer or abstain on unlabelled rows.
 
@@ -238,21 +236,27 @@ def apply_certificate(
     1   0.97        dog      True    dog
     """
     source = Source.of(path, streamed=True)
-    application = Application(certificate, source, Reading.of(reading))
-    if output is not None:
-        return application.to_path(Path(output), exact_cells, paths_among(path))
-    if not source.is_frame:
-        raise InputError("Name the output file. Only a DataFrame is answered without one.")
-    frame, applied = application.to_frame(path)
-    # A frame has nowhere else to carry them.
-    warn_of(applied.warnings)
-    return frame
+    with asking(Request, reading) as request:
+        application = Application(request, certificate, source)
+        if output is not None:
+            result = application.to_path(Path(output), exact_cells, _paths_among(path))
+        elif source.is_frame:
+            result, _ = application.to_frame(path)
+        else:
+            raise InputError("Name the output file. Only a DataFrame is answered without one.")
+    warn_of(application.concerns, request)
+    return result
 
 
-def paths_among(data: Data) -> list[Path]:
+def hand_over(certified: Certified[Any], request: Request, report: AnyPath | None, data: Data) -> Any:
+    """Give the warnings, write any report, and return the certificate."""
+    warn_of(certified.dataset.concerns, request)
+    if report is not None:
+        from selective.jobs.report import write_report
+
+        write_report(certified, Path(report), _paths_among(data))
+    return certified.certificate
+
+
+def _paths_among(data: Data) -> list[Path]:
     return [Path(data)] if isinstance(data, str | PathLike) else []
-
-
-def warn_of(messages: Iterable[str]) -> None:
-    for message in messages:
-        warnings.warn(message, stacklevel=3)

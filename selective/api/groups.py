@@ -71,7 +71,7 @@ def describe_groups(
     """
     design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
     rows, warnings = design.rows(scores, correct, counts, lower_is_better, groups=groups)
-    checks = describe_each(split_groups(rows, *encode_groups(groups)), threshold, epsilon, delta)
+    checks = describe_each(split_groups(rows, encode_groups(groups)), threshold, epsilon, delta)
     return ByGroup({name: replace(check, warnings=warnings) for name, check in checks.items()})
 
 
@@ -131,4 +131,4 @@ def certify_groups(
     """
     design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
     rows, warnings = design.rows(scores, correct, counts, lower_is_better, groups=groups)
-    return replace(certify_each(split_groups(rows, *encode_groups(groups)), epsilon, delta, method), warnings=warnings)
+    return replace(certify_each(split_groups(rows, encode_groups(groups)), epsilon, delta, method), warnings=warnings)

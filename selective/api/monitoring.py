@@ -1,38 +1,34 @@
 """Monitoring on arrays, files and frames. docs/monitoring.md describes it."""
 
 from dataclasses import replace
-from typing import Unpack
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
-from selective.api.files import Data, warn_of
+from selective.api.files import Data
+from selective.api.keywords import asking, in_keywords, warn_of
 from selective.core.arrays import (
-    MOST_EXAMPLES,
     Ints,
     number_array,
     require_all,
     require_length,
     warn_if_misaligned,
-    whole_numbers,
 )
 from selective.core.classes import encode_groups
 from selective.core.errors import InputError
-from selective.core.groups import GroupCertificate
-from selective.core.monitor.alarms import Log, Monitored, Monitoring, monitor_log, require_monitorable
-from selective.core.monitor.log import DEFAULT_EVERY, Days, Every
-from selective.core.triage.certificate import TriageCertificate
-from selective.inputs.dates import DateOrder, OrderQuestion, parse_dates
-from selective.jobs.keywords import ReadingOptions
-from selective.jobs.monitor import watch
-from selective.jobs.monitor_log import open_log
-from selective.jobs.opening import Reading
+from selective.core.guarantee import AnyCertificate
+from selective.core.monitor.alarms import Monitoring, monitor_log, require_monitorable
+from selective.core.monitor.log import DEFAULT_EVERY, Days, Every, Log
+from selective.core.samples.counts import checked_outcomes
+from selective.inputs.dates import DateOrder, parse_dates
+from selective.jobs.monitor import MonitorRequest, open_log, watch
 from selective.wording.monitor import cautions
 
 
 def monitor(
-    certificate: Monitored,
+    certificate: AnyCertificate,
     scores: ArrayLike,
     times: ArrayLike,
     *,
@@ -113,12 +109,12 @@ def monitor(
     [1, 1, 3270]
     """
     require_monitorable(certificate)
-    name, outcomes, other = "correct", correct, positive
-    if isinstance(certificate, TriageCertificate):
-        name, outcomes, other = "positive", positive, correct
-    if outcomes is None or other is not None:
+    given = {"correct": correct, "positive": positive}
+    name = "positive" if certificate.plain_columns.positive_only else "correct"
+    outcomes = given.pop(name)
+    if outcomes is None or any(other is not None for other in given.values()):
         raise InputError(f"Give {name}, and no other outcome, with this kind of certificate.")
-    if groups is not None and not isinstance(certificate, GroupCertificate):
+    if groups is not None and not certificate.plain_columns.grouped:
         raise InputError("The certificate has no groups. Leave groups out, or certify each group first.")
     values = number_array(scores, "scores").astype(np.float64)
     if not len(values):
@@ -128,18 +124,20 @@ def monitor(
     log = Log(_days(times, date_order, len(values)), values, *tallies, encoded)
     result = monitor_log(certificate, log, every, delta)
     misaligned = warn_if_misaligned(scores=scores, times=times, groups=groups, counts=counts, **{name: outcomes})
-    return replace(result, warnings=(*misaligned, *cautions(result, certificate, log)))
+    found = cautions(result, certificate, log)
+    warn_of(found)
+    return replace(result, warnings=(*misaligned, *found))
 
 
 def monitor_file(
-    certificate: Monitored,
+    certificate: AnyCertificate,
     path: Data,
     *,
     time: str | None = None,
     every: Every = DEFAULT_EVERY,
     delta: float | None = None,
     date_order: DateOrder | None = None,
-    **reading: Unpack[ReadingOptions],
+    **reading: Any,
 ) -> Monitoring:
     """Monitor a certificate on a file or a DataFrame of dated rows, as ``selective monitor`` does.
 
@@ -179,29 +177,24 @@ def monitor_file(
     >>> print(selective.monitor_file(certificate, log))
     Alarm in the week of 2025-03-10: the evidence by then says that more than 5% of the answers are wrong.
     """
-    result = watch(open_log(certificate, path, Reading.of(reading)), time, every, delta, date_order).result
-    warn_of(result.warnings)
-    return result
+    own = {"time": time, "every": every, "delta": delta, "date_order": date_order}
+    with asking(MonitorRequest, reading | own) as request:
+        watched = watch(request, open_log(request, certificate, path))
+    warn_of(watched.concerns, request)
+    return watched.result
 
 
 def _tallies(outcomes: ArrayLike, name: str, counts: ArrayLike | None, rows: int) -> tuple[Ints, Ints, Ints]:
     """Each entry's rows, labelled rows and hits."""
     given = number_array(outcomes, name)
-    require_length(given, rows, name)
     known = ~np.isnan(given)
     hits = np.where(known, given, 0)
-    if counts is None:
-        require_all((hits == 0) | (hits == 1), given, f"{name} must hold 0 and 1, False and True, or None")
-        return np.ones(rows, dtype=np.int64), known.astype(np.int64), hits.astype(np.int64)
-    totals = whole_numbers(number_array(counts, "counts"), "counts")
-    require_length(totals, rows, "counts")
-    if not 0 < totals.sum(dtype=np.float64) <= MOST_EXAMPLES:
-        raise InputError(f"The counts must add up to between 1 and {MOST_EXAMPLES:,} rows.")
     # True stands for all of an entry's rows, also beside a None, which makes the array one of numbers.
-    flags = known.any() and isinstance(np.asarray(outcomes)[known.argmax()], bool | np.bool_)
-    hits = whole_numbers(hits * totals if flags else hits, name)
-    require_all(hits <= totals, hits, f"{name} cannot exceed counts")
-    return totals, totals * known, hits
+    if known.any() and isinstance(np.asarray(outcomes)[known.argmax()], bool | np.bool_):
+        hits = hits.astype(bool)
+    hits, totals = checked_outcomes(hits, counts, rows, name)
+    totals = np.ones(rows, dtype=np.int64) if totals is None else totals
+    return totals, totals * known, hits.astype(np.int64)
 
 
 def _days(times: ArrayLike, order: DateOrder | None, rows: int) -> Days:
@@ -211,12 +204,8 @@ def _days(times: ArrayLike, order: DateOrder | None, rows: int) -> Days:
         raise InputError("times must have one date per row.")
     cells = pd.Series(times)
     require_length(cells, rows, "times")
-    try:
-        typed = cells if cells.dtype.kind in "Mf" else cells.astype(str)
+    typed = cells if cells.dtype.kind in "Mf" else cells.astype(str)
+    with in_keywords():
         days = parse_dates(pa.table({"times": typed})["times"], order).days
-    except OrderQuestion as asked:
-        raise InputError(
-            f"{asked.question} Say which with date_order={' or '.join(map(repr, asked.orders))}."
-        ) from None
     require_all(~np.isnat(days), cells.array, "times must hold dates")
     return days

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from selective.api.arguments import Design, documented
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON
 from selective.core.methods import DEFAULT_METHOD
-from selective.core.planning import DEFAULT_CHANCE, LabelPlan, TradeOff, plan_sample, tradeoff_sample
+from selective.core.planning import DEFAULT_CHANCE, LabelPlan, TradeOff, plan_sample, tradeoff_of
 from selective.core.samples.units import sample_of
 
 
@@ -66,7 +66,7 @@ def coverage_tradeoff(
     """
     design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
     sample = sample_of(design.rows(scores, correct, counts, lower_is_better)[0])
-    return tradeoff_sample(sample, delta, method, epsilons)
+    return tradeoff_of([sample], delta, method, epsilons)
 
 
 @documented

@@ -6,13 +6,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from selective.api.arguments import documented
+from selective.api.keywords import in_keywords, warn_of
 from selective.core.arrays import Floats, warn_if_misaligned
 from selective.core.classes import class_identity, encode_groups
 from selective.core.errors import InputError
+from selective.inputs.guessing.agreement import share_a_class
+from selective.inputs.outcomes import compare_classes
 
 
 @documented
-def from_probabilities(probabilities: ArrayLike, classes: ArrayLike, labels: ArrayLike) -> tuple[Floats, NDArray[Any]]:
+def from_probabilities(
+    probabilities: ArrayLike, classes: ArrayLike, labels: ArrayLike, *, ignore_case: bool | None = None
+) -> tuple[Floats, NDArray[Any]]:
     """Turn a ``predict_proba`` matrix and the true labels into the `scores` and `correct` that `certify` takes.
 
     Parameters
@@ -23,6 +28,9 @@ def from_probabilities(probabilities: ArrayLike, classes: ArrayLike, labels: Arr
         The class of each column, such as an estimator's ``classes_``.
     labels : array_like
         Each row's true class. One that is not among `classes` makes the answer wrong.
+    ignore_case : bool, optional
+        Whether "Cat" and "cat" are one class. As in a file, they are if labels and classes each keep to their own
+        letter case, and otherwise this must be said.
 
     Returns
     -------
@@ -49,20 +57,18 @@ def from_probabilities(probabilities: ArrayLike, classes: ArrayLike, labels: Arr
     >>> selective.from_probabilities([[0.9, 0.1], [0.3, 0.7]], ["cat", "dog"], ["cat", "cat"])
     (array([0.9, 0.7]), array([ True, False]))
     """
-    column_codes, names = encode_groups(classes, "classes")
-    label_codes, label_names = encode_groups(labels, "labels")
-    matrix = _checked_matrix(probabilities, len(label_codes), len(column_codes))
-    columns = {class_identity(names[code]): column for column, code in enumerate(column_codes)}
-    if len(columns) < len(column_codes) or "" in columns:
+    columns, truth = encode_groups(classes, "classes"), encode_groups(labels, "labels")
+    matrix = _checked_matrix(probabilities, len(truth.codes), len(columns.codes))
+    if len(set(map(class_identity, columns.names))) < len(columns.codes) or "" in columns.names:
         raise InputError("classes must name a different class for each column.")
-    true_columns = np.array([columns.get(class_identity(name), -1) for name in label_names])
-    if (true_columns < 0).all():
-        raise InputError(f"No label is one of the classes: the labels hold {label_names[:3]}, the classes {names[:3]}.")
+    if not share_a_class(truth, columns):
+        found = f"the labels hold {truth.names[:3]}, the classes {columns.names[:3]}"
+        raise InputError(f"No label is one of the classes: {found}.")
     warn_if_misaligned(probabilities=probabilities, labels=labels)
-    correct = matrix.argmax(axis=1) == true_columns[label_codes]
-    if "" in label_names:
-        correct = np.where(label_codes == label_names.index(""), np.nan, correct)
-    return matrix.max(axis=1), correct
+    with in_keywords():
+        correct, warnings = compare_classes(truth, columns.select(matrix.argmax(axis=1)), ignore_case, "row {}".format)
+    warn_of(warnings)
+    return matrix.max(axis=1), np.where(truth.blank, np.nan, correct) if "" in truth.names else correct
 
 
 def _checked_matrix(probabilities: ArrayLike, rows: int, classes: int) -> Floats:

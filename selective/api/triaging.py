@@ -1,21 +1,18 @@
 """Triage on arrays, files and frames. docs/triage.md describes it."""
 
 from dataclasses import replace
-from pathlib import Path
-from typing import Unpack
+from typing import Any
 
 from numpy.typing import ArrayLike
 
-from selective.api.files import AnyPath, Data, paths_among, warn_of
+from selective.api.files import AnyPath, Data, hand_over
+from selective.api.keywords import asking, in_keywords
 from selective.core.arrays import warn_if_misaligned
 from selective.core.errors import DEFAULT_DELTA
 from selective.core.triage.certificate import TriageCertificate, certify_zones, checked_claims
 from selective.core.triage.counts import count_classes
-from selective.jobs.certify import Certified
-from selective.jobs.handover import write_report
-from selective.jobs.keywords import ReadingOptions
-from selective.jobs.opening import Reading
-from selective.jobs.triage import certify_binary, open_binary
+from selective.inputs.dataset import open_dataset
+from selective.jobs.triage import TriageRequest, binary_rows, certify_binary
 
 
 def triage(
@@ -92,7 +89,8 @@ def triage(
     >>> certificate.decide([0.02, 0.4, 0.95]).tolist()
     ['negative', 'review', 'positive']
     """
-    targets = checked_claims(epsilon_positive, epsilon_negative, max_missed)
+    with in_keywords():
+        targets = checked_claims(epsilon_positive, epsilon_negative, max_missed)
     misaligned = warn_if_misaligned(scores=scores, positive=positive, counts=counts)
     return replace(certify_zones(count_classes(scores, positive, counts), targets, delta), warnings=misaligned)
 
@@ -105,7 +103,7 @@ def triage_file(
     max_missed: float | None = None,
     delta: float = DEFAULT_DELTA,
     report: AnyPath | None = None,
-    **reading: Unpack[ReadingOptions],
+    **reading: Any,
 ) -> TriageCertificate:
     """Choose two thresholds on a file or a DataFrame, as ``selective triage`` does.
 
@@ -144,10 +142,7 @@ def triage_file(
     >>> certificate.lower, certificate.upper, certificate.review
     (0.1, 0.9, 100)
     """
-    targets = checked_claims(epsilon_positive, epsilon_negative, max_missed)
-    rows = open_binary(path, Reading.of(reading))
-    certificate = certify_binary(rows, targets, delta)
-    warn_of(certificate.warnings)
-    if report is not None:
-        write_report(Certified(certificate, rows.dataset), Path(report), paths_among(path))
-    return certificate
+    targets = {"epsilon_positive": epsilon_positive, "epsilon_negative": epsilon_negative, "max_missed": max_missed}
+    with asking(TriageRequest, reading | targets | {"delta": delta}) as request:
+        rows = binary_rows(open_dataset(path, request.binary_reading))
+        return hand_over(certify_binary(request, rows), request, report, path)

@@ -45,12 +45,18 @@ def _tradeoff_spec() -> Any:
     return _curve_with_choice(x, y, style.COVERAGE, [*details, alt.Tooltip("tau:N", title="τ")])
 
 
+def _threshold_text(point: TradeOff) -> str:
+    if point.threshold is not None:
+        return repr(point.threshold)
+    return "one per group" if point.coverage else "none"
+
+
 def tradeoff_chart(points: Sequence[TradeOff], epsilon: float) -> Drawing:
     rows = [
         {
             "epsilon": point.epsilon,
             "share": point.coverage,
-            "tau": "none" if point.threshold is None else repr(point.threshold),
+            "tau": _threshold_text(point),
             "label": "your ε" if point.epsilon == epsilon else "",
         }
         for point in points

@@ -49,7 +49,7 @@ def risk_coverage(profile: Profile, certificate: Certificate) -> Drawing:
     }
     if (judged := judge_fdr(profile, profile.outline[: len(rates.fdr)])) is not None:
         points["judge"] = [*judged, judged[-1]]
-    chosen = np.array([[certificate.coverage, certificate.fdr]] * certificate.certified, dtype=float).reshape(-1, 2)
+    chosen = np.array([certificate.coverage, certificate.fdr] if certificate.certified else []).reshape(-1, 2)
     return Drawing(
         _spec(judged is not None),
         {

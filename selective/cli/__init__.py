@@ -4,21 +4,27 @@ import argparse
 from collections.abc import Sequence
 
 from selective.cli import apply, certify, check, dashboard, groups, monitor, plan, rule, triage
+from selective.cli.arguments import request_from, worded
 from selective.cli.output import BAD_INPUT, CLOSED_PIPE, INTERRUPTED, ReaderGone, note, prepare_streams
+from selective.core.concerns import concern_of
 from selective.core.errors import InputError
 from selective.version import __version__
 
 # In the order of the help. Each module has `configure(parser)` and `run(options)`.
+# If it names its kind of `REQUEST`, the options come with that `request`.
 COMMANDS = (dashboard, certify, groups, triage, plan, apply, rule, check, monitor)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     prepare_streams()
     options = _parser().parse_args(arguments)
+    request = None
     try:
-        return int(options.run(options))
+        if kind := getattr(options.command, "REQUEST", None):
+            request = options.request = request_from(options, kind)
+        return int(options.command.run(options))
     except InputError as error:
-        note(f"selective: {error}")
+        note(f"selective: {worded(concern_of(error), request)}")
         return BAD_INPUT
     except ReaderGone:
         return CLOSED_PIPE
@@ -40,5 +46,5 @@ def _parser() -> argparse.ArgumentParser:
         # An abbreviation would stop working once a later flag shared its beginning.
         subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__, allow_abbrev=False)
         command.configure(subparser)
-        subparser.set_defaults(run=command.run)
+        subparser.set_defaults(command=command)
     return parser

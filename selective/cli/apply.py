@@ -5,30 +5,36 @@ from dataclasses import asdict
 from pathlib import Path
 
 from selective.cli import arguments
-from selective.cli.output import OK, note, note_warnings, say, say_json, show_progress
+from selective.cli.output import OK, note, note_warnings, say, say_json, show_progress, writing_files
+from selective.core.reading import FileOptions
 from selective.export.certificate_json import read_certificate
 from selective.jobs.apply import Application
+from selective.jobs.request import Request
 from selective.tables.source import Source
 from selective.wording.applied import escaped
+
+REQUEST = Request
+_ABOUT_THE_ROWS = ["score", "prediction", "probabilities", "logits", "classes", *vars(FileOptions())]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("certificate", type=Path, metavar="CERTIFICATE", help="from certify --json or triage --json")
     parser.add_argument("--output", type=Path, required=True, metavar="OUT", help="a .csv, .tsv or .parquet file")
-    parser.add_argument("--group", metavar="COLUMN", help="the groups' column, if it was renamed since the certificate")
+    arguments.add_renamed_group(parser)
     parser.add_argument(
         "--exact-cells", action="store_true", help="put no apostrophe before text that a spreadsheet would run"
     )
-    arguments.add_file(parser, labelled=False)
+    arguments.add_file(parser, _ABOUT_THE_ROWS)
 
 
 def run(options: argparse.Namespace) -> int:
-    certificate, source = read_certificate(options.certificate), Source.of(options.file, streamed=True)
-    application = Application(certificate, source, arguments.reading(options), show_progress)
-    applied = application.to_path(options.output, options.exact_cells, [options.file, options.certificate])
+    certificate = read_certificate(options.certificate)
+    application = Application(options.request, certificate, Source.of(options.file, streamed=True), show_progress)
+    with writing_files():
+        applied = application.to_path(options.output, options.exact_cells, [options.file, options.certificate])
     for line in application.notes:
         note(line)
-    note_warnings(applied.warnings)
+    note_warnings(application.concerns, options.request)
     if options.json:
         say_json(asdict(applied))
     else:

@@ -1,137 +1,126 @@
-"""The flags that several commands share, and the reading of the file that they describe."""
+"""The command line's side of a request: a flag for each keyword, and remedies worded as flags."""
 
 import argparse
-from collections.abc import Callable
-from dataclasses import fields
+import shlex
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 
-from selective.cli.output import note_reading, note_warnings, show_progress
-from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON
+from selective.core.concerns import Concern
 from selective.core.methods import METHODS
-from selective.inputs.columns import Columns
-from selective.inputs.dataset import Dataset
+from selective.core.reading import OPTIONS, Topic, parse_pairs
 from selective.inputs.grades import is_right
-from selective.jobs.opening import Reading, open_dataset
+from selective.jobs.candidates import DIRECTIONS
+from selective.jobs.request import Request
 from selective.tables.delimited import SEPARATORS
 from selective.tables.recognition import FORMATS
-from selective.tables.source import FileOptions
+from selective.wording.concerns import with_remedies
+
+_TITLES: dict[Topic, str] = {
+    "output": "the model's output (guessed unless given)",
+    "outcome": "what was right (guessed unless given)",
+    "classes": "classes, grades and bad rows",
+    "collection": "other evidence than independent rows, each right or wrong",
+    "records": "the records",
+    "text": "the file (guessed unless given)",
+}
+# A flag that gives one pair at a time is singular.
+_SINGULAR = {"grades": "grade", "fields": "field", "directions": "direction"}
+_OPPOSITES = {"lower_is_better": "--higher-is-better", "ignore_case": "--match-case"}
+_FORMS = {name: option.form for name, option in OPTIONS.items()} | {"directions": "COLUMN=lower|higher"}
+_FORMS |= dict.fromkeys(("candidates", "model", "time"), "COLUMN")
+_MEANINGS: dict[str, Callable[[str], Any]] = {
+    "grades": lambda word: is_right(word, False, {}),
+    "directions": dict(zip(DIRECTIONS, DIRECTIONS, strict=True)).get,
+}
+_PAIRS = [name for name, form in _FORMS.items() if "=" in form]
+
+
+def flag(name: str) -> str:
+    return f"--{_SINGULAR.get(name, name).replace('_', '-')}"
 
 
 def add_targets(parser: argparse.ArgumentParser, method: bool = True) -> None:
-    parser.add_argument("--epsilon", type=float, default=DEFAULT_EPSILON, metavar="E", help="target FDR (0.05)")
-    parser.add_argument("--delta", type=float, default=DEFAULT_DELTA, metavar="D", help="failure probability (0.05)")
+    parser.add_argument("--epsilon", type=float, metavar="E", help="target FDR (0.05)")
+    parser.add_argument("--delta", type=float, metavar="D", help="failure probability (0.05)")
     if method:
         parser.add_argument("--method", choices=list(METHODS), help="how to search (sgr; walk for other evidence)")
 
 
-def add_file(parser: argparse.ArgumentParser, labelled: bool = True) -> None:
+def add_file(parser: argparse.ArgumentParser, offered: Collection[str] = OPTIONS) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=FORMATS)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
-    _add_output(parser.add_argument_group("the model's output (guessed unless given)"), labelled)
-    if labelled:
-        _add_outcome(parser.add_argument_group("what was right (guessed unless given)"))
-        _add_evidence(parser.add_argument_group("other evidence than independent rows, each right or wrong"))
-    group = parser.add_argument_group("the records")
-    add_pairs(group, "--where", "COLUMN=VALUE", "keep only these rows")
-    add_pairs(
-        group, "--field", "NAME=EXPRESSION", "make a column with JMESPath, as in 'm=avg(logprobs)'", dest="fields"
-    )
-    group.add_argument("--rows", metavar="EXPRESSION", help="where a JSON document keeps its records, in JMESPath")
-    group = parser.add_argument_group("the file (guessed unless given)")
-    group.add_argument("--sheet", metavar="NAME", help="of a workbook")
-    group.add_argument("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
-    group.add_argument(
-        "--separator", type=lambda name: SEPARATORS.get(name, name), metavar="NAME", help=", ".join(SEPARATORS)
-    )
-    group.add_argument("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
-    group.add_argument("--header-line", type=int, metavar="N", help="the line with the column names; 0 for none")
+    for topic, title in _TITLES.items():
+        group = parser.add_argument_group(title)
+        for name in offered:
+            if OPTIONS[name].topic == topic:
+                add_option(group, name)
 
 
-def _add_output(group: Any, labelled: bool) -> None:
-    group.add_argument("--score", metavar="COLUMN", help="the confidence or uncertainty")
-    group.add_argument("--prediction", metavar="COLUMN", help="the predicted class")
-    several = {"nargs": "+", "metavar": "COLUMN"}
-    group.add_argument("--probabilities", **several, help="one per class ('p_*' works), or the positive class's")
-    group.add_argument("--logits", **several, help="the same, before a softmax")
-    group.add_argument("--classes", nargs="+", metavar="CLASS", help="the class of each of those columns")
-    if labelled:
-        _add_either(
-            group, "lower_is_better", ("--lower-is-better", "the score is an uncertainty"), "--higher-is-better"
-        )
-        group.add_argument("--positive-class", metavar="CLASS", help="the class that a single probability is for")
-        group.add_argument("--positive-only", action="store_true", help="answer only that class: certifies precision")
+def add_option(group: Any, name: str, about: str | None = None) -> None:
+    kind = OPTIONS[name].type
+    about = about or OPTIONS[name].about
+    if name in _OPPOSITES or kind is bool:
+        group.add_argument(flag(name), action="store_const", const=True, help=about)
+        if name in _OPPOSITES:
+            group.add_argument(_OPPOSITES[name], dest=name, action="store_const", const=False, help="the opposite")
+    elif name in _PAIRS:
+        add_pairs(group, name, about)
+    elif name == "separator":
+        group.add_argument(flag(name), type=lambda word: SEPARATORS.get(word, word), help=", ".join(SEPARATORS))
+    else:
+        parse = {int | None: int, float | None: float}.get(kind, str)
+        several = "+" if get_origin(kind) is tuple else None
+        group.add_argument(flag(name), type=parse, nargs=several, metavar=_FORMS[name], help=about)
 
 
-def _add_outcome(group: Any) -> None:
-    group.add_argument("--correct", metavar="COLUMN", help="marks right answers")
-    group.add_argument("--wrong", metavar="COLUMN", help="marks errors")
-    add_pairs(
-        group, "--grade", "VALUE=correct|wrong", "define a grade", lambda word: is_right(word, False, {}), "grades"
-    )
-    group.add_argument("--label", metavar="COLUMN", help="the true class")
-    _add_either(group, "ignore_case", ("--ignore-case", "Cat and cat are one class"), "--match-case")
-    add_pairs(group, "--same-class", "A=B", "two spellings of one class")
-    group.add_argument("--count", metavar="COLUMN", help="how many examples each row stands for")
-    group.add_argument("--errors", metavar="COLUMN", help="how many of those were wrong")
-    group.add_argument("--correct-count", metavar="COLUMN", help="or how many were right")
-    group.add_argument("--skip-bad-rows", action="store_true", help="leave out unusable rows, and count them")
+def add_pairs(group: Any, name: str, about: str) -> None:
+    group.add_argument(flag(name), dest=name, action="append", metavar=_FORMS[name], help=about)
 
 
-def _add_evidence(group: Any) -> None:
-    group.add_argument("--credit", metavar="COLUMN", help="grades from 0 (wrong) to 1 (right)")
-    group.add_argument("--loss", metavar="COLUMN", help="the same from 0 (right) to 1 (wrong)")
-    group.add_argument("--weight", metavar="COLUMN", help="1 / each row's chance of being sampled")
-    group.add_argument("--weight-by-score", action="store_true", help="the rows were sampled by bins of the score")
-    group.add_argument("--max-weight", type=float, metavar="X", help="the largest weight possible (the file's)")
-    group.add_argument("--cluster", metavar="COLUMN", help="the document, patient or question of each row")
-    group.add_argument("--max-cluster-size", type=float, metavar="X", help="the largest cluster possible (the file's)")
-    group.add_argument("--judge", metavar="COLUMN", help="a model's grade on every row; true grades may be blank")
-
-
-def _add_either(group: Any, name: str, yes: tuple[str, str], no: str) -> None:
-    group.add_argument(yes[0], dest=name, action="store_const", const=True, help=yes[1])
-    group.add_argument(no, dest=name, action="store_const", const=False, help="the opposite")
-
-
-def add_grouping(parser: argparse.ArgumentParser, purpose: str, required: bool = False) -> Any:
-    """Returns the set of flags that exclude one another."""
+def add_grouping(parser: argparse.ArgumentParser, purpose: str, required: bool = False) -> None:
     either = parser.add_mutually_exclusive_group(required=required)
-    either.add_argument("--group", metavar="COLUMN", help=purpose)
-    either.add_argument("--group-by-prediction", action="store_true", help="the same, by predicted class")
-    return either
+    add_option(either, "group", purpose)
+    add_option(either, "group_by_prediction")
 
 
-def add_pairs(
-    group: Any, flag: str, form: str, about: str, meaning: Callable[[str], Any] | None = None, dest: str | None = None
-) -> None:
-    """A flag that may be repeated, and gathers a dict. `meaning` reads a keyword, and gives None for any other word."""
-
-    class Gather(argparse.Action):
-        def __call__(self, parser: Any, namespace: Any, text: Any, option: str | None = None) -> None:
-            # The side that is free text may hold equals signs of its own.
-            key, sign, value = text.rpartition("=") if meaning else text.partition("=")
-            value, pairs = meaning(value) if meaning else value, getattr(namespace, self.dest) or {}
-            if not sign or value is None:
-                raise argparse.ArgumentError(self, f"write {form}, not {text!r}")
-            if pairs.get(key, value) != value:
-                raise argparse.ArgumentError(self, f"{key!r} is given twice")
-            setattr(namespace, self.dest, pairs | {key: value})
-
-    group.add_argument(flag, action=Gather, metavar=form, help=about, dest=dest)
+def add_renamed_group(parser: argparse.ArgumentParser) -> None:
+    add_option(parser, "group", "the groups' column, if it was renamed since the certificate")
 
 
-def reading(options: argparse.Namespace) -> Reading:
-    names = [field.name for field in (*fields(FileOptions), *fields(Columns))]
-    chosen = {name: value for name in names if (value := getattr(options, name, None)) is not None}
-    if len(chosen.get("classes", ())) == 1:
-        chosen["classes"] = chosen["classes"][0].split(",")
-    return Reading.of(chosen)
+def request_from(options: argparse.Namespace, kind: type[Request]) -> Request:
+    given: dict[str, Any] = {name: getattr(options, name, None) for name in (*OPTIONS, *kind.own_keywords())}
+    for name in _PAIRS:
+        if given.get(name):
+            given[name] = parse_pairs(given[name], f"{flag(name)} {_FORMS[name]}", _MEANINGS.get(name))
+    if len(given["classes"] or ()) == 1:
+        given["classes"] = given["classes"][0].split(",")
+    return kind.of(given)
 
 
-def read_dataset(options: argparse.Namespace) -> Dataset:
-    """Read the file, and say how it was read."""
-    dataset = open_dataset(options.file, reading(options), show_progress)
-    note_reading(dataset)
-    note_warnings(dataset.warnings)
-    return dataset
+def worded(concern: Concern, request: Request | None) -> str:
+    return with_remedies(request.usable(concern) if request else concern, as_flags)
+
+
+def as_flags(changes: Mapping[str, Any]) -> str:
+    words = " ".join(word for name, value in changes.items() for word in _words(name, value))
+    withdrawn = " or ".join(flag(name) for name, value in changes.items() if value is None or value == ())
+    if not withdrawn:
+        return words
+    return f"{words} (without {withdrawn})" if words else f"leave out {withdrawn}"
+
+
+def _words(name: str, value: Any) -> Iterator[str]:
+    if value is ...:
+        yield f"{flag(name)} {_FORMS.get(name, 'X')}"
+    elif isinstance(value, bool):
+        yield flag(name) if value else _OPPOSITES[name]
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            meaning = ("correct" if item else "wrong") if name == "grades" else item
+            yield from _words(name, f"{key}={meaning}")
+    elif value is not None and value != ():
+        items = value if isinstance(value, tuple) else [f"{value:g}" if isinstance(value, float) else value]
+        # On its own, a value with a dash in front would be taken for a flag.
+        dashed = any(item.startswith("-") for item in items)
+        yield shlex.join([f"{flag(name)}={','.join(items)}"] if dashed else [flag(name), *items])

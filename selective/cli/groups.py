@@ -4,9 +4,12 @@ import argparse
 from dataclasses import asdict
 
 from selective.cli import arguments
-from selective.cli.output import NOT_MET, OK, note, say, say_json, table
-from selective.jobs.groups import describe_dataset
+from selective.cli.output import NOT_MET, OK, note, note_reading, say, say_json, show_progress, table
+from selective.inputs.dataset import open_dataset
+from selective.jobs.groups import GroupsRequest, describe_dataset
 from selective.wording import checks, numbers
+
+REQUEST = GroupsRequest
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,10 +20,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    dataset = arguments.read_dataset(options)
-    threshold, groups, certificate = describe_dataset(
-        dataset, options.threshold, options.epsilon, options.delta, options.method
-    )
+    request = options.request
+    dataset = open_dataset(options.file, request.reading, show_progress)
+    note_reading(dataset, request)
+    threshold, groups, certificate = describe_dataset(dataset, request.threshold, request.settings)
     if threshold is None:
         note(f"{certificate} Give one with --threshold, or try: selective certify --group")
     if options.json:

@@ -14,33 +14,35 @@ from selective.cli.output import (
     show_progress,
     table,
 )
-from selective.core.monitor.log import DEFAULT_EVERY, EVERY
+from selective.core.monitor.log import EVERY
 from selective.core.results import summarize
 from selective.export.certificate_json import read_certificate
 from selective.inputs.dates import ORDERS
-from selective.jobs.monitor import watch
-from selective.jobs.monitor_log import open_log
+from selective.jobs.monitor import MonitorRequest, open_log, watch
 from selective.wording import monitor as wording
 
 _PERIODS_SHOWN = 12
 
 
+REQUEST = MonitorRequest
+
+
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--certificate", type=Path, required=True, metavar="JSON", help="the thresholds and targets")
     parser.add_argument("--time", metavar="COLUMN", help="each row's date (the only column of dates)")
-    parser.add_argument("--every", choices=EVERY, default=DEFAULT_EVERY, help="the length of a period (week)")
+    parser.add_argument("--every", choices=EVERY, help="the length of a period (week)")
     parser.add_argument("--date-order", choices=list(ORDERS), help="of dates such as 03/04/2025")
     parser.add_argument("--delta", type=float, metavar="D", help="chance of ever a false alarm (the certificate's)")
-    parser.add_argument("--group", metavar="COLUMN", help="the groups' column, if it was renamed since the certificate")
+    arguments.add_renamed_group(parser)
     arguments.add_file(parser)
 
 
 def run(options: argparse.Namespace) -> int:
-    opened = open_log(read_certificate(options.certificate), options.file, arguments.reading(options), show_progress)
-    watched = watch(opened, options.time, options.every, options.delta, options.date_order)
+    request = options.request
+    watched = watch(request, open_log(request, read_certificate(options.certificate), options.file, show_progress))
     result = watched.result
     note(watched.description)
-    note_warnings(result.warnings)
+    note_warnings(watched.concerns, request)
     if options.json:
         say_json(watched.document())
     else:

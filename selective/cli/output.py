@@ -1,18 +1,24 @@
 """What the commands print. Results go to standard output, and everything else to standard error."""
 
+import argparse
 import io
 import json
 import os
 import re
+import signal
 import sys
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
+from selective.cli.arguments import worded
+from selective.core.concerns import Concern
 from selective.core.errors import InputError
 from selective.core.results import Summary
 from selective.inputs.dataset import Dataset
 from selective.inputs.description import describe, first_rows
+from selective.jobs.certify import Certified
+from selective.jobs.request import Request
 
 OK, BAD_INPUT, NOT_MET = 0, 2, 3
 # As a shell reports a process that SIGINT or SIGPIPE ended.
@@ -65,13 +71,16 @@ def note(text: str, end: str = "\n") -> None:
         print(_harmless(text), end=end, file=sys.stderr, flush=True)
 
 
-def note_reading(dataset: Dataset) -> None:
-    note("\n".join([describe(dataset), *aligned(first_rows(dataset, 3))]))
+def note_reading(dataset: Dataset, request: Request) -> None:
+    """Say how the file was read, and what may be wrong with that."""
+    rows = [] if dataset.for_triage else aligned(first_rows(dataset, 3))
+    note("\n".join([describe(dataset), *rows]))
+    note_warnings(dataset.concerns, request)
 
 
-def note_warnings(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        note(f"Warning: {warning}")
+def note_warnings(concerns: Iterable[Concern], request: Request | None) -> None:
+    for concern in concerns:
+        note(f"Warning: {worded(concern, request)}")
 
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -87,3 +96,33 @@ def show_progress(share: float) -> None:
     """A small file is read in one step, and shows nothing."""
     if sys.stderr.isatty():
         note(f"Reading… {share:.0%}" if share < 1 else " " * 14, end="\r")
+
+
+@contextmanager
+def writing_files() -> Iterator[None]:
+    """A signal that ends the process runs no `finally`, and would leave a half-written file. This lets it unwind."""
+    received = []
+
+    def unwind(number: int, frame: object) -> None:
+        received.append(number)
+        raise KeyboardInterrupt
+
+    ending = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    unhandled = [number for number in ending if signal.getsignal(number) == signal.SIG_DFL]
+    for number in unhandled:
+        signal.signal(number, unwind)
+    try:
+        yield
+    finally:
+        for number in unhandled:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            signal.raise_signal(received[0])
+
+
+def write_any_report(certified: Certified[Any], options: argparse.Namespace) -> None:
+    if options.report:
+        from selective.jobs.report import write_report
+
+        with writing_files():
+            write_report(certified, options.report, [options.file])

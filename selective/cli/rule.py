@@ -4,10 +4,11 @@ import argparse
 from pathlib import Path
 
 from selective.cli.output import OK, note_warnings, write
+from selective.core.concerns import Concern
 from selective.export.certificate_json import read_certificate
-from selective.export.saved_rule import rule_of
-from selective.jobs.reuse import left_to_the_caller
+from selective.jobs.new_rows import left_to_the_caller
 from selective.rules.code import DIALECTS, LANGUAGES, write_rule
+from selective.rules.rule import rule_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,6 +20,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     certificate = read_certificate(options.certificate)
     code = write_rule(rule_of(certificate), options.language, options.dialect)
-    note_warnings(left_to_the_caller(certificate))
+    note_warnings(map(Concern, left_to_the_caller(certificate)), None)
     write(code.rstrip("\n") + "\n")
     return OK

@@ -84,7 +84,7 @@ def whole_numbers(values: NDArray[Any], name: str) -> Ints:
 def warn_if_misaligned(**columns: Any) -> tuple[str, ...]:
     """Warn about each argument whose index holds an earlier one's labels in another order, and return the texts."""
     # A list has an `index` too, and so does text.
-    indexes = {name: index for name, column in columns.items() if hasattr(index := getattr(column, "index", 0), "isin")}
+    indexes = {name: column.index for name, column in columns.items() if hasattr(getattr(column, "index", 0), "isin")}
     found = []
     for position, (name, index) in enumerate(indexes.items()):
         if first := next((other for other in list(indexes)[:position] if _reordered(indexes[other], index)), None):
@@ -92,7 +92,7 @@ def warn_if_misaligned(**columns: Any) -> tuple[str, ...]:
                 f"{first} and {name} have the same index labels in different orders, but rows are paired by position. "
                 "If the labels identify the rows, align them first, for instance with .reindex() or .sort_index()."
             )
-            warnings.warn(found[-1], UserWarning, stacklevel=_level_of_caller())
+            warn_caller(found[-1])
     return tuple(found)
 
 
@@ -102,9 +102,9 @@ def _reordered(first: Any, second: Any) -> bool:
     return bool(first.isin(second).all() and second.isin(first).all())
 
 
-def _level_of_caller() -> int:
+def warn_caller(text: str) -> None:
     """Python shows a warning once per line, so it must be charged to the user's line."""
-    frame, level = sys._getframe(1), 1
+    frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
         frame, level = frame.f_back, level + 1
-    return level
+    warnings.warn(text, UserWarning, stacklevel=level)

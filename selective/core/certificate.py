@@ -1,29 +1,87 @@
 """The certificate, and the selective classifier that it defines."""
 
+import math
+from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from selective.core.arrays import MOST_EXAMPLES, Bools, number_array, object_array, require_length, warn_if_misaligned
-from selective.core.errors import InputError, checked_targets
-from selective.core.methods import method_for
-from selective.core.methods.base import Method, Step, Tested
-from selective.core.refusal import Reason, Refusal, explain_refusal, fresh_chance, rows_at_present_rates
-from selective.core.results import Result
-from selective.core.samples.counts import Comparison, Counts
+from selective.core.arrays import MOST_EXAMPLES, Bools, object_array, require_length, warn_if_misaligned
+from selective.core.bounds import passes
+from selective.core.check import Check, check_sample
+from selective.core.decisions import IDK, OneThreshold, reaches
+from selective.core.errors import checked_targets
+from selective.core.guarantee import AnyCertificate, LabelledRows
+from selective.core.methods import METHODS, method_named
+from selective.core.methods.base import SLACK, Search, Step, Tested
+from selective.core.monitor.log import Calendar, Claims, Log, stacked, tally
+from selective.core.reading import Columns
+from selective.core.refusal import Reason
+from selective.core.samples.counts import Comparison
 from selective.core.samples.evidence import Evidence
-from selective.core.samples.units import Sample, observed_fdr
-from selective.version import __version__
 
-IDK = "IDK"
-_FAR_FEWER = 2 / 3
+# At an ordinary δ, no method has been seen to fail too often.
+_SMALL_DELTA = 0.01
 
 
 @dataclass(frozen=True, kw_only=True)
-class Certificate(Result):
+class FdrCertificate(AnyCertificate):
+    """The kinds that claim an FDR of at most ε."""
+
+    comparison: Comparison
+    total_errors: int
+    accepted: int
+    errors: int
+    coverage: float
+    method: str
+    epsilon: float
+    evidence: Evidence | None = None
+
+    @property
+    def has_plain_rows(self) -> bool:
+        return self.evidence is None
+
+    @property
+    @abstractmethod
+    def parts(self) -> Mapping[str, "Certificate"]:
+        """The results among which δ was shared, if any."""
+
+    @property
+    def lacks_proof(self) -> bool:
+        """Whether δ is below 0.01 and the level is above `uniform`'s, so that `uniform` is the proved choice."""
+        settings = {(part.rows, part.epsilon, part.delta) for part in self.parts.values() or [self]}
+        return self.delta < _SMALL_DELTA and not all(METHODS[self.method].proved(*each) for each in settings)
+
+    def repeats(self, check: Any, fresh: LabelledRows) -> bool:
+        # Four equal counts are no accident, unless they say next to nothing.
+        found = (check.rows, check.accepted, check.errors, fresh.sample.total_errors)
+        return found == (self.rows, self.accepted, self.errors, self.total_errors) and self.errors < self.total_errors
+
+    def _counts_add_up(self, unscored: int = 0) -> bool:
+        """Raises InputError for an ε, δ or method that no certificate could have."""
+        checked_targets(self.epsilon, self.delta)
+        if not (method_named(self.method).takes_evidence or self.has_plain_rows):
+            return False
+        if not (0 <= self.errors <= self.accepted <= self.rows <= self.rows + unscored <= MOST_EXAMPLES and self.rows):
+            return False
+        if self.evidence and self.evidence.weighted:
+            return 0 <= self.coverage <= SLACK
+        return math.isclose(self.coverage, self.accepted / (self.rows + unscored))
+
+    def _parts_share(self, delta: float) -> bool:
+        parts = self.parts.values()
+        return (
+            math.isclose(sum(part.delta for part in parts), delta)
+            and all((part.epsilon, part.method) == (self.epsilon, self.method) for part in parts)
+            and all(part.supports_claim() for part in parts)
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Certificate(FdrCertificate):
     """If `certified`, then with probability 1 − δ the FDR at `threshold` is at most `bound`, which is at most ε.
 
     Otherwise `threshold` and `bound` are None, nothing is accepted, and `reason` says why.
@@ -37,6 +95,8 @@ class Certificate(Result):
         The certified FDR: Û for "sgr", and ε for the other methods.
     rows, total_errors, accepted, errors : int
         The rows and the wrong ones, in all and at the threshold. A row is wrong if its true grade is below 1.
+    unscored : int
+        Further rows, on which a candidate had no score. They abstain, and count in its coverage.
     fdr, coverage : float
         As observed at the threshold, allowing for any weights, partial credit or judge.
     method, epsilon, delta, level
@@ -58,35 +118,24 @@ class Certificate(Result):
         Signs that the guarantee's assumptions may not hold.
     """
 
-    certified: bool
+    kind = "threshold"
+    plain_columns = Columns(score="score", prediction="prediction")
+
     threshold: float | None
-    comparison: Comparison
     bound: float | None
     level: float
-    rows: int
-    total_errors: int
-    accepted: int
-    errors: int
-    coverage: float
-    method: str
-    epsilon: float
-    delta: float
+    unscored: int = field(default=0, repr=False)
     reason: Reason | None
     rows_needed: int | None
     suggested_epsilon: float | None
     steps: tuple[Step, ...] = field(repr=False)
     fdr: float | None = None
-    evidence: Evidence | None = None
     tested: tuple[Tested, ...] = field(default=(), repr=False)
     fewest_rows: int | None = field(default=None, repr=False)
     rows_needed_chance: float | None = field(default=None, repr=False)
     uniform_rows_needed: int | None = field(default=None, repr=False)
     chosen: str | None = None
     candidates: dict[str, "Certificate"] = field(default_factory=dict, repr=False, hash=False)
-    warnings: tuple[str, ...] = ()
-    # The file and columns behind the rows, when they came from a file.
-    input: dict[str, Any] | None = field(default=None, repr=False, hash=False)
-    package_version: str = field(default=__version__, repr=False)
 
     @property
     def units_needed(self) -> int | None:
@@ -114,11 +163,7 @@ class Certificate(Result):
         >>> certificate.accepts([0.95, 0.7, None]).tolist()
         [True, False, False]
         """
-        # In float32 the threshold itself would be rounded.
-        values = number_array(scores, "scores").astype(np.float64)
-        if self.threshold is None:
-            return np.zeros(len(values), dtype=bool)
-        return np.isfinite(values) & (values >= self.threshold if self.comparison == ">=" else values <= self.threshold)
+        return reaches(scores, self.threshold, self.comparison)
 
     def predict(self, scores: ArrayLike, predictions: ArrayLike, *, abstain: object = IDK) -> NDArray[np.object_]:
         """Each row's prediction, or `abstain` where its score does not reach the threshold.
@@ -146,63 +191,52 @@ class Certificate(Result):
         warn_if_misaligned(scores=scores, predictions=predictions)
         return answers(self.accepts(scores), predictions, abstain)
 
+    @property
+    def parts(self) -> Mapping[str, "Certificate"]:
+        return self.candidates
+
+    def decision(self) -> OneThreshold:
+        assert self.threshold is not None
+        return OneThreshold(self.threshold, self.comparison)
+
+    def check_on(self, fresh: LabelledRows, epsilon: float | None, delta: float) -> Check:
+        return check_sample(
+            fresh.sample, self.decision().threshold, self.epsilon if epsilon is None else epsilon, delta
+        )
+
+    def claims_on(self, log: Log, periods: Calendar) -> Claims:
+        overall = tally(log, periods, self.accepts(log.scores), log.labelled - log.hits)
+        return Claims("single", {"fdr": self.epsilon}, overall, stacked([overall]))
+
+    def supports_claim(self) -> bool:
+        if not self._counts_add_up(self.unscored):
+            return False
+        if self.candidates or self.chosen is not None:
+            winner = None if self.chosen is None else self.candidates.get(self.chosen)
+            return winner is not None and self._parts_share(self.delta) and self._claim() == winner._claim()
+        search = Search(*(getattr(self, name) for name in Search._fields))
+        settings = self.rows, self.epsilon, self.own_delta
+        return 0 < self.level <= 0.5 * SLACK and self._passed() and METHODS[self.method].supports(search, *settings)
+
+    def _claim(self) -> tuple[object, ...]:
+        fields = ("certified", "threshold", "comparison", "bound", "level", "rows", "accepted", "errors", "evidence")
+        return tuple(getattr(self, name) for name in fields)
+
+    def _passed(self) -> bool:
+        if self.threshold is None or self.bound is None:
+            return not self.certified and self.threshold is None and self.accepted == 0
+        if not (self.certified and 0 < self.bound <= self.epsilon):
+            return False
+        if self.evidence is None:
+            return bool(passes(self.errors, self.accepted, self.bound, min(self.level, self.delta) * SLACK))
+        # The units are not saved. With clusters, the FDR shown includes those that were set aside and never tested.
+        units = self.evidence.clusters or self.accepted
+        enough = self.evidence.judged or bool(passes(0, units, self.bound, self.delta * SLACK))
+        return enough and (self.evidence.clustered or (self.fdr or 0) < self.bound)
+
 
 def answers(accepted: Bools, predictions: ArrayLike, abstain: object) -> NDArray[np.object_]:
     result = object_array(predictions)
     require_length(result, len(accepted), "predictions")
     result[~accepted] = abstain
     return result
-
-
-def certify_sample(
-    sample: Sample, epsilon: float, delta: float, method: str | None, *, advise: bool = True
-) -> Certificate:
-    """Without `advise`, a refusal leaves out the slower advice: a fresh sample's chance, and another method's size."""
-    epsilon, delta = checked_targets(epsilon, delta)
-    procedure = method_for(sample, method)
-    search = procedure.run(sample, epsilon, delta)
-    threshold = None if search.threshold is None else sample.flip(search.threshold)
-    errors, accepted = (0, 0) if threshold is None else sample.counts.at(threshold)
-    refusal = explain_refusal(sample, epsilon, delta, procedure, search) if threshold is None else Refusal()
-    certificate = Certificate(
-        certified=threshold is not None,
-        comparison=sample.comparison,
-        rows=sample.rows,
-        total_errors=sample.total_errors,
-        accepted=accepted,
-        errors=errors,
-        fdr=None if threshold is None else observed_fdr(sample, threshold),
-        coverage=0.0 if threshold is None else float(sample.coverage(threshold)),
-        method=procedure.name,
-        epsilon=epsilon,
-        delta=delta,
-        evidence=sample.evidence,
-        **search._asdict(),
-        **refusal._asdict(),
-    )
-    return _advised(certificate, sample, procedure) if advise and isinstance(sample, Counts) else certificate
-
-
-def _advised(certificate: Certificate, counts: Counts, method: Method) -> Certificate:
-    needed, targets = certificate.rows_needed, (certificate.epsilon, certificate.delta)
-    if needed and needed <= MOST_EXAMPLES:
-        certificate = replace(certificate, rows_needed_chance=fresh_chance(counts, needed, *targets, method))
-    if certificate.reason == "too_few_rows" and (other := method.alternative):
-        certifies_now = other.threshold(counts, *targets) is not None
-        fewer = counts.rows if certifies_now else rows_at_present_rates(counts, *targets, other)
-        if fewer and (needed is None or fewer <= _FAR_FEWER * needed):
-            certificate = replace(certificate, uniform_rows_needed=fewer)
-    return certificate
-
-
-def certify_candidates(samples: Mapping[str, Sample], epsilon: float, delta: float, method: str | None) -> Certificate:
-    """Certify each of S candidates at δ/S, and keep the first of those with the most coverage."""
-    epsilon, delta = checked_targets(epsilon, delta)
-    if not samples:
-        raise InputError("There are no candidates to compare.")
-    each = {
-        name: certify_sample(sample, epsilon, delta / len(samples), method, advise=False)
-        for name, sample in samples.items()
-    }
-    chosen = max(each, key=lambda name: each[name].coverage)
-    return replace(each[chosen], delta=delta, chosen=chosen, candidates=each)

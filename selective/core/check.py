@@ -1,12 +1,15 @@
 """The check of a threshold that was fixed before the rows were seen."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from selective.core.bounds import Tally
 from selective.core.errors import checked_targets, finite_number
 from selective.core.results import Result
 from selective.core.samples.counts import Comparison
 from selective.core.samples.evidence import Evidence
+from selective.core.samples.gaffke import Units
 from selective.core.samples.units import Sample, observed_fdr
 
 Verdict = Literal["supported", "inconclusive", "violated"]
@@ -40,23 +43,45 @@ class Check(Result):
     warnings: tuple[str, ...] = ()
 
 
+class Finding(NamedTuple):
+    """A verdict on one claim, with the bounds on its true rate. They are None if there is no row to go by."""
+
+    verdict: Verdict
+    lower: float | None
+    upper: float | None
+
+
+def put_to_the_test(units: Tally | Units, rows: int, target: float, level: float) -> Finding:
+    supported, violated = units.passes(target, level), units.exceeds(target, level)
+    verdict: Verdict = "supported" if supported else "violated" if violated else "inconclusive"
+    if not rows:
+        return Finding(verdict, None, None)
+    # The inverses are rounded; the tests that decided are not.
+    lower = min(units.lower_bound(level), 1 if violated else target)
+    upper = min(units.upper_bound(level), target if supported else 1)
+    return Finding(verdict, lower, upper)
+
+
+def joint_verdict(verdicts: Collection[Verdict], complete: bool = True) -> Verdict:
+    """The verdict on several claims together. `complete` says that none of them was left untested."""
+    if "violated" in verdicts:
+        return "violated"
+    return "supported" if set(verdicts) == {"supported"} and complete else "inconclusive"
+
+
 def check_sample(sample: Sample, threshold: float, epsilon: float, delta: float) -> Check:
     epsilon, delta = checked_targets(epsilon, delta)
     threshold = finite_number(threshold, "threshold")
     oriented = sample.flip(threshold)
-    (errors, accepted), units = sample.counts.at(oriented), sample.at(oriented)
-    supported, violated = units.passes(epsilon, delta), units.exceeds(epsilon, delta)
+    errors, accepted = sample.counts.at(oriented)
     return Check(
-        verdict="supported" if supported else "violated" if violated else "inconclusive",
+        **put_to_the_test(sample.at(oriented), accepted, epsilon, delta)._asdict(),
         threshold=threshold,
         comparison=sample.comparison,
         rows=sample.rows,
         accepted=accepted,
         errors=errors,
         fdr=observed_fdr(sample, oriented),
-        # The inverses are rounded; the tests that decided are not.
-        lower=min(units.lower_bound(delta), 1 if violated else epsilon) if accepted else None,
-        upper=min(units.upper_bound(delta), epsilon if supported else 1) if accepted else None,
         coverage=float(sample.coverage(oriented)),
         epsilon=epsilon,
         delta=delta,

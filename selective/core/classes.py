@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -56,7 +56,7 @@ class Classes(NamedTuple):
 
 
 def loose_identity(name: str) -> str:
-    """The same, ignoring letter case, character width and a final full stop."""
+    """A class's identity if letter case, character width and a final full stop are ignored."""
     return class_identity(unicodedata.normalize("NFKC", name).casefold().removesuffix("."))
 
 
@@ -73,7 +73,7 @@ def class_identity(name: str) -> str:
     return _TRUTH_VALUES.get(name, name)
 
 
-def spelling(value: object) -> str:
+def _spelling(value: object) -> str:
     """A value as it prints, untidied. Certificates of format 1 name the groups of an array so."""
     if value is None or (isinstance(value, float) and np.isnan(value)):
         return ""
@@ -86,10 +86,10 @@ def _as_text(value: Any) -> str:
     if isinstance(value, np.datetime64) and isinstance(value.item(), int):
         value = value.astype("datetime64[us]")
     value = value.item() if isinstance(value, np.generic) else value
-    return value.decode(errors="replace") if isinstance(value, bytes) else spelling(value)
+    return value.decode(errors="replace") if isinstance(value, bytes) else _spelling(value)
 
 
-def encode_groups(groups: ArrayLike, role: str = "groups", name: Callable[[object], str] = group_name) -> Classes:
+def encode_groups(groups: ArrayLike, role: str = "groups") -> Classes:
     """Name each distinct value once."""
     native = isinstance(getattr(groups, "dtype", None), np.dtype) and not np.ma.isMaskedArray(groups)
     if native and (array := one_per_row(np.asarray(groups), role)).dtype.kind in "biufU":
@@ -105,16 +105,16 @@ def encode_groups(groups: ArrayLike, role: str = "groups", name: Callable[[objec
             raise InputError(f"{role} must have one name or number per row.") from None
         codes, values = np.array(found, dtype=np.int64), [value for _, value in seen]
     index: dict[str, int] = {}
-    merged = np.array([index.setdefault(name(value), len(index)) for value in values], dtype=np.int64)
+    merged = np.array([index.setdefault(group_name(value), len(index)) for value in values], dtype=np.int64)
     return Classes(merged[codes], list(index))
 
 
 class ByGroup(dict[str, Value]):
-    """A result for each group, found under any spelling of the group's name. A key spelled exactly so wins."""
+    """A result for each group, found under any spelling of its name. This is for look-ups, and decides no row."""
 
     def key_of(self, group: object) -> str | None:
         """The key that a value or name stands for. None if there is none, or if several keys fit equally."""
-        for key in (spelling(group), group_name(group)):
+        for key in (_spelling(group), group_name(group)):
             if super().__contains__(key):
                 return key
         return self._keys_by_name.get(_name_or_blank(group))

@@ -28,3 +28,7 @@ def checked_targets(epsilon: object, delta: object) -> tuple[float, float]:
     if min(target, risk) < SMALLEST_PROBABILITY:
         raise InputError(f"epsilon and delta must be at least {SMALLEST_PROBABILITY:g}.")
     return target, risk
+
+
+def checked_delta(delta: object) -> float:
+    return checked_targets(DEFAULT_EPSILON, delta)[1]

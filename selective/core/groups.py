@@ -2,28 +2,32 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from selective.core.arrays import Bools, Ints, number_array, require_length, warn_if_misaligned
-from selective.core.certificate import IDK, Certificate, answers, certify_sample
-from selective.core.check import Check, Verdict, check_sample
-from selective.core.classes import ByGroup, encode_groups, spelling
+from selective.core.arrays import Bools, Ints, require_length, warn_if_misaligned
+from selective.core.certificate import Certificate, FdrCertificate, answers
+from selective.core.certifying import certify_sample
+from selective.core.check import Check, Verdict, check_sample, joint_verdict
+from selective.core.classes import ByGroup, Classes, encode_groups, group_name
+from selective.core.decisions import IDK, GroupThresholds
 from selective.core.errors import InputError, checked_targets
+from selective.core.guarantee import LabelledRows
+from selective.core.monitor.log import Calendar, Claims, Log, Tallies, tally
+from selective.core.reading import Columns
 from selective.core.results import Result
-from selective.core.samples.counts import Comparison
 from selective.core.samples.evidence import Evidence
 from selective.core.samples.rows import Rows
 from selective.core.samples.units import Sample, UnitSample, sample_of
-from selective.version import __version__
 
 MOST_GROUPS = 2000
+_MOST_CLAIM_PERIODS = 500_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class GroupCertificate(Result):
+class GroupCertificate(FdrCertificate):
     """One certificate per group, each at δ/G, so that all their claims hold together with probability 1 − δ.
 
     `certified` means that at least one group has a threshold. The others, and unseen groups, always abstain.
@@ -38,21 +42,12 @@ class GroupCertificate(Result):
         Signs that the guarantee's assumptions may not hold.
     """
 
-    certified: bool
-    comparison: Comparison
-    rows: int
-    total_errors: int
-    accepted: int
-    errors: int
-    coverage: float
-    method: str
-    epsilon: float
-    delta: float
+    kind = "groups"
+    plain_columns = Columns(score="score", prediction="prediction", group="group")
+
     groups: dict[str, Certificate] = field(repr=False, hash=False)
-    evidence: Evidence | None = None
-    warnings: tuple[str, ...] = ()
-    input: dict[str, Any] | None = field(default=None, repr=False, hash=False)
-    package_version: str = field(default=__version__, repr=False)
+    # Further keys that stand for the group of missing values. Only the migration from format 1 sets any.
+    missing_as: tuple[str, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "groups", ByGroup(self.groups))
@@ -79,7 +74,7 @@ class GroupCertificate(Result):
         [True, False, False]
         """
         warn_if_misaligned(scores=scores, groups=groups)
-        return self._accepts(scores, groups)
+        return self.decision().answers(scores, encode_groups(groups))
 
     def predict(
         self, scores: ArrayLike, predictions: ArrayLike, groups: ArrayLike, *, abstain: object = IDK
@@ -109,14 +104,65 @@ class GroupCertificate(Result):
         ['cat', 'IDK']
         """
         warn_if_misaligned(scores=scores, predictions=predictions, groups=groups)
-        return answers(self._accepts(scores, groups), predictions, abstain)
+        return answers(self.decision().answers(scores, encode_groups(groups)), predictions, abstain)
 
-    def _accepts(self, scores: ArrayLike, groups: ArrayLike) -> Bools:
-        return accepted_by_group(self, number_array(scores, "scores"), *encode_groups(groups, name=self._key))
+    @property
+    def parts(self) -> Mapping[str, Certificate]:
+        return self.groups
 
-    def _key(self, group: object) -> str:
-        key = cast(ByGroup[Certificate], self.groups).key_of(group)
-        return spelling(group) if key is None else key
+    def decision(self) -> GroupThresholds:
+        thresholds = {name: None if key is None else self.groups[key].threshold for name, key in self._keys().items()}
+        return GroupThresholds(thresholds, self.comparison, self.provenance.group_spellings if self.provenance else {})
+
+    def check_on(self, fresh: LabelledRows, epsilon: float | None, delta: float) -> "GroupCheck":
+        epsilon, delta = checked_targets(self.epsilon if epsilon is None else epsilon, delta)
+        groups, keys, known = fresh.groups, self._keys(), self.decision().thresholds
+        thresholds = {name: value for name in groups if (value := known.get(name)) is not None}
+        found = {keys[name] for name in thresholds}
+        missing = tuple(key for key, part in self.groups.items() if part.certified and key not in found)
+        share = delta / (len(thresholds) + len(missing))
+        checks = {name: check_sample(groups[name], value, epsilon, share) for name, value in thresholds.items()}
+        return GroupCheck(
+            verdict=joint_verdict([check.verdict for check in checks.values()], complete=not missing),
+            epsilon=epsilon,
+            delta=delta,
+            groups=checks,
+            missing=missing,
+            unseen=tuple(name for name in groups if name not in known),
+            **_totals(groups, checks),
+        )
+
+    def claims_on(self, log: Log, periods: Calendar) -> Claims:
+        answered = self.decision().answers(log.scores, log.groups)
+        assert log.groups is not None
+        targets = {key: part.epsilon for key, part in self.groups.items() if part.certified}
+        length = len(periods.starts)
+        if len(targets) * length > _MOST_CLAIM_PERIODS:
+            raise InputError(f"{len(targets):,} groups over {length:,} periods are too many. Choose a longer period.")
+        # One calendar after another, with a last one for the groups that have no claim.
+        places: dict[str | None, int] = {key: place for place, key in enumerate(targets)}
+        keys = self._keys()
+        offsets = length * np.array([places.get(keys.get(name), len(targets)) for name in log.groups.names])
+        chained = Calendar(periods.starts * (len(targets) + 1), periods.codes + offsets[log.groups.codes])
+        each = np.reshape(tally(log, chained, answered, log.labelled - log.hits), (len(Tallies._fields), -1, length))
+        return Claims("groups", targets, Tallies(*each.sum(axis=1)), Tallies(*each[:, :-1]))
+
+    def supports_claim(self) -> bool:
+        parts = self.groups.values()
+        return (
+            self._counts_add_up()
+            and self._parts_share(self.own_delta)
+            and all(part.comparison == self.comparison for part in parts)
+            and self.certified == any(part.certified for part in parts)
+            and self.groups.keys() >= set(self.missing_as)
+        )
+
+    def _keys(self) -> dict[str, str | None]:
+        """The key in `groups` for each group's name. None for a name that fits several, which is answered in none."""
+        keys: dict[str, str | None] = {}
+        for name, key in [*((group_name(key), key) for key in self.groups), *(("", key) for key in self.missing_as)]:
+            keys[name] = None if name in keys else key
+        return keys
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,32 +190,24 @@ class GroupCheck(Result):
         object.__setattr__(self, "groups", ByGroup(self.groups))
 
 
-def rows_by_group(codes: Ints, names: Sequence[str]) -> Iterator[tuple[str, Ints]]:
+def _rows_by_group(codes: Ints, names: Sequence[str]) -> Iterator[tuple[str, Ints]]:
     order = np.argsort(codes, kind="stable")
     ends = np.cumsum(np.bincount(codes, minlength=len(names)))
     return ((name, rows) for name, rows in zip(names, np.split(order, ends[:-1]), strict=False) if len(rows))
 
 
-def accepted_by_group(certificate: GroupCertificate, scores: NDArray[Any], codes: Ints, names: Sequence[str]) -> Bools:
-    require_length(codes, len(scores), "groups")
-    accepted = np.zeros(len(scores), dtype=bool)
-    for name, rows in rows_by_group(codes, names):
-        if name in certificate.groups:
-            accepted[rows] = certificate.groups[name].accepts(scores[rows])
-    return accepted
-
-
-def split_groups(rows: Rows, codes: Ints, names: Sequence[str]) -> dict[str, Sample]:
+def split_groups(rows: Rows, groups: Classes) -> dict[str, Sample]:
     """The sample of each group that has rows, in the order of the names.
 
     A cluster that spans groups is a unit in each: sharing δ needs no independence between them.
     """
+    codes, names = groups
     require_length(codes, len(rows.scores), "groups")
     if (present := np.count_nonzero(np.bincount(codes))) > MOST_GROUPS:
         raise InputError(f"That makes {present:,} groups; the limit is {MOST_GROUPS:,}. Choose a coarser column.")
     found = {
         name: sample_of(rows.take(members))
-        for name, members in rows_by_group(codes, names)
+        for name, members in _rows_by_group(codes, names)
         if rows.counts is None or rows.counts[members].any()
     }
     # Padding sorts numbered groups by value.
@@ -194,31 +232,6 @@ def certify_each(groups: Mapping[str, Sample], epsilon: float, delta: float, met
         delta=delta,
         groups=each,
         **_totals(groups, each),
-    )
-
-
-def check_each(groups: Mapping[str, Sample], certificate: GroupCertificate, epsilon: float, delta: float) -> GroupCheck:
-    epsilon, delta = checked_targets(epsilon, delta)
-    certified = [key for key, part in certificate.groups.items() if part.certified]
-    keys = {name: certificate._key(name) for name in groups}
-    parts = {name: part for name, key in keys.items() if (part := certificate.groups.get(key))}
-    thresholds = {name: part.threshold for name, part in parts.items() if part.threshold is not None}
-    found = {keys[name] for name in thresholds}
-    missing = tuple(key for key in certified if key not in found)
-    checks = {
-        name: check_sample(groups[name], threshold, epsilon, delta / (len(thresholds) + len(missing)))
-        for name, threshold in thresholds.items()
-    }
-    verdicts = {check.verdict for check in checks.values()}
-    verdict: Verdict = "supported" if verdicts == {"supported"} and not missing else "inconclusive"
-    return GroupCheck(
-        verdict="violated" if "violated" in verdicts else verdict,
-        epsilon=epsilon,
-        delta=delta,
-        groups=checks,
-        missing=missing,
-        unseen=tuple(name for name in groups if name not in parts),
-        **_totals(groups, checks),
     )
 
 

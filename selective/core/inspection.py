@@ -8,15 +8,12 @@ import numpy as np
 from selective.core.arrays import Bools, Floats
 from selective.core.bounds import passes, upper_bounds
 from selective.core.certificate import Certificate
-from selective.core.groups import GroupCertificate
 from selective.core.methods import METHODS
 from selective.core.methods.base import Tested
 from selective.core.samples.units import Sample, observed_fdr
 
 # The search nearly always stops a few rows short, which is not worth a remark.
 _NOTABLE_COVERAGE = 0.01
-# At an ordinary δ, no method has been seen to fail too often.
-_SMALL_DELTA = 0.01
 
 
 class Inspection(NamedTuple):
@@ -99,13 +96,3 @@ def missed_coverage(sample: Sample, certificate: Certificate) -> float | None:
     loosest = METHODS[certificate.method].missed(sample, certificate.epsilon, certificate.level)
     coverage = 0.0 if loosest is None else float(sample.coverage(loosest))
     return coverage if coverage > certificate.coverage + _NOTABLE_COVERAGE * certificate.certified else None
-
-
-def lacks_proof(certificate: Certificate | GroupCertificate) -> bool:
-    """Whether δ is below 0.01 and the level is above `uniform`'s, so that `uniform` is the proved choice."""
-    if isinstance(certificate, GroupCertificate):
-        parts = list(certificate.groups.values())
-    else:
-        parts = list(certificate.candidates.values()) or [certificate]
-    settings = {(part.rows, part.epsilon, part.delta) for part in parts}
-    return certificate.delta < _SMALL_DELTA and not all(METHODS[certificate.method].proved(*each) for each in settings)

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -59,18 +59,21 @@ class LabelPlan(Result):
     set_by_lowest_scores: bool = False
 
 
-def tradeoff_sample(
-    sample: Sample, delta: float, method: str | None, epsilons: Iterable[float] | None
+def tradeoff_of(
+    samples: Sequence[Sample], delta: float, method: str | None, epsilons: Iterable[float] | None
 ) -> list[TradeOff]:
-    """By default, round values of ε up to the first that answers nearly every row."""
-    procedure, points = method_for(sample, method), []
+    """Each sample is certified at `delta`. By default ε takes round values, up to one that answers nearly every row."""
+    procedure = method_for(samples[0], method)
+    shares = np.array([sample.total_weight for sample in samples], dtype=float)
+    shares /= shares.sum()
+    points = []
     for value in _EPSILONS if epsilons is None else epsilons:
         epsilon, delta = checked_targets(value, delta)
-        threshold = procedure.threshold(sample, epsilon, delta)
-        coverage = 0.0 if threshold is None else float(sample.coverage(threshold))
-        shown = None if threshold is None else sample.flip(threshold)
-        points.append(TradeOff(epsilon=epsilon, threshold=shown, coverage=coverage))
-        if epsilons is None and coverage > 0.995:
+        found = [procedure.threshold(sample, epsilon, delta) for sample in samples]
+        each = [0 if at is None else sample.coverage(at) for sample, at in zip(samples, found, strict=True)]
+        threshold = samples[0].flip(found[0]) if len(samples) == 1 and found[0] is not None else None
+        points.append(TradeOff(epsilon=epsilon, threshold=threshold, coverage=float(shares @ each)))
+        if epsilons is None and points[-1].coverage > 0.995:
             break
     return points
 

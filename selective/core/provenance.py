@@ -1,7 +1,11 @@
 """Where a certificate's rows came from, and all that its rule needs to read other files."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import MISSING, Field, dataclass, field, fields, is_dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from selective.core.reading import Columns, FileOptions
 
 # "spelled number" is text that only Selective's own reading makes a number of, such as 0,9 or 91%.
 Content = Literal["number", "spelled number", "boolean", "text", "list"]
@@ -18,3 +22,40 @@ class Place:
     expression: str | None = None
     # Whether another header differs from this one only in letter case or spaces, which some databases ignore.
     has_twin: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    """docs/certificates.md describes these fields, as the keys of `input`."""
+
+    name: str
+    sha256: str
+    rows_left_out: int
+    options: FileOptions
+    columns: Columns
+    # Of several models stacked in one table: the column that names them, and the one that these rows are of.
+    model: tuple[str, str] | None = None
+    # How many candidates these rows were the best of. Each had its share of δ.
+    rivals: int = 1
+    places: dict[str, Place] = field(default_factory=dict)
+    group_spellings: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    decimal: str | None = None
+    score_range: tuple[float, float] | None = None
+
+
+def as_json(value: Any) -> Any:
+    """A provenance in JSON's own types. A field that is at its default is left out, unless format 1 had it."""
+    if is_dataclass(value):
+        values = {each: getattr(value, each.name) for each in fields(value)}
+        return {each.name: as_json(item) for each, item in values.items() if _is_written(each, item)}
+    if isinstance(value, dict):
+        return {key: as_json(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return list(map(as_json, value))
+    # NumPy's numbers can come in with a caller's options.
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _is_written(each: Field[Any], value: Any) -> bool:
+    default = each.default if each.default_factory is MISSING else each.default_factory()
+    return each.metadata.get("since") == 1 or value != default

@@ -5,31 +5,47 @@ from pathlib import Path
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from selective.core.concerns import concern_of
 from selective.core.errors import InputError
-from selective.dashboard import links
-from selective.dashboard.messages import ErrorMessage
-from selective.dashboard.uploads import uploader
-from selective.dashboard.workspace import Draft, Workspace, current, pending, read_pending, submit
+from selective.dashboard import session, url, widgets
+from selective.dashboard.drafts import Draft, example_draft, uploaded_draft
+from selective.dashboard.session import Visit, visit
+from selective.dashboard.settings import settings_from_url
+from selective.dashboard.workspace import Contest, Stopped, Workspace, read_draft
 from selective.inputs.description import describe
-from selective.inputs.examples import DEFAULT_EXAMPLE, EXAMPLES, example_source
+from selective.inputs.examples import DEFAULT_EXAMPLE, EXAMPLES
+from selective.jobs.certify import CertifyRequest
 from selective.tables.reading import no_progress
 from selective.tables.recognition import FORMATS
 from selective.tables.source import Source
 
 _LONG_READ_BYTES = 2_000_000
 # A link says that it was made with an upload, and nothing about the file.
-_UPLOAD = "upload"
+UPLOAD = "upload"
 
 
-def data_panel(file: Path | None, notices: DeltaGenerator) -> Workspace:
-    if current() is None:
-        _start(file)
+def first_visit(file: Path | None) -> Visit:
+    """An example is always opened, so that the lessons have one even if the visitor's file is not to be had."""
+    asked = url.read("example", str, "")
+    contest = read_draft(example_draft(asked if asked in EXAMPLES else DEFAULT_EXAMPLE))
+    assert isinstance(contest, Contest)
+    contest.own.missing = url.read("data", str, "") == UPLOAD
+    new = Visit(contest, settings_from_url())
+    if file and asked not in EXAMPLES and not contest.own.missing:
+        try:
+            new.submit(Draft("data", Source.load(file), CertifyRequest()))
+        except InputError as error:
+            new.stopped = Stopped(Draft("data", Source(file.name, b""), CertifyRequest()), concern_of(error))
+    return new
+
+
+def data_panel(started_with_file: bool, notices: DeltaGenerator) -> None:
     upload_box("Your labelled scores", "data")
-    if (draft := pending()) and draft.message is None:
+    if (draft := visit().waiting) and not visit().stopped:
         _read(draft, notices)
-    workspace = current()
-    assert workspace is not None
-    example = st.session_state["example"] = None if workspace.missing else workspace.draft.example
+    own = visit().contest.own
+    example = None if own.missing else own.draft.example
+    session.set_widget("example", example)
     st.selectbox(
         "Or an example",
         list(EXAMPLES),
@@ -37,52 +53,34 @@ def data_panel(file: Path | None, notices: DeltaGenerator) -> Workspace:
         format_func=lambda name: EXAMPLES[name].title,
         key="example",
         placeholder="Choose an example",
-        on_change=lambda: open_example(st.session_state["example"]),
+        on_change=lambda: open_example(session.widget("example")),
     )
-    links.to_url("example", example, None if file else DEFAULT_EXAMPLE)
-    links.to_url("data", _UPLOAD if workspace.missing or workspace.draft.uploaded else None, None)
-    if not workspace.missing:
-        with st.container(key="reading_sentence", gap=None):
-            st.text(f"{EXAMPLES[example].about if example else workspace.dataset.name}\n{describe(workspace.dataset)}")
-            links.link("data", "See rows or change columns")
-    return workspace
+    url.write("example", example, None if started_with_file else DEFAULT_EXAMPLE)
+    url.write("data", UPLOAD if own.missing or own.draft.uploaded else None)
+
+
+def reading_sentence(workspace: Workspace) -> None:
+    example = workspace.draft.example
+    st.text(f"{EXAMPLES[example].about if example else workspace.dataset.name}\n{describe(workspace.dataset)}")
+    url.link("data", "See rows or change columns")
 
 
 def upload_box(label: str, name: str) -> None:
-    """Takes the visitor's labelled scores. A page that needs them has one beside its question."""
     about = f"{FORMATS}, with a score and either correctness or the true label. The Data page has templates."
-    uploader(label, name, lambda source: submit(Draft(source, uploaded=True)), about)
+    widgets.uploader(label, name, lambda source: visit().submit(uploaded_draft(source)), about)
 
 
 def open_example(name: str | None) -> None:
     if name in EXAMPLES:
-        submit(_example(name))
-
-
-def _example(name: str) -> Draft:
-    return Draft(example_source(name), example=name, given=EXAMPLES[name].columns)
-
-
-def _start(file: Path | None) -> None:
-    """An example is always opened, so that the lessons have one even if the visitor's file is not to be had."""
-    asked = links.from_url("example", str, "")
-    read_pending(_example(asked if asked in EXAMPLES else DEFAULT_EXAMPLE), no_progress)
-    workspace = current()
-    assert workspace is not None
-    workspace.missing = links.from_url("data", str, "") == _UPLOAD
-    if file and asked not in EXAMPLES and not workspace.missing:
-        try:
-            submit(Draft(Source.load(file)))
-        except InputError as error:
-            submit(Draft(Source(file.name, b""), message=ErrorMessage.of(error)))
+        visit().submit(example_draft(name))
 
 
 def _read(draft: Draft, notices: DeltaGenerator) -> None:
     if draft.source.size < _LONG_READ_BYTES:
-        read_pending(draft, no_progress)
+        visit().read_waiting(no_progress)
         return
     bar = notices.progress(0.0, "Reading the file…")
-    read_pending(
-        draft, lambda share: bar.progress(0.7 * share, "Reading the file…" if share < 1 else "Sorting the scores…")
+    visit().read_waiting(
+        lambda share: bar.progress(0.7 * share, "Reading the file…" if share < 1 else "Sorting the scores…")
     )
     bar.empty()

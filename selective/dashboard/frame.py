@@ -1,48 +1,117 @@
-"""What every page shares: the navigation, the sidebar, and any question about a file being read."""
+"""What every page shares: the menu, the sidebar, the line that names the data, and any question about it."""
 
-from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from selective.core.methods import method_for
-from selective.dashboard import data_panel, heading, links, reading_form
-from selective.dashboard.comparison import active
-from selective.dashboard.menu import LESSONS, PAGES
-from selective.dashboard.settings import current_settings, settings_panel
+from selective.dashboard import data_panel, session, widgets
+from selective.dashboard.concerns import question
+from selective.dashboard.forms.reading import reading_form
+from selective.dashboard.lessons import abstain, bound, calibration, conformal, delta, search, shift
+from selective.dashboard.pages import apply, check, compare, data, explore, groups, monitor, plan, save, triage
+from selective.dashboard.session import visit
+from selective.dashboard.settings import settings_panel
+from selective.dashboard.workspace import Contest, Stopped, Workspace
+from selective.inputs.examples import DEFAULT_EXAMPLE, EXAMPLES
+from selective.wording.numbers import plural
 
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text('utf-8')}</style>"
-# These can work from a saved certificate, and ask for what they lack themselves.
-_WORK_WITHOUT_DATA = ("apply", "monitor")
+# The keys are URL paths, which are public.
+CHOOSE = {
+    "explore": ("Explore", explore.show),
+    "data": ("Data", data.show),
+    "compare": ("Compare", compare.show),
+    "groups": ("Groups", groups.show),
+    "triage": ("Triage", triage.show),
+    "plan": ("Plan", plan.show),
+}
+USE = {
+    "save": ("Save", save.show),
+    "apply": ("Apply", apply.show),
+    "check": ("Check", check.show),
+    "monitor": ("Monitor", monitor.show),
+}
+LESSONS = {
+    "learn-abstain": ("1. Answer or abstain", abstain.show),
+    "learn-bound": ("2. From a rate to a bound", bound.show),
+    "learn-search": ("3. The search, step by step", search.show),
+    "learn-delta": ("4. What δ means", delta.show),
+    "learn-calibration": ("5. Calibration and monotonicity", calibration.show),
+    "learn-conformal": ("6. Selective against conformal", conformal.show),
+    "learn-shift": ("7. When the data shifts", shift.show),
+}
+MENU = {"Choose": CHOOSE, "Use": USE, "Learn": LESSONS}
 
 
 def main(file: Path | None = None) -> None:
     st.set_page_config(page_title="Selective", page_icon=Path(__file__).with_name("icon.svg"), layout="wide")
     st.html(_STYLE)
+    entries = CHOOSE | USE | LESSONS
+    # The menu only says which page is wanted. It is drawn below, once the sidebar has said with what.
     pages = {
-        path: st.Page(partial(_show, path), title=title, url_path=path, default=path == "explore")
-        for path, (title, _) in (PAGES | LESSONS).items()
+        path: st.Page(lambda: None, title=title, url_path=path, default=path == "explore")
+        for path, (title, _) in entries.items()
     }
-    sections = {"": [pages[path] for path in PAGES], "Learn": [pages[path] for path in LESSONS]}
-    page = st.navigation(sections, position="top")
-    links.register(pages)
+    page = st.navigation({name: [pages[path] for path in paths] for name, paths in MENU.items()}, position="top")
+    path = page.url_path or "explore"
+    if not session.has_begun():
+        session.begin(data_panel.first_visit(file))
+    visit().pages = pages
     # Always present, so that the page below keeps its place and its chart is not rebuilt.
     notices = st.container()
     with st.sidebar:
         st.subheader("Selective", anchor=False)
-        sample = data_panel.data_panel(file, notices).dataset.sample
-        settings_panel(method_for(sample, None).name if sample.evidence else None)
-    with notices:
-        reading_form.pending_question()
-    page.run()
-
-
-def _show(path: str) -> None:
-    settings = current_settings()
-    workspace, (_, show) = active(settings), (PAGES | LESSONS)[path]
-    if path in PAGES and not workspace.missing:
-        heading.heading(workspace)
-    elif path in PAGES and path not in _WORK_WITHOUT_DATA:
-        heading.ask_for_missing_file()
+        data_panel.data_panel(file is not None, notices)
+        sentence = st.container(key="reading_sentence", gap=None)
+        contest = visit().contest
+        settings = settings_panel(contest.only_method)
+    workspace = contest.own if path == "data" else contest.shown(settings)
+    if not workspace.missing:
+        with sentence:
+            data_panel.reading_sentence(workspace)
+    if stopped := visit().stopped:
+        with notices:
+            _question(stopped)
+    if path in CHOOSE and workspace.missing:
+        _ask_for_missing_file()
         return
-    show(workspace, settings)
+    if path in CHOOSE:
+        _heading(workspace, contest)
+    entries[path][1](workspace, settings)
+
+
+def _question(stopped: Stopped) -> None:
+    draft, concern = stopped
+    with st.container(border=True, key="question"):
+        question(draft, concern, "**This file needs your help.** The results below are those from before it.")
+        with st.expander("Say how to read it", expanded=concern.kind != "bad rows"):
+            if draft.table is not None:
+                widgets.table_rows(draft.table.slice(0, 3))
+            reading_form(draft, draft.table.names if draft.table else [], concern=concern)
+        is_new = draft.file_id not in [each.file_id for each in (visit().contest.draft, *visit().contest.draft.further)]
+        st.button("Discard this file" if is_new else "Discard this change", on_click=visit().discard)
+        widgets.scroll_to("question", draft.token)
+
+
+def _heading(workspace: Workspace, contest: Contest) -> None:
+    with st.container(key="heading", horizontal=True, vertical_alignment="center", gap="small"):
+        if example := workspace.draft.example:
+            st.badge("Example data", color="orange")
+        name = EXAMPLES[example].title if example else f"Your file: {workspace.dataset.name}"
+        if workspace.candidate:
+            name += f" · {workspace.candidate!r}, the best of {plural(len(contest.candidates), 'candidate')}"
+        st.text(name, width="content")
+        if contest.candidates:
+            st.button(
+                ":primary[Stop comparing]", on_click=lambda: visit().submit(contest.draft.alone()), type="tertiary"
+            )
+
+
+def _ask_for_missing_file() -> None:
+    st.header("Upload your file again", anchor=False)
+    st.warning(
+        "This link was made with an uploaded file, and **that file is gone**. Uploads are never saved, so a reload or "
+        "a shared link does not bring them along. The settings are kept."
+    )
+    data_panel.upload_box("The file with your labelled scores", "again")
+    st.button("Show an example instead", on_click=data_panel.open_example, args=(DEFAULT_EXAMPLE,))

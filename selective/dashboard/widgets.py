@@ -1,23 +1,26 @@
 """Small pieces that several pages show. Users' text goes only where Streamlit does not read Markdown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import streamlit as st
 
 from selective.charts.drawing import Drawing
-from selective.core.arrays import Ints
 from selective.core.check import Verdict
-from selective.core.errors import InputError
-from selective.dashboard import links
-from selective.dashboard.messages import ErrorMessage
-from selective.inputs.dataset import Dataset
-from selective.inputs.description import first_rows
+from selective.dashboard import session, url
+from selective.dashboard.session import visit
+from selective.tables.source import Source
 from selective.tables.table import Table, unique_names
 
 _MOST_COLUMNS_SHOWN = 60
+# The element may be drawn a moment after the script runs, and what is above it may still be growing.
+_SCROLL = """<script data-occasion="{occasion}">
+for (const wait of [50, 350]) setTimeout(() => {{
+    const target = document.querySelector("{selector}");
+    if (target) {{ target.style.scrollMarginTop = "4.5rem"; target.scrollIntoView(); }}
+}}, wait);
+</script>"""
 
 
 def chart(drawing: Drawing, **options: Any) -> None:
@@ -36,23 +39,16 @@ def rows_table(rows: Sequence[dict[str, str]]) -> None:
     st.dataframe(pa.Table.from_pylist(rows), hide_index=True)
 
 
-def table_rows(table: Table, order: Ints | None = None, extra: dict[str, list[str]] | None = None) -> None:
+def table_rows(table: Table, extra: dict[str, list[str]] | None = None) -> None:
     """Rows of a user's table as they were written, after their place in the file and any `extra` columns."""
     names = table.names[:_MOST_COLUMNS_SHOWN]
     columns = [list(map(str, table.lines)), *(extra or {}).values(), *(table.text(name).to_pylist() for name in names)]
-    frame = pa.table(columns, unique_names([table.unit, *(extra or {}), *names]))
-    st.dataframe(frame if order is None else frame.take(order), hide_index=True)
+    st.dataframe(pa.table(columns, unique_names([table.unit, *(extra or {}), *names])), hide_index=True)
 
 
-def reading_preview(dataset: Dataset, rows: int) -> None:
-    header, *cells = first_rows(dataset, rows)
-    made = {f"→ {name}": [row[index] for row in cells] for index, name in enumerate(header) if index}
-    table_rows(dataset.table.take(np.searchsorted(dataset.table.lines, [int(row[0]) for row in cells])), extra=made)
-
-
-def problem(title: str, message: ErrorMessage | InputError) -> None:
+def problem(title: str, *lines: str) -> None:
     st.error(title)
-    st.text("\n".join((ErrorMessage.of(message) if isinstance(message, InputError) else message).lines))
+    st.text("\n".join(lines))
 
 
 def warnings_box(title: str, warnings: Sequence[str]) -> None:
@@ -73,20 +69,39 @@ def verdict_box(verdict: Verdict, sentence: str) -> None:
 
 def view_control(name: str, views: Mapping[str, str], default: str) -> str:
     """A switch between a page's views, kept in the URL as `name`, so that a link can ask for one."""
-    state, key = st.session_state, f"{name}_of_{'_'.join(views)}"
-    if not (moved := state.pop(f"{key}_moved", False)):
-        asked = links.from_url(name, str, default)
-        state[key] = asked if asked in views else default
-    view = st.segmented_control(
+    key = f"{name}_of_{'_'.join(views)}"
+    asked = url.read(name, str, default)
+    view = asked if asked in views else default
+    session.set_widget(key, view)
+    st.segmented_control(
         "Show",
         list(views),
         format_func=views.__getitem__,
         required=True,
         key=key,
         label_visibility="collapsed",
-        on_change=lambda: state.update({f"{key}_moved": True}),
+        on_change=lambda: url.write(name, session.widget(key)),
     )
-    # The default may change with the next upload, which must not move a view that the visitor or a link chose.
-    if moved or name in st.query_params:
-        links.to_url(name, view, None)
-    return view or default
+    return view
+
+
+def uploader(label: str, name: str, receive: Callable[[Source], object], about: str | None = None) -> None:
+    """It hands over its file and is then replaced, since a held file slows every rerun."""
+    key = visit().key(f"{name}_upload")
+
+    def hand_over() -> None:
+        if (file := session.widget(key)) is not None:
+            receive(Source(file.name, file.getvalue()))
+            visit().renew(f"{name}_upload")
+
+    st.file_uploader(label, key=key, help=about, on_change=hand_over)
+
+
+def download(label: str, make: Callable[[], str | bytes], name: str, mime: str | None = None, **options: Any) -> None:
+    st.download_button(label, make, name, mime, on_click="ignore", icon=":material/download:", **options)
+
+
+def scroll_to(key: str | None, occasion: str) -> None:
+    """Scroll to the container with that key, or else the top, once for each occasion. Neither may hold users' text."""
+    selector = f".st-key-{key}" if key else "[data-testid=stMainBlockContainer]"
+    st.html(_SCROLL.format(selector=selector, occasion=occasion), unsafe_allow_javascript=True)

@@ -1,89 +1,43 @@
-"""One reading of a visitor's file, and the results worked out from it. None of it is in a shared cache."""
+"""The sidebar's rows, and the results worked out from them. None of it is in a cache that visitors share."""
 
-import uuid
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from selective.charts.axis import Spacing, readable_spacing
 from selective.charts.thresholds import ThresholdChart
 from selective.core.certificate import Certificate
+from selective.core.concerns import Concern, concern_of
 from selective.core.errors import InputError
-from selective.dashboard.memory import release_freed_memory, visitor_files
-from selective.dashboard.messages import ErrorMessage
-from selective.dashboard.settings import Settings
+from selective.core.methods import method_for, methods_for
+from selective.dashboard.drafts import Draft
 from selective.diagnostics.profile import Profile, profile_sample
-from selective.inputs.columns import Columns
 from selective.inputs.dataset import Dataset
-from selective.jobs.certify import Certified, certify_dataset
-from selective.jobs.opening import OpenFile, open_file
+from selective.jobs.candidates import as_rivals, for_further_file, model_candidates, score_candidates
+from selective.jobs.certify import Certified, certify_best_of, certify_overall
+from selective.jobs.request import Settings
 from selective.tables.reading import no_progress
-from selective.tables.source import FileOptions, Progress, Source
-from selective.tables.table import Table
+from selective.tables.source import Progress
+from selective.tables.table import unique_names
 
 T = TypeVar("T")
-
 _RESULTS_KEPT = 64
 
 
-def new_token() -> str:
-    return uuid.uuid4().hex
+def attempt(job: Callable[[], T]) -> T | Concern:
+    """The result, or what stopped the job, which can be remembered just as well."""
+    try:
+        return job()
+    except InputError as error:
+        return concern_of(error)
 
 
-@dataclass(frozen=True, eq=False)
-class Draft:
-    """A file and the user's choices about it."""
-
-    source: Source
-    example: str | None = None
-    # An upload is gone after a reload, unlike an example or the file that the dashboard was started with.
-    uploaded: bool = False
-    options: FileOptions = field(default_factory=FileOptions)
-    given: Columns = field(default_factory=Columns)
-    table: Table | None = None
-    sha256: str = ""
-    message: ErrorMessage | None = None
-    # Keys the widgets that belong to this reading of the file.
-    token: str = field(default_factory=new_token)
-
-    def revised(self, options: FileOptions, given: Columns) -> "Draft":
-        table = self.table if options == self.options else None
-        return replace(self, options=options, given=given, table=table, message=None, token=new_token())
-
-    def opened(self, progress: Progress = no_progress) -> OpenFile:
-        if self.table is None:
-            return open_file(self.source, self.options, progress)
-        return OpenFile(self.source.name, self.sha256, self.options, self.table)
-
-
-class Choice(NamedTuple):
-    """A certificate other than one threshold for all rows. It follows the settings."""
-
-    # For the end of "The current certificate has …", and for file names. Both can hold users' text.
-    title: str
-    tag: str
-    certify: Callable[[Settings], Certified]
-
-
-@dataclass(eq=False)
-class Workspace:
-    draft: Draft
-    dataset: Dataset
-    # The visitor's upload is gone, and this example stands in for it on the lessons alone.
-    missing: bool = False
-    # Set where this dataset won a comparison, whose certificate then takes the place of its own.
-    won: Choice | None = None
-    choice: Choice | None = None
-    # Thresholds found on these rows, by how many they accept. The same rows cannot then check them.
-    chosen_here: set[int] = field(default_factory=set)
-    _results: OrderedDict[Hashable, Any] = field(default_factory=OrderedDict)
-    _slots: dict[str, tuple[Hashable, Any]] = field(default_factory=dict)
-
-    @cached_property
-    def profile(self) -> Profile:
-        return profile_sample(self.dataset.sample)
+class Memo:
+    def __init__(self) -> None:
+        self._results: OrderedDict[Hashable, Any] = OrderedDict()
+        self._slots: dict[str, tuple[Hashable, Any]] = {}
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """For small results; the most recently used are kept."""
@@ -99,52 +53,114 @@ class Workspace:
             self._slots[slot] = key, compute()
         return self._slots[slot][1]
 
-    def overall(self, settings: Settings) -> Certified:
-        """One threshold for all rows."""
-        if self.won:
-            return self.won.certify(settings)
-        return self.remember(settings, lambda: certify_dataset(self.dataset, *settings))
 
-    def certificate(self, settings: Settings) -> Certificate:
-        certificate = self.overall(settings).certificate
-        assert isinstance(certificate, Certificate)
-        if certificate.certified:
-            self.chosen_here.add(certificate.accepted)
-        return certificate
+class Workspace(Memo):
+    """One dataset, with the draft that its warnings act on."""
 
-    def current(self, settings: Settings) -> Certified:
-        """The one certificate that Save and Apply use."""
-        return self.choice.certify(settings) if self.choice else self.overall(settings)
+    def __init__(
+        self,
+        draft: Draft,
+        dataset: Dataset,
+        candidate: str | None = None,
+        best: Callable[[Settings], Certified[Certificate]] | None = None,
+    ) -> None:
+        """A candidate has a name, and the certificate of the comparison takes the place of its own."""
+        super().__init__()
+        self.draft = draft
+        self.dataset = dataset
+        self.candidate = candidate
+        self._best = best
+        # The visitor's upload is gone, and this example stands in for it on the lessons alone.
+        self.missing = False
+        # Thresholds that were shown for these rows, by how many they accept. The same rows cannot then check them.
+        self.chosen_here: set[int] = set()
 
-    def chart(self, spacing: Spacing | None = None) -> ThresholdChart:
-        chosen = spacing or self.spacing
-        return self.remember(("chart", chosen), lambda: ThresholdChart(self.profile, chosen))
+    @cached_property
+    def profile(self) -> Profile:
+        return profile_sample(self.dataset.sample)
 
     @cached_property
     def spacing(self) -> Spacing:
         return readable_spacing(self.profile)
 
+    def chart(self, spacing: Spacing | None = None) -> ThresholdChart:
+        chosen = spacing or self.spacing
+        return self.remember(("chart", chosen), lambda: ThresholdChart(self.profile, chosen))
 
-def current() -> Workspace | None:
-    return visitor_files().get("workspace")
+    def certified(self, settings: Settings) -> Certified[Certificate]:
+        """What Explore shows."""
+        certified = self._best(settings) if self._best else self._alone(settings)
+        self.chosen_here.add(certified.certificate.accepted)
+        return certified
+
+    def by_each_method(self, settings: Settings) -> list[Certificate]:
+        """For these rows alone, at their share of δ, since another method may have another winner."""
+        methods = methods_for(self.dataset.sample)
+        found = [self._alone(settings._replace(method=method.name)).certificate for method in methods]
+        self.chosen_here.update(each.accepted for each in found)
+        return found
+
+    def grouped(self, column: str | None) -> Dataset | Concern:
+        """By one of the dataset's `group_columns`, or with None by the predicted class."""
+
+        def split() -> Dataset:
+            dataset = self.dataset.grouped_by(column)
+            assert dataset.groups
+            return dataset
+
+        return self.remember_latest("groups", column, lambda: attempt(split))
+
+    def _alone(self, settings: Settings) -> Certified[Certificate]:
+        return self.remember(settings, lambda: certify_overall(self.dataset, settings))
 
 
-def pending() -> Draft | None:
-    return visitor_files().get("draft")
+class Contest:
+    """All that a draft asks to be read: its own file, and any candidates."""
+
+    def __init__(self, draft: Draft, own: Dataset, entries: dict[str, tuple[Draft, Dataset]]) -> None:
+        self.draft = draft
+        # The file as it was read, or its first model.
+        self.own = Workspace(draft, own)
+        rivals = as_rivals({name: dataset for name, (_, dataset) in entries.items()}) if entries else {}
+        self.best = lru_cache(maxsize=32)(partial(certify_best_of, rivals))
+        self.candidates = {name: Workspace(entries[name][0], each, name, self.best) for name, each in rivals.items()}
+
+    def shown(self, settings: Settings) -> Workspace:
+        """Whichever candidate wins at these settings."""
+        return self.candidates[self.best(settings).certificate.chosen or ""] if self.candidates else self.own
+
+    @property
+    def only_method(self) -> str | None:
+        samples = [each.dataset.sample for each in (self.own, *self.candidates.values())]
+        return next((method_for(sample, None).name for sample in samples if sample.evidence), None)
 
 
-def submit(draft: Draft | None) -> None:
-    visitor_files()["draft"] = draft
+class Stopped(NamedTuple):
+    """The file that raised a question, which need not be the first."""
+
+    draft: Draft
+    concern: Concern
 
 
-def read_pending(draft: Draft, progress: Progress) -> None:
-    """On success the draft becomes the workspace. Otherwise it waits with its error message, and the old data stays."""
+def read_draft(draft: Draft, progress: Progress = no_progress) -> Contest | Stopped:
+    asked, given = draft, draft.reading.columns
     try:
-        opened = draft.opened(progress)
-        draft = replace(draft, table=opened.table, sha256=opened.sha256)
-        dataset = opened.labelled(draft.given)
+        file = draft.opened(progress)
+        if draft.model:
+            datasets = model_candidates(file, given, draft.model)
+            own = next(iter(datasets.values()))
+        else:
+            own = file.labelled(given)
+            datasets = (
+                score_candidates(file, given, list(draft.scores), draft.scores) if draft.scores else {file.name: own}
+            )
+        further = []
+        for asked in draft.further:
+            asked = asked.inheriting(for_further_file(draft.reading, asked.source))
+            further.append((asked, asked.opened().labelled(asked.reading.columns)))
+        asked = draft = replace(draft, further=tuple(each for each, _ in further))
+        entries = [*((draft, dataset) for dataset in datasets.values()), *further]
+        names = unique_names([*datasets, *(dataset.name for _, dataset in further)])
+        return Contest(draft, own, dict(zip(names, entries, strict=True)) if draft.compares else {})
     except InputError as error:
-        submit(replace(draft, message=ErrorMessage.of(error)))
-    else:
-        visitor_files().update(workspace=Workspace(draft, dataset), draft=None, comparison=None)
-    release_freed_memory()
+        return Stopped(asked, concern_of(error))

@@ -6,9 +6,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import streamlit as st
 
-from selective.dashboard import links, widgets
+from selective.dashboard import url, widgets
 from selective.dashboard.workspace import Workspace
-from selective.jobs import wrong_rows as job
+from selective.jobs import explain as job
 from selective.tables.cells import parse_numbers
 from selective.tables.table import is_blank
 from selective.wording import numbers
@@ -21,11 +21,11 @@ _NUMBER_OR_BLANK = r"^(-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]?\d+)?)?$"
 _ROWS_SEARCHED_UNASKED = 500_000
 
 
-def wrong_rows(workspace: Workspace, picked: float | None) -> None:
+def rises(workspace: Workspace, picked: float | None) -> None:
     dataset, regions = workspace.dataset, workspace.profile.regions
     evidence = dataset.sample.evidence
-    rises = [wording.RISE, *([wording.untested(evidence)] if evidence else []), wording.RELABELLING]
-    about = " ".join(rises) if regions else wording.NO_RISE
+    cautions = [wording.RISE, *([wording.untested(evidence)] if evidence else []), wording.RELABELLING]
+    about = " ".join(cautions) if regions else wording.NO_RISE
     st.markdown(f"#### Non-monotone regions\n:small[{about} Click a τ in the chart to list its wrong answers.]")
     if regions:
         tested = workspace.profile.rises_tested
@@ -70,7 +70,7 @@ def _in_common(workspace: Workspace, threshold: float, asked: bool) -> None:
             common = job.in_common(dataset, threshold)
         lines = [wording.described(pattern, common.errors, common.answered) for pattern in common.patterns]
         groupable = [pattern.column for pattern in common.patterns if pattern.column and not pattern.is_range]
-        group = next((column for column in groupable if column in dataset.group_columns()), None)
+        group = next((column for column in groupable if column in dataset.group_columns), None)
         return [wording.counted(common.errors, common.answered, threshold, dataset.sample), *lines], group
 
     (counted, *lines), group = workspace.remember(("in common", threshold), worded)
@@ -81,19 +81,16 @@ def _in_common(workspace: Workspace, threshold: float, asked: bool) -> None:
     elif asked:
         st.text(counted)
     if group is not None:
-        links.link("groups", "Compare the groups, or certify each", group=group)
+        url.link("groups", "Compare the groups, or certify each", group=group)
 
 
 def _listed(workspace: Workspace, threshold: float) -> None:
     dataset = workspace.dataset
-    shown, total = workspace.remember_latest("wrong rows", threshold, lambda: _for_display(workspace, threshold))
+    shown, total = wrong_rows_table(workspace, threshold, _MOST_ROWS)
     if not total:
         return
-    every_digit = st.column_config.NumberColumn(format="%s")
-    formats = {field.name: every_digit for field in shown.schema if pa.types.is_floating(field.type)}
-    st.dataframe(shown, hide_index=True, column_config=formats, placeholder="")
     warning = "" if workspace.profile.regions else f" {wording.RELABELLING}"
-    st.caption(wording.shown_rows(len(shown), total, dataset.sample.evidence) + warning)
+    st.caption(wording.shown_rows(shown, total, dataset.sample.evidence) + warning)
     st.download_button(
         "Download these rows",
         lambda: job.wrong_rows_csv(dataset, threshold),
@@ -103,8 +100,19 @@ def _listed(workspace: Workspace, threshold: float) -> None:
     )
 
 
-def _for_display(workspace: Workspace, threshold: float) -> tuple[pa.Table, int]:
-    rows, total = job.wrong_rows(workspace.dataset, threshold, _MOST_ROWS)
+def wrong_rows_table(workspace: Workspace, threshold: float, most: int) -> tuple[int, int]:
+    """Returns how many rows are shown, and of how many."""
+    key = (threshold, most)
+    shown, total = workspace.remember_latest("wrong rows", key, lambda: _for_display(workspace, threshold, most))
+    if total:
+        every_digit = st.column_config.NumberColumn(format="%s")
+        formats = {field.name: every_digit for field in shown.schema if pa.types.is_floating(field.type)}
+        st.dataframe(shown, hide_index=True, column_config=formats, placeholder="")
+    return len(shown), total
+
+
+def _for_display(workspace: Workspace, threshold: float, most: int) -> tuple[pa.Table, int]:
+    rows, total = job.wrong_rows(workspace.dataset, threshold, most)
     decimal = workspace.dataset.table.decimal
     shown = pa.table({name: _sortable(rows[name], decimal) for name in rows.column_names[:_MOST_COLUMNS]})
     return shown.slice(0, max(50, len(shown) * _MOST_BYTES // max(shown.nbytes, 1))), total

@@ -18,7 +18,7 @@ class Rates(NamedTuple):
     @classmethod
     def along(cls, sample: Sample, curve: Curve) -> "Rates":
         if sample.evidence is None:
-            return cls(curve.accepted / sample.rows, curve.fdr)
+            return cls(curve.accepted / sample.total_weight, curve.fdr)
         fdr = sample.fdr(curve.thresholds)
         defined = np.count_nonzero(~np.isnan(fdr))
         return cls(sample.coverage(curve.thresholds[:defined]), fdr[:defined])
@@ -30,11 +30,13 @@ class Rates(NamedTuple):
 
     @property
     def aurc(self) -> float:
-        """FDR over coverage, with the strictest point carried flat to coverage 0."""
-        return float(self.coverage[-1] * self.fdr[-1] - np.trapezoid(self.fdr, self.coverage))
+        """FDR over the coverage of the rows that have a score, with the strictest point carried flat to 0."""
+        area = self.coverage[-1] * self.fdr[-1] - np.trapezoid(self.fdr, self.coverage)
+        return float(area / self.coverage[0])
 
     @property
     def augrc(self) -> float:
-        """Risk over coverage, from (0, 0)."""
+        """Risk over the same coverage, from (0, 0)."""
         risk = self.risk
-        return float(self.coverage[-1] * risk[-1] / 2 - np.trapezoid(risk, self.coverage))
+        area = self.coverage[-1] * risk[-1] / 2 - np.trapezoid(risk, self.coverage)
+        return float(area / self.coverage[0] ** 2)

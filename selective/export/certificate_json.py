@@ -1,34 +1,53 @@
 """Certificates as strict JSON. Every released format version must keep opening: see docs/certificates.md."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from selective.core.arrays import MOST_EXAMPLES
+from selective.core.certificate import Certificate
 from selective.core.errors import InputError
-from selective.export.kinds import KINDS, AnyCertificate, kind_of
-from selective.export.provenance import as_document
-from selective.export.saved_rule import input_fits
+from selective.core.groups import GroupCertificate
+from selective.core.guarantee import AnyCertificate, require_certificate
+from selective.core.reading import OPTIONS
+from selective.core.triage.certificate import TriageCertificate
+from selective.export import schema
 from selective.tables.source import Source
+from selective.wording.certificates import assumptions
 
 MOST_BYTES = 2**26
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 Document = dict[str, Any]
 
 
+_SAVED: dict[type[AnyCertificate], type[msgspec.Struct]] = {
+    Certificate: schema.OneThreshold,
+    GroupCertificate: schema.PerGroup,
+    TriageCertificate: schema.Triage,
+}
+
+
 def to_json(certificate: AnyCertificate) -> str:
-    kind = kind_of(certificate)
-    fields = as_document(certificate, kind.saved)
+    require_certificate(certificate)
+    plain = msgspec.to_builtins(replace(certificate, provenance=None), enc_hook=lambda number: number.item())
+    fields = _saved_keys(plain | {"input": certificate.input}, type(certificate))
     document = {
         "format_version": FORMAT_VERSION,
         "package_version": fields.pop("package_version"),
-        "kind": kind.name,
+        "kind": certificate.kind,
         "summary": str(certificate),
         **fields,
-        "assumptions": kind.assumptions(certificate),
+        "assumptions": assumptions(certificate),
     }
     return json.dumps(document, indent=2, allow_nan=False) + "\n"
+
+
+def _saved_keys(document: Document, kind: type[AnyCertificate]) -> Document:
+    """The keys that the schema lists, as JSON's own types."""
+    return msgspec.json.decode(msgspec.json.encode(msgspec.convert(document, _SAVED[kind])))
 
 
 def read_certificate(path: Path) -> AnyCertificate:
@@ -37,20 +56,36 @@ def read_certificate(path: Path) -> AnyCertificate:
 
 def from_json(content: bytes | str) -> AnyCertificate:
     document = migrated(_parsed(content))
-    kind = next((kind for kind in KINDS if kind.name == document.get("kind")), None)
+    kind = next((kind for kind in _SAVED if kind.kind == document.get("kind")), None)
     if kind is None:
         raise InputError(f"The certificate is damaged: its kind is {document.get('kind')!r}.")
     try:
-        fields = as_document(document, kind.saved)
+        fields = _saved_keys(document, kind)
         for part in (*fields.get("groups", {}).values(), *fields.get("candidates", {}).values()):
             part["package_version"] = fields["package_version"]
-        certificate = msgspec.convert(fields, kind.result)
+        certificate = msgspec.convert(fields | {"provenance": fields["input"]}, kind)
     # Before 0.21, msgspec raises SystemError for an integer too large for a float.
     except (msgspec.ValidationError, OverflowError, RecursionError, SystemError) as error:
-        raise InputError(f"The certificate is damaged: {error}.") from None
-    if not (kind.adds_up(certificate) and input_fits(certificate)):
+        raise InputError(f"The certificate is damaged: {str(error).replace('$.provenance', '$.input')}.") from None
+    if not (_input_fits(certificate, fields["input"]) and certificate.supports_claim()):
         raise InputError("The certificate's numbers do not support its claim. It was edited or damaged.")
     return certificate
+
+
+def _input_fits(certificate: AnyCertificate, saved: Document) -> bool:
+    """Whether the recorded input is whole, and could have given this kind of certificate."""
+    if certificate.provenance is None:
+        return True
+    columns, plain = certificate.provenance.columns, certificate.plain_columns
+    return (
+        {name for name, option in OPTIONS.items() if option.since == 1} <= {*saved["options"], *saved["columns"]}
+        and 1 <= certificate.provenance.rivals <= MOST_EXAMPLES
+        and bool(columns.score or columns.per_class)
+        and (len(columns.classes) >= 2 or not columns.per_class)
+        and (columns.positive_class in columns.classes if columns.positive_only else not plain.positive_only)
+        and columns.grouped == plain.grouped
+        and bool(columns.lower_is_better) == (getattr(certificate, "comparison", ">=") == "<=")
+    )
 
 
 def _parsed(content: bytes | str) -> Document:
@@ -78,7 +113,10 @@ def migrated(document: Document) -> Document:
 
 def _from_1(document: Document) -> Document:
     if isinstance(groups := document.get("groups"), dict):
-        return document | {"kind": "groups", "groups": {name: _with_fdr(part) for name, part in groups.items()}}
+        # Groups from arrays were named as Python prints them, and that includes pandas' missing values.
+        missing_as = [name for name in ("<NA>", "NaT") if name in groups and document.get("input") is None]
+        parts = {name: _with_fdr(part) for name, part in groups.items()}
+        return document | {"kind": "groups", "groups": parts, "missing_as": missing_as}
     return _with_fdr(document) | {"kind": "threshold"}
 
 
@@ -90,4 +128,11 @@ def _with_fdr(part: Any) -> Any:
     return part
 
 
-_FROM = {1: _from_1}
+def _from_2(document: Document) -> Document:
+    candidates, source = document.get("candidates"), document.get("input")
+    if candidates and isinstance(candidates, dict) and isinstance(source, dict):
+        return document | {"input": source | {"rivals": len(candidates)}}
+    return document
+
+
+_FROM = {1: _from_1, 2: _from_2}

@@ -1,9 +1,7 @@
 """Write a file completely or not at all."""
 
 import os
-import signal
 import stat
-import threading
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,8 +9,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from selective.core.errors import InputError
-
-_ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 @contextmanager
@@ -22,12 +18,15 @@ def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
         old = _replaceable(path, inputs)
         target = Path(os.path.realpath(path))
         temporary = target.parent / f".{uuid.uuid4().hex}.part"
-        with _removed_at_the_end(temporary):
+        try:
             with temporary.open("xb") as file:
                 if old:
                     _copy_permissions(old, temporary)
                 yield file
             os.replace(temporary, target)
+        finally:
+            with suppress(OSError):
+                temporary.unlink()
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
 
@@ -61,28 +60,3 @@ def _copy_permissions(old: os.stat_result, path: Path) -> None:
         with suppress(PermissionError):
             os.chown(path, old.st_uid, old.st_gid)
     path.chmod(stat.S_IMODE(old.st_mode))
-
-
-@contextmanager
-def _removed_at_the_end(path: Path) -> Iterator[None]:
-    """Also when a signal ends the process, which runs no `finally`."""
-
-    def remove() -> None:
-        with suppress(OSError):
-            path.unlink()
-
-    def remove_and_end(number: int, frame: object) -> None:
-        remove()
-        signal.signal(number, signal.SIG_DFL)
-        signal.raise_signal(number)
-
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    unhandled = [number for number in _ENDING_SIGNALS if on_main_thread and signal.getsignal(number) == signal.SIG_DFL]
-    for number in unhandled:
-        signal.signal(number, remove_and_end)
-    try:
-        yield
-    finally:
-        remove()
-        for number in unhandled:
-            signal.signal(number, signal.SIG_DFL)

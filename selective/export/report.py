@@ -10,11 +10,13 @@ import vl_convert
 
 from selective.charts.drawing import Drawing, standalone
 from selective.core.errors import InputError
+from selective.core.guarantee import AnyCertificate
 from selective.core.results import Summary
-from selective.export.kinds import AnyCertificate, kind_of
-from selective.export.saved_rule import rule_of
 from selective.inputs.dataset import Dataset
+from selective.inputs.description import describe
 from selective.rules.code import DEFAULT_DIALECT, write_rule
+from selective.rules.rule import rule_of
+from selective.wording.certificates import assumptions
 
 _WIDTH = 810
 # The engine that draws the charts reserves nearly this much, and aborts the whole process if it cannot.
@@ -36,7 +38,6 @@ def page(
     summary: Summary,
     sections: Sequence[Section],
     promise: str,
-    reading: str,
 ) -> str:
     template = jinja2.Template(Path(__file__).with_name("report.html").read_text("utf-8"), autoescape=True)
     return template.render(
@@ -46,9 +47,9 @@ def page(
         sections=sections,
         svg=svg,
         code=_code(certificate) if certificate.certified else {},
-        assumptions=kind_of(certificate).assumptions(certificate),
+        assumptions=assumptions(certificate),
         promise=promise,
-        reading=reading,
+        reading=describe(dataset),
     )
 
 

@@ -1,75 +1,13 @@
 """The saved format, key by key. It changes only on purpose, whatever happens to the package's own classes.
 
-A key with a default came with format 2. docs/certificates.md says what each one means.
+A key with a default came after format 1, and `input` follows `core.provenance`. docs/certificates.md explains them.
 """
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
 Comparison = Literal[">=", "<="]
-
-
-class Options(Struct, kw_only=True, omit_defaults=True):
-    sheet: str | None
-    encoding: str | None
-    separator: str | None
-    decimal: str | None
-    header_line: int | None
-    rows: str | None = None
-    fields: dict[str, str] = {}
-    where: dict[str, str] = {}
-
-
-class Columns(Struct, kw_only=True, omit_defaults=True):
-    score: str | None
-    lower_is_better: bool | None
-    prediction: str | None
-    probabilities: list[str]
-    logits: list[str]
-    classes: list[str]
-    positive_class: str | None
-    positive_only: bool
-    label: str | None
-    ignore_case: bool | None
-    correct: str | None
-    wrong: str | None
-    grades: dict[str, bool]
-    count: str | None
-    errors: str | None
-    correct_count: str | None
-    group: str | None
-    group_by_prediction: bool
-    skip_bad_rows: bool
-    same_class: dict[str, str] = {}
-    credit: str | None = None
-    loss: str | None = None
-    weight: str | None = None
-    weight_by_score: bool = False
-    max_weight: float | None = None
-    cluster: str | None = None
-    max_cluster_size: float | None = None
-    judge: str | None = None
-
-
-class Place(Struct, kw_only=True, omit_defaults=True):
-    path: list[str]
-    content: Literal["number", "spelled number", "boolean", "text", "list"]
-    expression: str | None = None
-    has_twin: bool = False
-
-
-class Input(Struct, kw_only=True, omit_defaults=True):
-    name: str
-    sha256: str
-    rows_left_out: int
-    options: Options
-    columns: Columns
-    model: tuple[str, str] | None = None
-    places: dict[str, Place] = {}
-    group_spellings: dict[str, list[str]] = {}
-    decimal: str | None = None
-    score_range: tuple[float, float] | None = None
 
 
 class Step(Struct):
@@ -109,6 +47,7 @@ class Part(Struct, kw_only=True):
     bound: float | None
     level: float
     rows: int
+    unscored: int = 0
     total_errors: int
     accepted: int
     errors: int
@@ -132,7 +71,7 @@ class OneThreshold(Part, kw_only=True):
     chosen: str | None = None
     candidates: dict[str, Part] = {}
     warnings: list[str] = []
-    input: Input | None
+    input: dict[str, Any] | None
     package_version: str
 
 
@@ -149,8 +88,9 @@ class PerGroup(Struct, kw_only=True):
     delta: float
     evidence: Evidence | None = None
     groups: dict[str, Part]
+    missing_as: list[str] = []
     warnings: list[str] = []
-    input: Input | None
+    input: dict[str, Any] | None
     package_version: str
 
 
@@ -183,5 +123,5 @@ class Triage(Struct):
     upper_reason: str | None
     claims: dict[str, Claim]
     warnings: list[str]
-    input: Input | None
+    input: dict[str, Any] | None
     package_version: str

@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from selective.core.arrays import Bools, Ints
+from selective.core.concerns import Concern, Remedy, supply
+from selective.core.reading import Columns
 from selective.inputs import names
-from selective.inputs.columns import Columns
-from selective.inputs.concerns import Concern, Remedy
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
 from selective.inputs.labelling import Labelled
 from selective.inputs.names import Hint
@@ -30,12 +30,13 @@ def broken_assumptions(preview: Preview, columns: Columns, rows: Labelled) -> It
     yield from filter(
         None, [repeated_rows(preview, columns, rows), _weights(preview, columns), _unlabelled(columns, rows)]
     )
-    grade = columns.correct or columns.wrong or columns.credit or columns.loss
+    role = next((role for role in ("correct", "wrong", "credit", "loss") if getattr(columns, role)), "correct")
+    grade = getattr(columns, role)
     if grade and names.is_judge(grade) and not columns.judge:
         yield Concern(
             f"{grade!r} is named like a judge's grade. It is taken as the truth, so errors that the judge missed "
-            "are not counted.",
-            advice="True grades on a random few rows correct that. Name them as the outcome, and this with --judge.",
+            "are not counted. True grades on a random few rows correct that.",
+            (Remedy("Name them, and take this as the judge", {role: ..., "judge": grade}),),
         )
 
 
@@ -47,10 +48,9 @@ def _weights(preview: Preview, columns: Columns) -> Concern | None:
 
     if columns.count and names.is_sampling_weight(columns.count):
         text = f"{columns.count!r} is named like a sampling weight. As a count it claims more labels than there are."
-        one_each = not (columns.errors or columns.correct_count)
-        remedy = Remedy("It is a sampling weight", {"weight": columns.count, "count": None})
-        advice = "" if one_each else "If it is one, the file needs one row for each label. Name it with --weight."
-        return Concern(text, (remedy,) * one_each, advice)
+        if columns.errors or columns.correct_count:
+            return Concern(f"{text} If it is one, the file needs one row for each label.")
+        return Concern(text, (Remedy("It is a sampling weight", {"weight": columns.count, "count": None}),))
     if columns.weight:
         return None
     harm = "If some rows were likelier to be sampled than others, the guarantee does not hold."
@@ -59,8 +59,8 @@ def _weights(preview: Preview, columns: Columns) -> Concern | None:
             remedy = Remedy("It is a sampling weight", {"weight": name})
             return Concern(f"{name!r} is named like a sampling weight, but is not used. {harm}", (remedy,))
         if names.is_sampling_chance(name) and varies(name):
-            advice = "Add a column with 1 divided by it, as the weight. Name that with --weight."
-            return Concern(f"{name!r} is named like the chance of being sampled. {harm}", (), advice)
+            remedy = supply("weight", "Add a column with 1 divided by it, and name that as the weight")
+            return Concern(f"{name!r} is named like the chance of being sampled. {harm}", (remedy,))
     return None
 
 
@@ -85,8 +85,8 @@ def _unlabelled(columns: Columns, rows: Labelled) -> Concern | None:
     return Concern(
         f"The {plural(len(without), 'row')} {fate} have clearly different scores from the rest (median "
         f"{np.median(without):.3g} against {np.median(labelled):.3g}). The labelled rows are not a random sample, "
-        "so the guarantee may not hold.",
-        advice="Label a random sample." + " Or give each row's weight with --weight." * (not columns.judge),
+        "so the guarantee may not hold. Label a random sample.",
+        (supply("weight", "Or give each row's weight"),),
     )
 
 
@@ -117,11 +117,12 @@ def repeated_rows(preview: Preview, columns: Columns, rows: Labelled) -> Concern
         return None
     repeats = _repeats(table, sorted(columns.used)[:_MOST_TRIED], rows.kept)[1]
     text = f"{repeats:,} of the {total:,} rows repeat an earlier one, far more than tied scores explain. {_HARM}"
-    return Concern(text, advice="Remove the copies, or add a column with their id. Name that with --cluster.")
+    return Concern(f"{text} Remove the copies.", (supply("cluster", "Or add a column with their id, and name it"),))
 
 
 def _by_column(name: str, repeats: int, total: int) -> Concern:
-    text = f"{repeats:,} of the {total:,} rows repeat{'s' * (repeats == 1)} an earlier one in {name!r}. {_HARM}"
+    verb = "repeats" if repeats == 1 else "repeat"
+    text = f"{repeats:,} of the {total:,} rows {verb} an earlier one in {name!r}. {_HARM}"
     return Concern(text, (Remedy(f"Rows that share {name!r} belong together", {"cluster": name}),))
 
 

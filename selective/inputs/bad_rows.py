@@ -1,12 +1,12 @@
-"""Rows that cannot be used, and the error that lists them."""
+"""Rows that cannot be used, and the question that lists them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from selective.core.arrays import Bools
-from selective.core.errors import InputError
-from selective.inputs.concerns import Concern
+from selective.core.concerns import Question, Remedy
 from selective.tables.table import Table
 from selective.wording.numbers import plural
 
@@ -30,19 +30,8 @@ class RowFault:
         return f"Column {self.column!r} {self.complaint}: {places}{more}."
 
 
-class BadRows(InputError):
-    """`details` names the columns, lines and values. `unknown_grades` are those that the user could define.
-
-    `concern` offers a way to keep the rows.
-    """
-
-    def __init__(self, count: int, details: list[str], unknown_grades: list[str], concern: Concern | None) -> None:
-        self.count, self.details, self.unknown_grades, self.concern = count, details, unknown_grades, concern
-        advice = f"Correct the file, or leave {'that row' if count == 1 else 'those rows'} out with --skip-bad-rows."
-        if unknown_grades:
-            advice += f" To say what a grade means: --grade {unknown_grades[0] + '=wrong'!r} (or =correct)."
-        super().__init__(
-            "\n".join(
-                [f"{plural(count, 'row')} cannot be used.", *details, advice, *([str(concern)] if concern else [])]
-            )
-        )
+def bad_rows(count: int, details: Sequence[str], *remedies: Remedy) -> Question:
+    """`details` name the columns, lines and values, and `remedies` are ways to keep the rows."""
+    skip = Remedy(f"Leave out {plural(count, 'row')}", {"skip_bad_rows": True})
+    lines = [f"{plural(count, 'row')} cannot be used.", *details, "Correct the file, or say what to do with them."]
+    return Question("\n".join(lines), *remedies, skip, kind="bad rows")

@@ -1,90 +1,20 @@
-"""Which column plays which part."""
+"""The user's choice of columns: whether it fits together, and how a table spells it."""
 
 import fnmatch
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from selective.core.classes import class_identity, group_name
+from selective.core.concerns import Question, supply
 from selective.core.errors import InputError, finite_number
+from selective.core.reading import EVIDENCE_ROLES, OUTCOME_ROLES, PER_CLASS_ROLES, SINGLE_ROLES, Columns
 from selective.inputs.grades import grade_key
-from selective.tables.headers import find_column
-from selective.tables.source import Question
-from selective.wording.numbers import listed
-
-OUTCOME_ROLES = ("correct", "wrong", "credit", "loss", "errors", "correct_count", "label")
-EVIDENCE_ROLES = ("weight", "cluster", "judge")
-SINGLE_ROLES = ("score", "prediction", "count", "group", *EVIDENCE_ROLES, *OUTCOME_ROLES)
-PER_CLASS_ROLES = ("probabilities", "logits")
-
-
-@dataclass(frozen=True, kw_only=True)
-class Columns:
-    """What is left unset gets guessed. docs/input-files.md describes each field, under its flag."""
-
-    score: str | None = None
-    lower_is_better: bool | None = None
-    prediction: str | None = None
-    probabilities: tuple[str, ...] = ()
-    logits: tuple[str, ...] = ()
-    # One per class column; for a single column, the negative class and then the positive one.
-    classes: tuple[str, ...] = ()
-    positive_class: str | None = None
-    positive_only: bool = False
-    label: str | None = None
-    ignore_case: bool | None = None
-    correct: str | None = None
-    wrong: str | None = None
-    grades: dict[str, bool] = field(default_factory=dict)
-    count: str | None = None
-    errors: str | None = None
-    correct_count: str | None = None
-    group: str | None = None
-    group_by_prediction: bool = False
-    skip_bad_rows: bool = False
-    # Other spellings of a class, each with the one that it stands for.
-    same_class: dict[str, str] = field(default_factory=dict)
-    credit: str | None = None
-    loss: str | None = None
-    weight: str | None = None
-    weight_by_score: bool = False
-    max_weight: float | None = None
-    cluster: str | None = None
-    max_cluster_size: float | None = None
-    judge: str | None = None
-
-    @property
-    def per_class(self) -> tuple[str, ...]:
-        return self.probabilities or self.logits
-
-    @property
-    def used(self) -> set[str]:
-        return {getattr(self, role) for role in SINGLE_ROLES if role != "group"}.union(self.per_class) - {None}
-
-    @property
-    def has_outcome(self) -> bool:
-        return any(getattr(self, role) for role in OUTCOME_ROLES)
-
-    @property
-    def compares_labels(self) -> bool:
-        """Whether an answer is judged against the true class, there being no grade."""
-        return [role for role in OUTCOME_ROLES if getattr(self, role)] == ["label"]
-
-    @property
-    def partial_credit(self) -> bool:
-        return bool(self.credit or self.loss)
-
-    @property
-    def grouped(self) -> bool:
-        return bool(self.group) or self.group_by_prediction
+from selective.tables.headers import find_column, named_column, no_such_column
 
 
 def resolved(given: Columns, available: Sequence[str]) -> Columns:
     """The same choices in the table's own spelling."""
-
-    def missing(role: str, wanted: str) -> Question:
-        question = f"There is no column {wanted!r}. The columns are {listed(available)}."
-        return Question(question, f"Name one with --{role.replace('_', '-')}.")
 
     def several(role: str, item: str) -> list[str]:
         if item in known:
@@ -96,30 +26,25 @@ def resolved(given: Columns, available: Sequence[str]) -> Columns:
         else:
             found = [name] if (name := find_column(item, available)) else []
         if not found:
-            raise missing(role, item)
+            raise no_such_column(item, available, role)
         return found
 
     known = set(available)
     changes: dict[str, Any] = {}
     for role in SINGLE_ROLES:
         if (wanted := getattr(given, role)) is not None:
-            changes[role] = find_column(wanted, available)
-            if changes[role] is None:
-                raise missing(role, wanted)
+            changes[role] = named_column(wanted, available, role)
     for role in PER_CLASS_ROLES:
-        items = [value] if isinstance(value := getattr(given, role), str) else value
-        changes[role] = tuple(dict.fromkeys(name for item in items for name in several(role, item)))
+        changes[role] = tuple(dict.fromkeys(name for item in getattr(given, role) for name in several(role, item)))
     changes["classes"] = tuple(group_name(name) for name in given.classes)
     changes["grades"] = {grade_key(str(grade)): right for grade, right in given.grades.items()}
     for limit in ("max_weight", "max_cluster_size"):
-        if (value := getattr(given, limit)) is not None:
-            changes[limit] = finite_number(value, limit)
+        if getattr(given, limit) is not None:
+            changes[limit] = finite_number(getattr(given, limit), limit)
     changes["same_class"] = _spellings(given.same_class)
     if given.positive_class is not None:
         changes["positive_class"] = group_name(given.positive_class)
-    columns = replace(given, **changes)
-    require_consistent(columns)
-    return columns
+    return replace(given, **changes)
 
 
 def _spellings(given: Mapping[str, str]) -> dict[str, str]:
@@ -157,9 +82,9 @@ def require_consistent(columns: Columns) -> None:
 
 def _require_supported_evidence(columns: Columns) -> None:
     if not columns.weight and (columns.weight_by_score or columns.max_weight is not None):
-        raise Question("Weights by score and a largest weight both need a column of weights.", "Name it with --weight.")
+        raise Question("Weights by score and a largest weight both need a column of weights.", supply("weight"))
     if not columns.cluster and columns.max_cluster_size is not None:
-        raise Question("A largest cluster size needs a column of clusters.", "Name it with --cluster.")
+        raise Question("A largest cluster size needs a column of clusters.", supply("cluster"))
     counted = columns.count or columns.errors or columns.correct_count
     for role in ("credit", "loss", *EVIDENCE_ROLES):
         name = getattr(columns, role)
@@ -172,3 +97,11 @@ def _require_supported_evidence(columns: Columns) -> None:
                 f"The judge's column {columns.judge!r} cannot be combined with the {role} column {name!r}: "
                 "the bound is not known to hold then."
             )
+
+
+def require_plain_rows(columns: Columns, job: str) -> None:
+    kinds = {"weight": "weights", "cluster": "clusters", "judge": "a judge's grades"}
+    for role, kind in (dict.fromkeys(("credit", "loss"), "partial credit") | kinds).items():
+        if name := getattr(columns, role):
+            needs = f"{job} needs independent, unweighted rows with true labels"
+            raise InputError(f"{needs}, so it cannot use {kind} ({name!r}).")

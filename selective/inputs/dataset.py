@@ -1,43 +1,107 @@
-"""A file that has been read, labelled and sorted."""
+"""A file that has been read, and its rows as scores and outcomes. Whatever is made from either keeps its scope."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from selective.core.arrays import Ints
 from selective.core.classes import Classes
+from selective.core.concerns import Concern
 from selective.core.errors import InputError
 from selective.core.groups import split_groups
+from selective.core.provenance import Provenance
+from selective.core.reading import Columns, FileOptions, Reading
 from selective.core.samples.counts import Counts
 from selective.core.samples.rows import Rows, checked_rows
 from selective.core.samples.units import Sample, sample_of
 from selective.inputs.assumptions import broken_assumptions
-from selective.inputs.columns import Columns
-from selective.inputs.concerns import Concern
 from selective.inputs.guessing import guess_columns, spare
 from selective.inputs.guessing.preview import Preview
-from selective.inputs.guessing.spare import require_chosen_blindly
 from selective.inputs.labelling import Labelled, label_rows
 from selective.inputs.names import VOCABULARY
+from selective.inputs.places import group_spellings, places_of
 from selective.tables.cells import parse_classes
-from selective.tables.reading import read_and_hash
-from selective.tables.source import FileOptions, Source
+from selective.tables.reading import no_progress, read_and_hash
+from selective.tables.source import Progress, Source
 from selective.tables.table import Table
+from selective.tables.where import rows_with
+from selective.wording.numbers import plural
+
+
+@dataclass(frozen=True, eq=False)
+class OpenFile:
+    name: str
+    sha256: str
+    # The conditions in `where` have been applied to the table.
+    options: FileOptions
+    table: Table = field(repr=False)
+    # Of several models stacked in the file: the column that names them, and the one whose rows the table holds.
+    model: tuple[str, str] | None = None
+
+    def labelled(self, given: Columns) -> "Dataset":
+        table = self.table
+        columns, concerns = guess_columns(table, given)
+        spare.require_chosen_blindly(columns, self.options.where, table.names)
+        labelled = label_rows(table, columns)
+        rows = _checked(labelled, columns)
+        concerns += [*map(Concern, labelled.warnings), *broken_assumptions(Preview(table), columns, labelled)]
+        return Dataset(self, given, columns, tuple(concerns), labelled, rows)
+
+    def of_model(self, column: str, name: str) -> "OpenFile":
+        return replace(self.narrowed({column: name}), model=(column, name))
+
+    def narrowed(self, values: Mapping[str, str]) -> "OpenFile":
+        """The same file with only the rows that have these values."""
+        if not values:
+            return self
+        rows = np.flatnonzero(rows_with(self.table, values))
+        which = " and ".join(f"{column!r} is {value!r}" for column, value in values.items())
+        if not len(rows):
+            raise InputError(f"There are no rows where {which}.")
+        notes = (*self.table.notes, f"Kept {len(rows):,} of {plural(len(self.table), 'row')}, where {which}.")
+        return replace(self, table=replace(self.table.take(rows), notes=notes))
+
+
+def open_file(data: Any, options: FileOptions, progress: Progress = no_progress) -> OpenFile:
+    """`data` is a path, a DataFrame or a Source."""
+    # The bytes are as large as the table, and are let go on returning.
+    source = Source.of(data)
+    table, sha256 = read_and_hash(source, options, VOCABULARY, progress)
+    # A file name in another encoding holds characters that no output could carry.
+    return OpenFile(source.name.encode(errors="replace").decode(), sha256, options, table)
+
+
+def open_dataset(data: Any, reading: Reading, progress: Progress = no_progress) -> "Dataset":
+    return open_file(data, reading.options, progress).labelled(reading.columns)
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    name: str
-    sha256: str
-    options: FileOptions
+    file: OpenFile
+    # What the user said about the columns, and what was made of that.
+    given: Columns
     columns: Columns
     concerns: tuple[Concern, ...]
-    table: Table = field(repr=False)
     labelled: Labelled = field(repr=False)
     rows: Rows = field(repr=False)
-    sample: Sample = field(repr=False)
+    # Of how many candidates it is one. Any certificate from these rows gets only their share of δ.
+    rivals: int = 1
+    # Whether `correct` says that a row is positive, where it otherwise says that its answer is right.
+    for_triage: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    @property
+    def table(self) -> Table:
+        return self.file.table
+
+    @cached_property
+    def sample(self) -> Sample:
+        return sample_of(self.rows)
 
     @property
     def counts(self) -> Counts:
@@ -45,71 +109,74 @@ class Dataset:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return tuple(map(str, self.concerns))
+        return tuple(concern.text for concern in self.concerns)
+
+    @cached_property
+    def groups(self) -> dict[str, Sample]:
+        """The sample of each of the groups that the columns ask for."""
+        group = self.columns.group
+        groups = self.labelled.predictions if group is None else self.classes(group)
+        if groups is None:
+            raise InputError("The file has no predictions to group by.")
+        return split_groups(self.rows, groups)
 
     @cached_property
     def other_scores(self) -> tuple[str, ...]:
         return tuple(spare.other_scores(self._preview, self.columns))
 
-    def group_columns(self) -> list[str]:
-        """The columns that a rule may group by, the likeliest first."""
-        return list(self._group_columns)
-
     @cached_property
-    def _group_columns(self) -> list[str]:
-        return spare.group_columns(self._preview, self.columns)
+    def group_columns(self) -> tuple[str, ...]:
+        """The columns that a rule may group by, the likeliest first."""
+        return tuple(spare.group_columns(self._preview, self.columns))
 
     @cached_property
     def _preview(self) -> Preview:
         return Preview(self.table)
 
-    def binary(self, positive_class: str | None = None) -> "Dataset":
-        """The same rows with the positive class's score, and `labelled.correct` true where that is the label."""
-        was = self.columns
-        given = replace(was, positive_only=True, prediction=None, correct=None, wrong=None, group_by_prediction=False)
-        if positive_class is not None and positive_class != was.positive_class:
-            given = replace(given, positive_class=positive_class)
-        if was.per_class:
-            given = replace(given, score=None, lower_is_better=None)
-        elif not was.positive_only:
-            given = replace(given, lower_is_better=False)
-        return dataset_from_table(self.name, self.sha256, self.table, self.options, given)
-
-    def group_counts(self, columns: Columns) -> dict[str, Sample]:
-        """The sample of each of the groups that `columns` asks for."""
-        groups = self.labelled.predictions if columns.group is None else self.classes(columns.group)
-        if groups is None:
-            raise InputError("The file has no predictions to group by.")
-        return split_groups(self.rows, *groups)
+    @cached_property
+    def provenance(self) -> Provenance:
+        columns, file, table = self.columns, self.file, self.table
+        read = [columns.score, *columns.per_class, columns.prediction, columns.group, file.model and file.model[0]]
+        grouping = columns.prediction if columns.group_by_prediction else columns.group
+        return Provenance(
+            name=file.name,
+            sha256=file.sha256,
+            rows_left_out=self.labelled.left_out,
+            options=file.options,
+            columns=columns,
+            model=file.model,
+            rivals=self.rivals,
+            places=places_of(table, dict.fromkeys(filter(None, read))),
+            group_spellings=group_spellings(table.cells[grouping]) if grouping else {},
+            decimal=table.decimal,
+            score_range=(float(self.rows.scores.min()) + 0.0, float(self.rows.scores.max()) + 0.0),
+        )
 
     def classes(self, column: str) -> Classes:
         return parse_classes(self.table.cells[column]).select(self.labelled.kept)
 
-    def confident_errors(self, threshold: float, most: int) -> tuple[Table, Ints]:
-        """The most confident rows with an error that the threshold accepts, and their order, most confident first."""
-        rows = self.labelled
-        oriented: Any = self.counts.flip(rows.scores)
-        has_error = rows.correct < (1 if rows.counts is None else rows.counts)
-        wrong = np.flatnonzero(has_error & (oriented >= self.counts.flip(threshold)))
-        if len(wrong) > most:
-            wrong = np.sort(wrong[np.argpartition(-oriented[wrong], most)[:most]])
-        return self.table.take(np.flatnonzero(rows.kept)[wrong]), np.argsort(-oriented[wrong], kind="stable")
+    def among(self, rivals: int) -> "Dataset":
+        """The same rows as one of several candidates, which are all measured alike."""
+        if rivals == 1:
+            return self
+        labelled = self.labelled
+        rows = replace(self.rows.as_candidate(), unscored=labelled.unscored, unscored_weight=labelled.unscored_weight)
+        return replace(self, columns=replace(self.columns, weight_by_score=False), rows=rows, rivals=rivals)
 
+    def grouped_by(self, column: str | None) -> "Dataset":
+        """The same rows in the groups of one of `group_columns`, or with None of the predicted class."""
+        return replace(self, columns=replace(self.columns, group=column, group_by_prediction=column is None))
 
-def load_dataset(source: Source, options: FileOptions, given: Columns) -> Dataset:
-    table, sha256 = read_and_hash(source, options, VOCABULARY)
-    return dataset_from_table(source.name, sha256, table, options, given)
+    def read_again(self, source: Source, reading: Reading) -> "Dataset":
+        """Its file by another reading, for the same model and with the same share of δ."""
+        file = self.file
+        if reading.options != file.options:
+            whole = open_file(source, reading.options)
+            file = whole.of_model(*file.model) if file.model else whole
+        return file.labelled(reading.columns).among(self.rivals)
 
-
-def dataset_from_table(name: str, sha256: str, table: Table, options: FileOptions, given: Columns) -> Dataset:
-    columns, concerns = guess_columns(table, given)
-    require_chosen_blindly(columns, options.where, table.names)
-    labelled = label_rows(table, columns)
-    rows = _checked(labelled, columns)
-    concerns += [*map(Concern, labelled.warnings), *broken_assumptions(Preview(table), columns, labelled)]
-    # A file name in another encoding holds characters that no output could carry.
-    name = name.encode(errors="replace").decode()
-    return Dataset(name, sha256, options, columns, tuple(concerns), table, labelled, rows, sample_of(rows))
+    def with_concerns(self, *concerns: Concern) -> "Dataset":
+        return replace(self, concerns=(*concerns, *self.concerns))
 
 
 def _checked(labelled: Labelled, columns: Columns) -> Rows:

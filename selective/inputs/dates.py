@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from selective.core.concerns import Question, Remedy
 from selective.core.errors import InputError
 from selective.core.monitor.log import Days
-from selective.tables.source import Question
 from selective.tables.table import Table, as_text
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
@@ -47,10 +47,8 @@ class Dates(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-class OrderQuestion(Question):
-    def __init__(self, question: str, orders: Sequence[DateOrder]) -> None:
-        super().__init__(question, f"Say which with --date-order {' or '.join(orders)}.")
-        self.orders = orders
+def _which_order(question: str, orders: Sequence[DateOrder]) -> Question:
+    return Question(question, *(Remedy(f"They are {ORDERS[order]}", {"date_order": order}) for order in orders))
 
 
 def parse_dates(column: pa.ChunkedArray, order: DateOrder | None = None) -> Dates:
@@ -60,7 +58,8 @@ def parse_dates(column: pa.ChunkedArray, order: DateOrder | None = None) -> Date
         # As text, a large float would get an exponent.
         column = pc.floor(column).cast(pa.int64(), safe=False)
     if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
-        days, notes = column.to_numpy().astype("datetime64[D]"), ["UTC"] * bool(getattr(column.type, "tz", None))
+        days = column.to_numpy().astype("datetime64[D]")
+        notes = ["UTC"] if getattr(column.type, "tz", None) else []
     else:
         days, notes = _from_text(as_text(column), order)
     plausible = (days >= _PLAUSIBLE[0]) & (days <= _PLAUSIBLE[1])
@@ -77,7 +76,7 @@ def date_columns(table: Table, taken: Collection[str]) -> list[str]:
             return False
         try:
             return bool(np.isnat(parse_dates(first.cells[name]).days).mean() < 0.5)
-        except OrderQuestion:
+        except Question:
             return True
 
     return list(filter(holds_dates, [name for name in table.names if name not in taken][:_COLUMNS_SAMPLED]))
@@ -93,7 +92,9 @@ def _from_text(text: pa.ChunkedArray, order: DateOrder | None) -> tuple[Days, li
     zoned = pc.if_else(pc.equal(zone, ""), "", pc.binary_join_element_wise(clock, half, zone, " "))
     clock_codes, clocks = _distinct(zoned)
     moved = _parsed("2000-01-02 " + clocks.to_pandas(), "mixed") - np.datetime64("2000-01-02")
-    return (days[date_codes] + moved[clock_codes])[codes], notes + ["UTC"] * (clocks.to_pylist() != [""])
+    if clocks.to_pylist() != [""]:
+        notes.append("UTC")
+    return (days[date_codes] + moved[clock_codes])[codes], notes
 
 
 def _distinct(cells: Any) -> tuple[Any, pa.Array]:
@@ -118,7 +119,10 @@ def _days(dates: Any, order: DateOrder | None) -> tuple[Days, list[str]]:
     days[seconds.index] = seconds.to_numpy(np.int64).astype("datetime64[s]")
     serials = matching(_SERIAL)
     days[serials] = _SERIAL_ORIGIN + dates[serials].str[:5].to_numpy(np.int64)
-    notes += ["Unix time"] * bool(len(seconds)) + ["a spreadsheet's day numbers"] * bool(serials.any())
+    if len(seconds):
+        notes.append("Unix time")
+    if serials.any():
+        notes.append("a spreadsheet's day numbers")
     plain = matching(_YEAR_FIRST) | matching(_NAMED_MONTH)
     days[plain] = _parsed(dates[plain], "mixed")
     if (unordered := matching(_THREE_NUMBERS)).any():
@@ -144,9 +148,9 @@ def _in_order(dates: Any, given: DateOrder | None) -> tuple[Days, DateOrder]:
     if not fitting:
         orders = [order for order, days in readings.items() if not np.isnat(days).all()]
         only = dict.fromkeys(dates.iloc[np.argmax(readable & np.isnat(readings[order]))] for order in orders)
-        raise OrderQuestion(f"No one order of day and month fits {' and '.join(map(repr, only))}.", orders)
+        raise _which_order(f"No one order of day and month fits {' and '.join(map(repr, only))}.", orders)
     differing = np.any([readings[order] != readings[fitting[0]] for order in fitting], axis=0) & readable
     if differing.any():
         choices = " or ".join(ORDERS[order] for order in fitting)
-        raise OrderQuestion(f"Is the date {dates.iloc[np.argmax(differing)]!r} {choices}?", fitting)
+        raise _which_order(f"Is the date {dates.iloc[np.argmax(differing)]!r} {choices}?", fitting)
     return readings[fitting[0]], fitting[0]

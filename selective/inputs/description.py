@@ -4,23 +4,25 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from selective.inputs.columns import Columns
+from selective.core.reading import Columns
 from selective.inputs.dataset import Dataset
 from selective.inputs.scoring import score_rows
 from selective.wording.numbers import exact, listed, plural
 
 
 def describe(dataset: Dataset) -> str:
-    counts, table = dataset.counts, dataset.table
+    table = dataset.table
     sheet = f" from the sheet {table.sheet!r}" if table.sheet else ""
     left_out = f", {dataset.labelled.left_out:,} left out" if dataset.labelled.left_out else ""
-    size = f"Read {plural(counts.rows, 'row')}{sheet}{_size(dataset)}{left_out}."
+    size = f"Read {plural(dataset.counts.rows, 'row')}{sheet}{_size(dataset)}{left_out}."
     comma = ["Numbers have a decimal comma."] if table.decimal == "," else []
-    return " ".join([size, describe_columns(dataset.columns), *table.notes, *comma])
+    return " ".join([size, describe_columns(dataset), *table.notes, *comma])
 
 
 def _size(dataset: Dataset) -> str:
     columns, evidence = dataset.columns, dataset.sample.evidence
+    if dataset.for_triage:
+        return f", {dataset.counts.rows - dataset.counts.total_errors:,} positive"
     clusters = f" in {plural(evidence.clusters, 'cluster')}" if evidence and evidence.clusters else ""
     wrong = f"{dataset.counts.total_errors:,} {'short of full credit' if columns.partial_credit else 'wrong'}"
     if columns.judge:
@@ -28,7 +30,11 @@ def _size(dataset: Dataset) -> str:
     return f"{clusters}, {wrong}"
 
 
-def describe_columns(columns: Columns) -> str:
+def describe_columns(dataset: Dataset) -> str:
+    columns = dataset.columns
+    if dataset.for_triage:
+        score = repr(columns.score) if columns.score else f"its probability, from {_source(columns)}"
+        return f"Positive is {columns.positive_class!r} in {columns.label!r}, and the score is {score}."
     return f"The score is {'; '.join([_score(columns), _outcome(columns), *_collection(columns)])}."
 
 
@@ -42,10 +48,14 @@ def _collection(columns: Columns) -> Iterator[str]:
         yield f"rows that share {columns.cluster!r} are one cluster"
 
 
+def _source(columns: Columns) -> str:
+    return f"{'the logits in ' if columns.logits else ''}{listed(columns.per_class, 3)}"
+
+
 def _score(columns: Columns) -> str:
     if columns.score:
         return f"{columns.score!r}{', where lower is better' if columns.lower_is_better else ''}"
-    source = f"{'the logits in ' if columns.logits else ''}{listed(columns.per_class, 3)}"
+    source = _source(columns)
     if columns.positive_class is None:
         return f"the largest class probability, from {source}"
     positive = f"the probability of class {columns.positive_class!r} from {source}"
@@ -69,7 +79,7 @@ def _outcome(columns: Columns) -> str:
         text = f"an answer is right when {answer} equals {columns.label!r}"
     if columns.same_class and columns.compares_labels:
         pairs = [f"{first!r} as {second!r}" for first, second in columns.same_class.items()]
-        text += f", reading {', '.join(pairs[:3])}{' and so on' * (len(pairs) > 3)}"
+        text += f", reading {', '.join(pairs[:3])}{' and so on' if len(pairs) > 3 else ''}"
     return f"{text}; each line stands for {columns.count!r} examples" if columns.count else text
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from selective.inputs.columns import Columns
+from selective.core.reading import Columns
 from selective.tables.source import Source
 
 _PACKAGE = Path(__file__).parent.parent

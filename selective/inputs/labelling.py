@@ -2,18 +2,18 @@
 
 import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from selective.core.arrays import MOST_EXAMPLES, Bools, Floats, Ints
 from selective.core.classes import Classes
+from selective.core.concerns import Question, Remedy, supply
 from selective.core.errors import InputError
+from selective.core.reading import Columns
 from selective.inputs import names
-from selective.inputs.bad_rows import BadRows, RowFault
-from selective.inputs.columns import Columns
-from selective.inputs.concerns import Concern, Doubt, Remedy
+from selective.inputs.bad_rows import RowFault, bad_rows
 from selective.inputs.outcomes import (
     Collection,
     Outcome,
@@ -44,6 +44,9 @@ class Labelled:
     # Which rows of the table these are.
     kept: Bools
     left_out: int
+    # The examples that were left out only for lack of a score or a prediction, and their weight.
+    unscored: int
+    unscored_weight: float
     # Of the rows that were left out for lack of a label or a known grade.
     unlabelled_scores: Floats
     warnings: tuple[str, ...]
@@ -57,11 +60,12 @@ def label_rows(table: Table, columns: Columns) -> Labelled:
     # Beside a grade, the answers can be long texts that nothing ever needs.
     deferred = None if columns.compares_labels else columns.prediction
     scores, predictions, faults = score_rows(table, replace(columns, prediction=None) if deferred else columns)
+    score_faults = len(faults)
     counts = _counts(table, columns, faults)
     summary, signs = _summary_rows(table, scores, counts)
     outcome = read_outcome(table, columns, predictions, counts, summary)
     collection, collection_faults = read_collection(table, columns)
-    ungraded = [*outcome.faults, *([] if columns.judge else [outcome.missing])]
+    ungraded = [*outcome.faults] if columns.judge else [*outcome.faults, outcome.missing]
     faults += [*ungraded, *collection_faults]
     if signs > 1:
         source = columns.score or columns.per_class[0]
@@ -73,12 +77,15 @@ def label_rows(table: Table, columns: Columns) -> Labelled:
         details = [fault.described(table) for fault in found if fault.rows.any()]
         if columns.skip_bad_rows:
             raise InputError("\n".join(["Every row would be left out.", *details]))
-        raise BadRows(int(bad.sum()), details, list(outcome.unknown_grades), _judge_could_help(table, columns, outcome))
+        raise bad_rows(int(bad.sum()), details, *outcome.remedies, *_judges(table, columns, outcome))
     if not kept.any():
         raise InputError("The file has no rows of data.")
     require_within_limits(table, columns, collection, kept)
-    rows, left_out = slice(None) if kept.all() else kept, np.flatnonzero(bad)
-    unlabelled = np.isfinite(scores[left_out]) & np.any([fault.rows[left_out] for fault in ungraded], axis=0)
+    rows = slice(None) if kept.all() else kept
+    left_out = np.flatnonzero(bad)
+    unlabelled = np.isfinite(scores[left_out]) & _any_of(ungraded, left_out)
+
+    unscored = left_out[~_any_of(faults[score_faults:], left_out)]
 
     def read_predictions() -> Classes | None:
         answers = parse_classes(table.cells[deferred]) if deferred else predictions
@@ -92,9 +99,15 @@ def label_rows(table: Table, columns: Columns) -> Labelled:
         collection=collection.select(rows),
         kept=kept,
         left_out=len(left_out),
+        unscored=len(unscored) if counts is None else int(counts[unscored].sum()),
+        unscored_weight=len(unscored) if collection.weights is None else float(collection.weights[unscored].sum()),
         unlabelled_scores=scores[left_out[unlabelled]],
         warnings=outcome.warnings,
     )
+
+
+def _any_of(faults: Sequence[RowFault], rows: Ints) -> Bools:
+    return functools.reduce(np.logical_or, (fault.rows[rows] for fault in faults), np.zeros(len(rows), dtype=bool))
 
 
 def _counts(table: Table, columns: Columns, faults: list[RowFault]) -> Ints | None:
@@ -103,7 +116,7 @@ def _counts(table: Table, columns: Columns, faults: list[RowFault]) -> Ints | No
     counts, fault = whole_numbers(table, columns.count, MOST_EXAMPLES, "needs a whole number")
     if names.is_sampling_weight(columns.count) and fault.rows.mean() > 0.1:
         remedy = Remedy("It is a sampling weight", {"weight": columns.count, "count": None})
-        raise Doubt(Concern(fault.described(table), (remedy,)))
+        raise Question(fault.described(table), remedy)
     faults.append(fault)
     return counts
 
@@ -112,17 +125,17 @@ def _true_grades(table: Table, outcome: Outcome, kept: Bools) -> Floats:
     missing = outcome.missing
     if missing.rows[kept].all():
         text = f"{missing.described(table)} No row has a true label, and a judge's grades need some, on random rows."
-        raise Doubt(Concern(text))
+        raise Question(text)
     return np.where(missing.rows, np.nan, outcome.correct)
 
 
-def _judge_could_help(table: Table, columns: Columns, outcome: Outcome) -> Concern | None:
+def _judges(table: Table, columns: Columns, outcome: Outcome) -> list[Remedy]:
+    """If a model has graded every row, the rows without a true label can still help."""
     if columns.judge or columns.count or not 0.2 < outcome.missing.rows.mean() < 1:
-        return None
+        return []
     graders = [name for name in table.names if name not in columns.used and (names.is_judge(name) or names.grade(name))]
-    remedies = tuple(Remedy(f"{name!r} holds a judge's grades", {"judge": name}) for name in graders[:3])
-    text = "If a model has graded every row, the rows without a true label can still help."
-    return Concern(text, remedies, "" if remedies else "Name its grades with --judge.")
+    remedies = [Remedy(f"{name!r} holds a judge's grade of every row", {"judge": name}) for name in graders[:3]]
+    return remedies or [supply("judge", "If a model has graded every row, name its grades")]
 
 
 def _not_merely_empty(table: Table, unusable: Bools) -> Bools:

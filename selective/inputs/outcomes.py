@@ -1,22 +1,23 @@
 """How right each answer was, and how the rows were collected: grades, credit, counts, labels, weights and clusters."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from selective.core.arrays import Bools, Floats, Ints
 from selective.core.classes import Classes, class_identity, loose_identity, same_class
+from selective.core.concerns import Question, Remedy, supply
 from selective.core.errors import InputError
+from selective.core.reading import Columns
 from selective.inputs.bad_rows import RowFault
-from selective.inputs.columns import Columns
-from selective.inputs.concerns import Concern, Doubt, Remedy, either
 from selective.inputs.grades import is_right
 from selective.inputs.scoring import is_binary
 from selective.tables.cells import parse_classes, parse_numbers
 from selective.tables.table import Table, is_blank
 from selective.wording.numbers import listed
 
-_MOST_GRADES_OFFERED = 12
+_MOST_GRADES_OFFERED = 5
 
 
 class Outcome(NamedTuple):
@@ -25,7 +26,8 @@ class Outcome(NamedTuple):
     missing: RowFault
     faults: tuple[RowFault, ...] = ()
     warnings: tuple[str, ...] = ()
-    unknown_grades: tuple[str, ...] = ()
+    # Ways to keep the faulty rows.
+    remedies: tuple[Remedy, ...] = ()
 
 
 def read_outcome(
@@ -86,7 +88,12 @@ def _graded(table: Table, name: str, columns: Columns, summary: Bools) -> Outcom
     if unknown:
         _refuse_other_scales(table, columns, name, fault.rows & ~summary, grades.blank)
     correct, missing = grades.where(list(map(bool, meanings))), RowFault(name, "has no grade", grades.blank)
-    return Outcome(correct, missing, (fault,), unknown_grades=tuple(unknown[:_MOST_GRADES_OFFERED]))
+    remedies = tuple(
+        Remedy(f"{grade[:60]!r} means {word}", {"grades": {grade: right}})
+        for grade in unknown[:_MOST_GRADES_OFFERED]
+        for word, right in (("wrong", False), ("correct", True))
+    )
+    return Outcome(correct, missing, (fault,), remedies=remedies)
 
 
 def _refuse_other_scales(table: Table, columns: Columns, name: str, unknown: Bools, blank: Bools) -> None:
@@ -95,13 +102,13 @@ def _refuse_other_scales(table: Table, columns: Columns, name: str, unknown: Boo
     fractional = numeric & (numbers > 0) & (numbers < 1)
     if _too_many_to_leave_out(numeric & ~fractional, blank):
         text = RowFault(name, "holds grades on another scale than right or wrong", numeric).described(table)
-        advice = "Divide them by the highest one possible. Then use --credit, or else define each with --grade."
-        raise Doubt(Concern(text, advice=advice))
+        divided = supply("credit", "Divide them by the highest one possible, and name that column")
+        raise Question(text, divided, supply("grades", "Define each"))
     if fractional.any():
         was, role = ("wrong", "loss") if name == columns.wrong else ("correct", "credit")
         text = RowFault(name, "holds grades between 0 and 1", fractional).described(table)
         remedy = Remedy(f"Count each as a share of the {role}", {role: name, was: None})
-        raise Doubt(Concern(text, (remedy,)))
+        raise Question(text, remedy)
 
 
 def _compared(table: Table, columns: Columns, predictions: Classes) -> Outcome:
@@ -110,24 +117,10 @@ def _compared(table: Table, columns: Columns, predictions: Classes) -> Outcome:
     labels, predictions = written.renamed(columns.same_class), predictions.renamed(columns.same_class)
     if columns.same_class and len(labels.present()) == 1 < len(written.present()):
         raise InputError("The pairs that are one class join all the labels, so that no answer could be wrong.")
-    faults, warnings = [], []
-    correct = same_class(labels, predictions, bool(columns.ignore_case))
-    if columns.ignore_case is None and _case_matters(labels, predictions):
-        loosely = same_class(labels, predictions, ignore_case=True)
-        differing = np.flatnonzero(loosely & ~correct)
-        # Each column keeping to its own case is a habit of spelling; anything else may be two classes.
-        if len(differing) and (correct & labels.where([name.lower() != name.upper() for name in labels.names])).any():
-            pair = labels.names[labels.codes[differing[0]]], predictions.names[predictions.codes[differing[0]]]
-            raise either(
-                f"In {table.unit} {table.lines[differing[0]]} the label {pair[0]!r} and the prediction {pair[1]!r} "
-                "differ only in letter case or spelling. Are they one class?",
-                "Say so with --ignore-case, or keep them apart with --match-case.",
-                Remedy("They are one class", {"ignore_case": True}),
-                Remedy("They are different classes", {"ignore_case": False}),
-            )
-        if len(differing):
-            correct = loosely
-            warnings.append("Labels and predictions differ in letter case or a final full stop, which was ignored.")
+    correct, warnings = compare_classes(
+        labels, predictions, columns.ignore_case, lambda row: f"{table.unit} {table.lines[row]}"
+    )
+    faults = []
     if (columns.per_class or columns.positive_only) and not columns.prediction:
         fold = class_identity if columns.ignore_case is False else loose_identity
         known = {fold(name) for name in predictions.names}
@@ -140,9 +133,27 @@ def _compared(table: Table, columns: Columns, predictions: Classes) -> Outcome:
     return Outcome(correct, RowFault(columns.label, "has no label", labels.blank), tuple(faults), tuple(warnings))
 
 
-def _case_matters(labels: Classes, predictions: Classes) -> bool:
+def compare_classes(
+    labels: Classes, predictions: Classes, ignore_case: bool | None, place: Callable[[int], str]
+) -> tuple[Bools, list[str]]:
+    """Which predictions are their label, and any warning. `place` names a row in a question."""
+    correct = same_class(labels, predictions, bool(ignore_case))
     names = {*labels.names, *predictions.names}
-    return len(set(map(loose_identity, names))) < len(names)
+    if ignore_case is not None or len(set(map(loose_identity, names))) == len(names):
+        return correct, []
+    loosely = same_class(labels, predictions, ignore_case=True)
+    if not len(differing := np.flatnonzero(loosely & ~correct)):
+        return correct, []
+    # Each column keeping to its own case is a habit of spelling; anything else may be two classes.
+    if (correct & labels.where([name.lower() != name.upper() for name in labels.names])).any():
+        label, prediction = (each.names[each.codes[differing[0]]] for each in (labels, predictions))
+        raise Question(
+            f"In {place(differing[0])} the label {label!r} and the prediction {prediction!r} "
+            "differ only in letter case or spelling. Are they one class?",
+            Remedy("They are one class", {"ignore_case": True}),
+            Remedy("They are different classes", {"ignore_case": False}),
+        )
+    return loosely, ["Labels and predictions differ in letter case or a final full stop, which was ignored."]
 
 
 class Collection(NamedTuple):
@@ -175,16 +186,16 @@ def require_within_limits(table: Table, columns: Columns, collection: Collection
     faults = []
     if columns.weight and weights is not None and columns.max_weight is not None:
         complaint = f"exceeds the largest weight given, {columns.max_weight:g}"
-        faults.append((RowFault(columns.weight, complaint, kept & _exceeds(weights, columns.max_weight)), "weight"))
+        faults.append((RowFault(columns.weight, complaint, kept & _exceeds(weights, columns.max_weight)), "max_weight"))
     if columns.cluster and clusters is not None and columns.max_cluster_size is not None:
         sizes = np.bincount(clusters.codes, kept if weights is None else np.where(kept, weights, 0))
         size = f"{sizes.max():,.10g} rows" if weights is None else f"a total weight of {sizes.max():,.10g}"
         complaint = f"has a cluster with {size}, above the largest size given, {columns.max_cluster_size:g}"
         too_large = kept & _exceeds(sizes, columns.max_cluster_size)[clusters.codes]
-        faults.append((RowFault(columns.cluster, complaint, too_large), "cluster-size"))
+        faults.append((RowFault(columns.cluster, complaint, too_large), "max_cluster_size"))
     for fault, limit in faults:
         if fault.rows.any():
-            raise Doubt(Concern(fault.described(table), advice=f"Raise --max-{limit}."))
+            raise Question(fault.described(table), supply(limit, "Raise the limit"))
 
 
 def _exceeds(values: Floats | Ints, limit: float) -> Bools:

@@ -9,8 +9,8 @@ from scipy import special
 from selective.core.arrays import Floats
 from selective.core.classes import Classes
 from selective.core.errors import InputError
+from selective.core.reading import Columns
 from selective.inputs.bad_rows import RowFault
-from selective.inputs.columns import Columns
 from selective.tables.cells import holds_lists, parse_classes, parse_lists, parse_numbers
 from selective.tables.table import Table
 

@@ -1,1 +1,1 @@
-"""Each job from a source to a result with its warnings. The library, the commands and the pages only call these."""
+"""One file for each thing that a user asks: its request, and the job that answers it. The front ends call these."""

@@ -12,24 +12,24 @@ import pyarrow as pa
 
 from selective.core.applied import Applied, Triaged, is_shifted
 from selective.core.arrays import MOST_EXAMPLES
+from selective.core.concerns import Concern
+from selective.core.decisions import GroupThresholds, Zones
 from selective.core.errors import InputError
+from selective.core.guarantee import AnyCertificate
 from selective.export.answered import answered_frame, write_answered
 from selective.export.files import replacing
-from selective.export.kinds import AnyCertificate
-from selective.export.provenance import provenance_of
-from selective.export.saved_rule import rule_of
 from selective.inputs.names import VOCABULARY
-from selective.jobs.opening import Reading
-from selective.jobs.reuse import options_for, other_rows_chosen, saved_scope
+from selective.jobs.new_rows import options_for, other_rows_chosen, saved_scope
+from selective.jobs.request import Request
 from selective.rules.applying import Decided, decide
 from selective.rules.binding import bind
-from selective.rules.rule import GroupThresholds, Rule, Zones
+from selective.rules.rule import Rule, rule_of
 from selective.tables.cells import parse_numbers
 from selective.tables.reading import no_progress, read_batches
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table
 from selective.wording import applied as wording
-from selective.wording.scope import OTHER_ROWS
+from selective.wording.applied import OTHER_ROWS
 
 # The first rows, and what was added to them.
 FirstRows = tuple[Table, dict[str, pa.ChunkedArray]]
@@ -44,17 +44,21 @@ class Application:
     """One pass over a file. Write it somewhere, and get the counts in return."""
 
     def __init__(
-        self, certificate: AnyCertificate, source: Source, reading: Reading, progress: Progress = no_progress
+        self, request: Request, certificate: AnyCertificate, source: Source, progress: Progress = no_progress
     ) -> None:
-        self._certificate, self._rule = certificate, rule_of(certificate)
-        self._source, self._given, self._progress = source, reading.columns, progress
-        self._options = options_for(certificate, source, reading.options, labelled=False)
-        provenance = provenance_of(certificate)
+        self._certificate = certificate
+        self._rule = rule_of(certificate)
+        self._source = source
+        self._given = request.reading.columns
+        self._progress = progress
+        self._options = options_for(certificate, source, request.reading.options, labelled=False)
+        provenance = certificate.provenance
         self._calibrated_range = provenance.score_range if provenance else None
         self._tally: Counter[str] = Counter()
         self._unseen: dict[str, None] = {}
         self._found_range = (math.inf, -math.inf)
         self._warnings: list[str] = []
+        self.concerns: list[Concern] = []
         self.notes: tuple[str, ...] = ()
         self.preview: FirstRows | None = None
 
@@ -79,7 +83,7 @@ class Application:
             rule = rule or bind(self._rule, batch, self._given)
             decided = decide(rule, batch, only)
             self._count(rule, batch, decided)
-            self.notes = (*batch.notes, *[OTHER_ROWS] * bool(self._tally["out_of_scope"] and not rule.model))
+            self.notes = (*batch.notes, OTHER_ROWS) if self._tally["out_of_scope"] and not rule.model else batch.notes
             self.preview = self.preview or (
                 batch.slice(0, _PREVIEW_ROWS),
                 {name: column[:_PREVIEW_ROWS] for name, column in decided.added.items()},
@@ -93,36 +97,42 @@ class Application:
         if rule.columns.count:
             counts = parse_numbers(batch.cells[rule.columns.count], batch.decimal, whole=True)
             examples = np.nan_to_num(counts).clip(0, MOST_EXAMPLES)
-        scores, (low, high) = decided.scores, self._expected_range()
-        slack, scored = _RANGE_SLACK * high - _RANGE_SLACK * low, np.isfinite(scores)
+        scores = decided.scores
+        scored = np.isfinite(scores)
+        low, high = self._expected_range()
+        slack = _RANGE_SLACK * high - _RANGE_SLACK * low
         strays = (scores < low - slack) | (scores > high + slack)
         kinds = {"rows": np.ones(len(batch), dtype=bool), "scored": scored, "strays": strays}
         self._tally.update({name: int(examples[rows].sum()) for name, rows in (kinds | decided.counted).items()})
         lowest, highest = self._found_range
         self._found_range = scores.min(initial=lowest, where=scored), scores.max(initial=highest, where=scored)
-        if len(self._unseen) < _MOST_UNSEEN_KEPT:
-            self._unseen |= dict.fromkeys(decided.unseen_groups[:_MOST_UNSEEN_KEPT])
+        if decided.groups and len(self._unseen) < _MOST_UNSEEN_KEPT:
+            unseen = np.unique(decided.groups.codes[decided.counted["unseen_group"]])[:_MOST_UNSEEN_KEPT]
+            self._unseen |= dict.fromkeys(decided.groups.names[code] for code in unseen)
 
     def _expected_range(self) -> tuple[float, float]:
         """Arrays and format 1 record no range, but thresholds from 0 to 1 suggest one."""
         if self._calibrated_range:
             return self._calibrated_range
-        return (0, 1) if all(0 <= value <= 1 for value in self._rule.thresholds) else (-math.inf, math.inf)
+        return (0, 1) if all(0 <= value <= 1 for value in self._rule.decision.cuts) else (-math.inf, math.inf)
 
     def _result(self) -> Applied:
-        counts, certificate = dict(self._tally), self._certificate
+        certificate = self._certificate
+        counts = dict(self._tally)
         scored, strays = counts.pop("scored"), counts.pop("strays")
         own_rows = counts["rows"] - counts["out_of_scope"]
         own_coverage = counts["accepted"] / max(own_rows, 1)
         shifted = own_rows > 0 and is_shifted(own_coverage, own_rows, certificate.coverage, certificate.rows)
         other_scale = 2 * strays > scored and (shifted or self._calibrated_range is not None)
-        warnings = [wording.scale_warning(self._found_range, self._expected_range())] * other_scale + self._warnings
+        warnings = [wording.scale_warning(self._found_range, self._expected_range())] if other_scale else []
+        warnings += self._warnings
         if self._unseen and isinstance(decision := self._rule.decision, GroupThresholds):
             warnings.append(wording.unseen_warning(list(self._unseen), list(decision.thresholds)))
+        self.concerns = list(map(Concern, warnings))
         if own_rows and not scored:
-            warnings.append(wording.no_score_warning(self._options.fields))
+            self.concerns.append(wording.no_scores(self._options.fields))
         elif shifted:
-            warnings.append(wording.shift_warning(own_coverage, certificate.coverage))
+            self.concerns.append(Concern(wording.shift_warning(own_coverage, certificate.coverage)))
         found: dict[str, Any] = {
             **counts,
             "coverage": counts["accepted"] / counts["rows"],
@@ -130,7 +140,7 @@ class Application:
             "shifted": shifted,
             "other_scale": other_scale,
             "unseen_groups": tuple(self._unseen),
-            "warnings": tuple(warnings),
+            "warnings": tuple(concern.text for concern in self.concerns),
         }
         if isinstance(self._rule.decision, Zones):
             return Triaged(**found, review=counts["rows"] - counts["accepted"])

@@ -1,69 +1,92 @@
-"""Certify a dataset, and record where the certificate came from."""
+"""Certify one threshold, one for each group, or the best of several candidates."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
+from typing import Any, Generic, TypeVar
 
-from selective.core.certificate import Certificate, certify_sample
+from selective.core.certificate import Certificate, FdrCertificate
+from selective.core.certifying import certify_candidates, certify_sample
+from selective.core.concerns import Question, Remedy, supply
+from selective.core.errors import InputError
 from selective.core.groups import GroupCertificate, certify_each
-from selective.core.samples.units import Sample
-from selective.core.triage.certificate import TriageCertificate
-from selective.export.kinds import AnyCertificate
-from selective.export.provenance import Provenance, as_input
-from selective.inputs.dataset import Dataset
-from selective.inputs.places import group_spellings, places_of
-from selective.rules.rule import rule_columns
+from selective.core.guarantee import AnyCertificate
+from selective.inputs.dataset import Dataset, OpenFile, open_file
+from selective.jobs.candidates import DIRECTIONS, as_rivals, model_candidates, score_candidates
+from selective.jobs.request import Settings, TargetRequest
+from selective.tables.reading import no_progress
+from selective.tables.source import Progress
 
-Kind = TypeVar("Kind", Certificate, GroupCertificate, TriageCertificate)
+Kind = TypeVar("Kind", bound=AnyCertificate, covariant=True)
 
-# A slider certifies one dataset again and again. An entry goes when its dataset does.
-_inputs: WeakKeyDictionary[Dataset, dict[tuple[str, str] | None, dict[str, Any]]] = WeakKeyDictionary()
+
+@dataclass(frozen=True, kw_only=True)
+class CertifyRequest(TargetRequest):
+    # Score columns to compare, and for any of them whether "lower" or "higher" is better.
+    candidates: Sequence[str] | None = None
+    directions: Mapping[str, str] | None = None
+    # The column that names the models to compare.
+    model: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        columns = self.reading.columns
+        if self.candidates is not None and self.model:
+            raise InputError("Compare scores or models, not both.")
+        if self.compares and columns.grouped:
+            raise InputError("Candidates are compared with one threshold each, so leave out the grouping.")
+        if self.candidates is not None and columns.score:
+            raise Question("The candidates are the scores.", Remedy("Name no other", {"score": None}))
+        if self.directions and self.candidates is None:
+            lower = Remedy("If lower is better in the one score", {"lower_is_better": True, "directions": None})
+            raise Question("Directions are for candidates.", supply("candidates", "Name them"), lower)
+        if not set((self.directions or {}).values()) <= set(DIRECTIONS):
+            raise InputError('A direction is "lower" or "higher", whichever is better.')
+
+    @property
+    def compares(self) -> bool:
+        return self.candidates is not None or bool(self.model)
 
 
 @dataclass(frozen=True, eq=False)
-class Certified:
-    certificate: AnyCertificate
+class Certified(Generic[Kind]):
+    certificate: Kind
     dataset: Dataset
     # Every candidate's rows, if this one was chosen among several.
     candidates: Mapping[str, Dataset] = field(default_factory=dict)
 
 
-def certify_dataset(dataset: Dataset, epsilon: float, delta: float, method: str | None) -> Certified:
-    """One threshold, or one per group if the dataset's columns name a grouping."""
-    if dataset.columns.grouped:
-        return certify_groups(dataset, dataset.group_counts(dataset.columns), epsilon, delta, method)
-    return Certified(recorded(certify_sample(dataset.sample, epsilon, delta, method), dataset), dataset)
+def certify_data(request: CertifyRequest, data: Any, progress: Progress = no_progress) -> Certified[FdrCertificate]:
+    file = open_file(data, request.reading.options, progress)
+    if request.compares:
+        return certify_best_of(as_rivals(candidates_in(file, request)), request.settings)
+    dataset = file.labelled(request.reading.columns)
+    return (certify_per_group if dataset.columns.grouped else certify_overall)(dataset, request.settings)
 
 
-def certify_groups(
-    dataset: Dataset, groups: Mapping[str, Sample], epsilon: float, delta: float, method: str | None
-) -> Certified:
-    return Certified(recorded(certify_each(groups, epsilon, delta, method), dataset), dataset)
+def candidates_in(file: OpenFile, request: CertifyRequest) -> dict[str, Dataset]:
+    if request.model:
+        return model_candidates(file, request.reading.columns, request.model)
+    return score_candidates(file, request.reading.columns, request.candidates or (), request.directions or {})
 
 
-def recorded(certificate: Kind, dataset: Dataset, model: tuple[str, str] | None = None) -> Kind:
-    """The certificate with the dataset's warnings, and with all that its rule needs to read other files."""
-    known = _inputs.setdefault(dataset, {})
-    if model not in known:
-        known[model] = as_input(_provenance(dataset, model))
-    return replace(certificate, input=known[model], warnings=(*dataset.warnings, *certificate.warnings))
+def certify_overall(dataset: Dataset, settings: Settings) -> Certified[Certificate]:
+    epsilon, delta, method = settings
+    return recorded(certify_sample(dataset.sample, epsilon, delta / dataset.rivals, method), dataset, delta)
 
 
-def _provenance(dataset: Dataset, model: tuple[str, str] | None) -> Provenance:
-    columns, table = rule_columns(dataset.columns), dataset.table
-    read = [columns.score, *columns.per_class, columns.prediction, columns.group, model and model[0]]
-    grouping = columns.group or (columns.prediction if columns.group_by_prediction else None)
-    lowest, highest = sorted(dataset.counts.flip(dataset.counts.scores.values[[0, -1]]).tolist())
-    return Provenance(
-        name=dataset.name,
-        sha256=dataset.sha256,
-        rows_left_out=dataset.labelled.left_out,
-        options=dataset.options,
-        columns=dataset.columns,
-        model=model,
-        places=places_of(table, dict.fromkeys(filter(None, read))),
-        group_spellings=group_spellings(table.cells[grouping]) if grouping else {},
-        decimal=table.decimal,
-        score_range=(lowest, highest),
-    )
+def certify_per_group(dataset: Dataset, settings: Settings) -> Certified[GroupCertificate]:
+    epsilon, delta, method = settings
+    return recorded(certify_each(dataset.groups, epsilon, delta / dataset.rivals, method), dataset, delta)
+
+
+def certify_best_of(rivals: Mapping[str, Dataset], settings: Settings) -> Certified[Certificate]:
+    """`rivals` come from `as_rivals`."""
+    certificate = certify_candidates({name: each.sample for name, each in rivals.items()}, *settings)
+    assert certificate.chosen is not None
+    return replace(recorded(certificate, rivals[certificate.chosen], settings.delta), candidates=rivals)
+
+
+def recorded(certificate: Any, dataset: Dataset, delta: float) -> Certified[Any]:
+    """With the whole δ, the dataset's warnings, and all that the rule needs to read other files."""
+    certificate = replace(certificate, delta=float(delta), warnings=dataset.warnings, provenance=dataset.provenance)
+    return Certified(certificate, dataset)

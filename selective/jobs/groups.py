@@ -1,11 +1,20 @@
 """Describe each group at one threshold."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from selective.core.certificate import Certificate, certify_sample
+from selective.core.certificate import Certificate
 from selective.core.check import Check
 from selective.core.groups import describe_each
 from selective.inputs.dataset import Dataset
+from selective.jobs.certify import certify_overall
+from selective.jobs.request import Settings, TargetRequest
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupsRequest(TargetRequest):
+    # By default, the one that is certified for all rows together.
+    threshold: float | None = None
 
 
 class Described(NamedTuple):
@@ -15,14 +24,10 @@ class Described(NamedTuple):
     certificate: Certificate | None
 
 
-def describe_dataset(
-    dataset: Dataset, threshold: float | None, epsilon: float, delta: float, method: str | None
-) -> Described:
-    """At `threshold`, or else at the one that is certified for all rows together."""
+def describe_dataset(dataset: Dataset, threshold: float | None, settings: Settings) -> Described:
     certificate = None
     if threshold is None:
-        certificate = certify_sample(dataset.sample, epsilon, delta, method)
+        certificate = certify_overall(dataset, settings).certificate
         if (threshold := certificate.threshold) is None:
             return Described(None, {}, certificate)
-    groups = describe_each(dataset.group_counts(dataset.columns), threshold, epsilon, delta)
-    return Described(threshold, groups, certificate)
+    return Described(threshold, describe_each(dataset.groups, threshold, settings.epsilon, settings.delta), certificate)

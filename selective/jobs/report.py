@@ -1,6 +1,9 @@
-"""What the report says about each kind of certificate."""
+"""What the report says about each kind of certificate. This loads Altair, so import it only when it is wanted."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import singledispatch
+from pathlib import Path
+from typing import Any
 
 from selective.charts.axis import readable_spacing
 from selective.charts.candidates import candidates_chart
@@ -11,42 +14,60 @@ from selective.core.certificate import Certificate
 from selective.core.groups import GroupCertificate
 from selective.core.results import summarize
 from selective.core.triage.certificate import TriageCertificate
+from selective.core.triage.counts import binary_counts
 from selective.diagnostics.profile import Profile, profile_sample
+from selective.export.files import replacing
 from selective.export.report import Section, page
 from selective.inputs.dataset import Dataset
-from selective.inputs.description import describe
 from selective.jobs.certify import Certified
-from selective.jobs.triage_rows import binary_counts, describe_binary
-from selective.jobs.wrong_rows import report_lines
+from selective.jobs.explain import report_lines
 from selective.wording import certificates, numbers, patterns, triage
 
 
-def report_html(certified: Certified) -> str:
-    certificate, dataset = certified.certificate, certified.dataset
-    if isinstance(certificate, TriageCertificate):
-        summary, picture = summarize(certificate), triage_chart(binary_counts(dataset), certificate)
-        return page(
-            certificate,
-            dataset,
-            summary,
-            [Section("Claims", (), summary.table, [picture])],
-            triage.PROMISE,
-            describe_binary(dataset),
-        )
+def write_report(certified: Certified[Any], path: Path, inputs: Sequence[Path]) -> None:
+    with replacing(path, inputs) as file:
+        file.write(report_html(certified).encode())
+
+
+def report_html(certified: Certified[Any]) -> str:
+    return _report(certified.certificate, certified)
+
+
+@singledispatch
+def _report(certificate: Any, certified: Certified[Any]) -> str:
+    raise NotImplementedError(certificate.kind)
+
+
+@_report.register
+def _one(certificate: Certificate, certified: Certified[Any]) -> str:
+    dataset = certified.dataset
     profile = profile_sample(dataset.sample)
-    sections = (
-        _per_group(certificate, profile) if isinstance(certificate, GroupCertificate) else _one(certificate, profile)
-    )
-    if isinstance(certificate, Certificate) and certificate.candidates:
-        sections.insert(0, _candidates(certificate, certified.candidates))
+    drawings = [_chart(profile).certificate(certificate), risk_coverage(profile, certificate)]
+    sections = [_candidates(certificate, certified.candidates)] if certificate.candidates else []
+    sections.append(Section("FDR and coverage", [numbers.areas(profile.aurc, profile.augrc)], (), drawings))
     sections += _rises(dataset, profile)
     summary = certificates.summary(certificate, dataset.counts)
-    return page(certificate, dataset, summary, sections, certificates.PROMISES[certificate.method], describe(dataset))
+    return page(certificate, dataset, summary, sections, certificates.PROMISES[certificate.method])
 
 
-def _one(certificate: Certificate, profile: Profile) -> list[Section]:
-    drawings = [_chart(profile).certificate(certificate), risk_coverage(profile, certificate)]
-    return [Section("FDR and coverage", [numbers.areas(profile.aurc, profile.augrc)], (), drawings)]
+@_report.register
+def _per_group(certificate: GroupCertificate, certified: Certified[Any]) -> str:
+    dataset = certified.dataset
+    profile = profile_sample(dataset.sample)
+    summary = summarize(certificate)
+    sections = [
+        Section("Groups", table=summary.table),
+        Section("All groups together", drawings=[_chart(profile).overview(certificate.epsilon)]),
+        *_rises(dataset, profile),
+    ]
+    return page(certificate, dataset, summary, sections, certificates.PROMISES[certificate.method])
+
+
+@_report.register
+def _triage(certificate: TriageCertificate, certified: Certified[Any]) -> str:
+    summary = summarize(certificate)
+    claims = Section("Claims", (), summary.table, [triage_chart(binary_counts(certified.dataset.rows), certificate)])
+    return page(certificate, certified.dataset, summary, [claims], triage.PROMISE)
 
 
 def _candidates(certificate: Certificate, datasets: Mapping[str, Dataset]) -> Section:
@@ -58,13 +79,6 @@ def _candidates(certificate: Certificate, datasets: Mapping[str, Dataset]) -> Se
     ]
     shared = certificates.shared_among(len(rows))
     return Section("Candidates", [shared], rows, [candidates_chart(profiles, certificate)])
-
-
-def _per_group(certificate: GroupCertificate, profile: Profile) -> list[Section]:
-    return [
-        Section("Groups", table=certificates.group_rows(certificate)),
-        Section("All groups together", drawings=[_chart(profile).overview(certificate.epsilon)]),
-    ]
 
 
 def _rises(dataset: Dataset, profile: Profile) -> list[Section]:

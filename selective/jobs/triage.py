@@ -1,20 +1,53 @@
-"""From a binary model's file to its triage certificate."""
+"""Certify two thresholds for a binary model."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from selective.core.errors import InputError
-from selective.core.triage.certificate import TriageCertificate, certify_zones
-from selective.core.triage.counts import BinaryCounts, ClaimName
-from selective.inputs.concerns import Concern
+from selective.core.concerns import Concern, Question, Remedy
+from selective.core.errors import DEFAULT_DELTA, checked_delta
+from selective.core.reading import Reading
+from selective.core.triage.certificate import TriageCertificate, certify_zones, checked_claims
+from selective.core.triage.counts import BinaryCounts, ClaimName, binary_counts
+from selective.inputs.columns import require_plain_rows
 from selective.inputs.dataset import Dataset
-from selective.jobs.certify import recorded
-from selective.jobs.opening import Reading, open_file
-from selective.jobs.triage_rows import binary_counts, require_plain_rows
-from selective.tables.reading import no_progress
-from selective.tables.source import Progress
+from selective.jobs.certify import Certified, recorded
+from selective.jobs.request import Request
 from selective.wording import triage as wording
+
+
+@dataclass(frozen=True, kw_only=True)
+class TriageRequest(Request):
+    epsilon_positive: float | None = None
+    epsilon_negative: float | None = None
+    max_missed: float | None = None
+    delta: float = DEFAULT_DELTA
+
+    def __post_init__(self) -> None:
+        checked_claims(self.epsilon_positive, self.epsilon_negative, self.max_missed)
+        checked_delta(self.delta)
+        given = self.reading.columns
+        require_plain_rows(given, "Triage")
+        if given.lower_is_better:
+            other = Remedy("Make the other class the positive one", {"positive_class": ..., "lower_is_better": None})
+            raise Question("Triage needs a score that rises with the positive class.", other)
+        if given.grouped:
+            one = Remedy("Keep one group's rows", {"where": ..., "group": None, "group_by_prediction": None})
+            raise Question("Triage has one pair of thresholds for all rows.", one)
+        if given.correct or given.wrong:
+            label = Remedy("Name it", {"label": ..., "correct" if given.correct else "wrong": None})
+            raise Question("Triage needs each row's true class, not whether an answer was right.", label)
+        super().__post_init__()
+
+    @property
+    def targets(self) -> dict[ClaimName, float]:
+        return checked_claims(self.epsilon_positive, self.epsilon_negative, self.max_missed)
+
+    @property
+    def binary_reading(self) -> Reading:
+        # With its direction stated, a named score keeps its own units.
+        direction = False if self.reading.columns.score else None
+        return self.reading.revised({"positive_only": True, "lower_is_better": direction})
 
 
 class BinaryRows(NamedTuple):
@@ -22,34 +55,22 @@ class BinaryRows(NamedTuple):
     counts: BinaryCounts
 
 
-def open_binary(data: Any, reading: Reading, progress: Progress = no_progress) -> BinaryRows:
-    given = reading.columns
-    require_plain_rows(given, "Triage")
-    if given.lower_is_better:
-        raise InputError(
-            "Triage needs a score that rises with the positive class. "
-            "If this one falls, make the other class the positive one with --positive-class."
-        )
-    if given.grouped:
-        raise InputError("Triage has one pair of thresholds for all rows. For one group's, keep its rows with --where.")
-    if given.correct or given.wrong:
-        raise InputError("Triage needs each row's true class, not whether an answer was right. Name it with --label.")
-    # With its direction stated, a named score keeps its own units.
-    columns = replace(given, positive_only=True, lower_is_better=False if given.score else None)
-    return _counted(open_file(data, reading.options, progress).labelled(columns))
+def binary_rows(dataset: Dataset) -> BinaryRows:
+    """Of a dataset that was read by a request's `binary_reading`."""
+    counts = binary_counts(dataset.rows)
+    concerns = (*dataset.concerns, *map(Concern, wording.cautions(counts)))
+    return BinaryRows(replace(dataset, concerns=concerns, for_triage=True), counts)
 
 
-def as_binary(dataset: Dataset, positive_class: str | None = None, chosen_on_these_rows: bool = False) -> BinaryRows:
-    """A dataset that was read for answering or abstaining, read again for its positive class."""
-    require_plain_rows(dataset.columns, "Triage")
-    columns = dataset.columns
-    if not (columns.per_class or columns.positive_only or positive_class):
-        raise InputError(wording.NOT_BINARY)
-    if len(columns.classes) > 2 and not (positive_class or columns.positive_class):
-        raise InputError(f"These rows have {len(columns.classes):,} classes. Choose one to set against all the others.")
-    binary = replace(dataset, columns=replace(columns, group=None)).binary(positive_class)
-    reused = [Concern(wording.WINNER_REUSED)] * chosen_on_these_rows
-    return _counted(replace(binary, concerns=(*binary.concerns, *reused)))
+def certify_binary(request: TriageRequest, rows: BinaryRows) -> Certified[TriageCertificate]:
+    certificate = certify_zones(rows.counts, request.targets, request.delta / rows.dataset.rivals)
+    return recorded(certificate, rows.dataset, request.delta)
+
+
+def for_triage(dataset: Dataset) -> Reading:
+    """What was said about a dataset, without the parts that only answering or abstaining needs."""
+    given = replace(dataset.given, prediction=None, correct=None, wrong=None, group=None, group_by_prediction=False)
+    return Reading(dataset.file.options, given)
 
 
 def class_choices(dataset: Dataset) -> Sequence[str]:
@@ -59,13 +80,5 @@ def class_choices(dataset: Dataset) -> Sequence[str]:
         return ()
     if columns.classes or not columns.label:
         return columns.classes
-    return labels if len(labels := dataset.classes(columns.label).present()) == 2 else ()
-
-
-def _counted(dataset: Dataset) -> BinaryRows:
-    counts = binary_counts(dataset)
-    return BinaryRows(replace(dataset, concerns=(*dataset.concerns, *map(Concern, wording.cautions(counts)))), counts)
-
-
-def certify_binary(rows: BinaryRows, targets: Mapping[ClaimName, float], delta: float) -> TriageCertificate:
-    return recorded(certify_zones(rows.counts, targets, delta), rows.dataset)
+    labels = dataset.classes(columns.label).present()
+    return labels if len(labels) == 2 else ()

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from selective.core.concerns import Question, Remedy, supply
 from selective.core.errors import InputError
+from selective.core.reading import PER_CLASS_ROLES, Columns
 from selective.inputs import names
 from selective.inputs.classes import classes_of_columns, spelled_as_labels
-from selective.inputs.columns import Columns, resolved
+from selective.inputs.columns import resolved
 from selective.rules.rule import Rule
 from selective.tables.headers import find_column, squashed
-from selective.tables.source import Question
 from selective.tables.table import Table
 from selective.wording.numbers import listed
 
@@ -23,10 +24,10 @@ def bind(rule: Rule, table: Table, given: Columns) -> Rule:
 
 
 def _columns(saved: Columns, table: Table, given: Columns) -> Columns:
-    def needed(name: str, flag: str) -> str:
+    def needed(name: str, role: str) -> str:
         if (found := find_column(name, table.names)) is None:
             question = f"The certificate reads the column {name!r}, but this file has {listed(table.names)}."
-            raise Question(question, f"Name the one to use with --{flag}.")
+            raise Question(question, supply(role, "Name the one to use"))
         return found
 
     def optional(name: str | None) -> str | None:
@@ -67,7 +68,7 @@ def _require_same_kind(saved: Columns, given: Columns) -> None:
     if given.score and not saved.score and saved.positive_class is not None:
         raise Question(
             f"The certificate works its score out from the probability of the class {saved.positive_class!r}.",
-            "Name that column with --probabilities or --logits, not --score.",
+            *(Remedy(f"It holds {role}", {role: (given.score,), "score": None}) for role in PER_CLASS_ROLES),
         )
 
 
@@ -80,7 +81,7 @@ def _classes_in_order(saved: Columns, per_class: tuple[str, ...], table: Table) 
         return saved.classes
     if len(per_class) == 1:
         suggested = spelled_as_labels(table.class_names, saved.classes)
-    elif list(map(names.squashed, per_class)) == list(map(names.squashed, saved.per_class)):
+    elif list(map(squashed, per_class)) == list(map(squashed, saved.per_class)):
         return saved.classes
     else:
         # Columns that were matched to their classes by position keep those classes under their old names.
@@ -92,5 +93,5 @@ def _classes_in_order(saved: Columns, per_class: tuple[str, ...], table: Table) 
         return saved.classes
     raise Question(
         f"The certificate's classes are {listed(saved.classes)}, but this file's seem to be {listed(suggested)}.",
-        "List the classes in column order with --classes.",
+        supply("classes", "List the classes in column order"),
     )

@@ -1,46 +1,22 @@
 """How to get a score, an answer and a group from a row, and which thresholds apply to them."""
 
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 
+from selective.core.decisions import Decision
+from selective.core.guarantee import AnyCertificate, require_rule
 from selective.core.provenance import Place
+from selective.core.reading import Columns
 from selective.core.samples.counts import Comparison
-from selective.inputs.columns import Columns
 
 _ABOUT_THE_ANSWER = ["score", "lower_is_better", "prediction", "probabilities", "logits", "classes", "positive_class"]
 _ABOUT_THE_ANSWER += ["positive_only", "count", "group", "group_by_prediction"]
-
-
-@dataclass(frozen=True)
-class OneThreshold:
-    threshold: float
-
-
-@dataclass(frozen=True)
-class GroupThresholds:
-    """By group name. None is a group that was refused; it abstains, as does any group that is not listed."""
-
-    thresholds: Mapping[str, float | None]
-    # How the calibration file wrote each group, where that differs from its name.
-    spellings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Zones:
-    """Triage: negative up to `lower`, positive from `upper`, and review between. None turns a side off."""
-
-    lower: float | None
-    upper: float | None
-
-
-Decision = OneThreshold | GroupThresholds | Zones
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rule:
     # `inputs.scoring.score_rows` gives these their meaning. Only the model's output and the group are set.
     columns: Columns
-    comparison: Comparison
     decision: Decision
     # Whether a row with a blank prediction abstains.
     needs_prediction: bool = False
@@ -56,16 +32,27 @@ class Rule:
         return dict([self.model] if self.model else [])
 
     @property
-    def thresholds(self) -> list[float]:
-        decision = self.decision
-        values = decision.thresholds.values() if isinstance(decision, GroupThresholds) else astuple(decision)
-        return [value for value in values if value is not None]
+    def comparison(self) -> Comparison:
+        return self.decision.comparison
 
 
-def rule_columns(columns: Columns) -> Columns:
-    """The part of a reading that is known when the model answers."""
-    return with_rule_columns(Columns(), columns)
+def rule_of(certificate: AnyCertificate) -> Rule:
+    """Checking, applying, monitoring and exporting all start from this."""
+    require_rule(certificate)
+    decision, provenance = certificate.decision(), certificate.provenance
+    if provenance is None:
+        columns = replace(certificate.plain_columns, lower_is_better=decision.comparison == "<=")
+        return Rule(columns=columns, decision=decision)
+    return Rule(
+        columns=with_rule_columns(Columns(), provenance.columns),
+        decision=decision,
+        needs_prediction=provenance.columns.compares_labels,
+        model=provenance.model,
+        places=provenance.places,
+        decimal=provenance.decimal or provenance.options.decimal,
+    )
 
 
 def with_rule_columns(columns: Columns, rule: Columns) -> Columns:
+    """`columns`, with the part that is known when the model answers taken from `rule`."""
     return replace(columns, **{name: getattr(rule, name) for name in _ABOUT_THE_ANSWER})

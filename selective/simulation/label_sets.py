@@ -7,7 +7,8 @@ import numpy as np
 
 from selective.core.arrays import Bools, Floats, Ints
 from selective.core.bounds import Tally
-from selective.core.certificate import Certificate, certify_sample
+from selective.core.certificate import Certificate
+from selective.core.certifying import certify_sample
 from selective.core.samples.counts import count_rows
 
 # In pairs that look alike.

@@ -8,7 +8,7 @@ import numpy as np
 
 from selective.core.arrays import Bools, Floats, Ints
 from selective.core.bounds import lower_tail, upper_bound
-from selective.core.certificate import certify_sample
+from selective.core.certifying import certify_sample
 from selective.core.samples.counts import Counts, draw_sample
 from selective.simulation import populations
 

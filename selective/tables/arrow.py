@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
+from selective.core.reading import FileOptions
 from selective.tables.frames import without_views
 from selective.tables.headers import Vocabulary
-from selective.tables.source import FileOptions, Progress, Source
+from selective.tables.source import Progress, Source
 from selective.tables.table import Table
 
 

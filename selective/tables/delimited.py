@@ -14,12 +14,13 @@ import numpy as np
 import pyarrow as pa
 
 from selective.core.errors import InputError
+from selective.core.reading import FileOptions
 from selective.tables.blocks import Block, Parsed, count_quotes, unquoted
 from selective.tables.grid import SAMPLE_ROWS, Grid, Record, find_grid
 from selective.tables.headers import Vocabulary
 from selective.tables.quoting import Dialect, require_no_rows_in_cells, row_pattern, swallowed_rows
 from selective.tables.recognition import SAVE_AS
-from selective.tables.source import FileOptions, Progress, Source
+from selective.tables.source import Progress, Source
 from selective.tables.table import Table
 
 # In order of precedence: a file with semicolons between its cells may well have commas inside them.

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from jmespath import exceptions
 
+from selective.core.concerns import Question, supply
 from selective.core.errors import InputError
 from selective.tables.cells import parse_numbers
 from selective.tables.expressions import FAILURES, Functions, evaluator, unpacked
 from selective.tables.records import text_column
-from selective.tables.source import Question
 from selective.tables.table import Table, is_blank, unique_names
 from selective.wording.numbers import listed
 
@@ -46,7 +46,9 @@ class Fields:
             return table
         for name in sorted(self._failures.keys() - self._worked):
             reason = _failure_text(self._failures[name])
-            raise Question(f"The field {name!r} fails in every row: {reason}.", "Correct the expression in --field.")
+            raise Question(
+                f"The field {name!r} fails in every row: {reason}.", supply("fields", "Correct the expression")
+            )
         taken = set(table.names) | set(self._expressions)
         renamed = {name: _free_name(name, taken) if name in self._expressions else name for name in table.names}
         made = [pa.chunked_array(chunks, pa.string()) for chunks in self._chunks.values()]
@@ -115,7 +117,7 @@ def require_values(table: Table) -> None:
         if is_blank(table.text(name)).all():
             own = listed(table.names[: len(table.own_headers)])
             question = f"The field {name!r}, {expression!r}, has no value in any row. The columns are {own}."
-            raise Question(question, "Correct the expression in --field.")
+            raise Question(question, supply("fields", "Correct the expression"))
 
 
 def _require_function(name: str, arguments: int) -> None:

@@ -11,12 +11,13 @@ import numpy as np
 import pyarrow as pa
 
 from selective.core.arrays import Ints
+from selective.core.concerns import Question, supply
 from selective.core.errors import InputError
+from selective.core.reading import FileOptions
 from selective.tables.cells import decimal_mark, looks_numeric
 from selective.tables.headers import Vocabulary
 from selective.tables.limits import require_columns
 from selective.tables.recognition import SAVE_AS
-from selective.tables.source import FileOptions, Question
 from selective.tables.table import Table, is_blank
 
 # A row's line number and its cells.
@@ -74,7 +75,8 @@ def find_grid(records: Sequence[Record], options: FileOptions, vocabulary: Vocab
         first = next((index for index in filled if not has_header or records[index][0] == options.header_line), -1)
         if first < 0:
             raise Question(
-                f"Line {options.header_line} is empty or too far down to be the header.", "See --header-line."
+                f"Line {options.header_line} is empty or too far down to be the header.",
+                supply("header_line", "Name another"),
             )
     body = first + has_header
     rows = [cells for _, cells in records[body:] if _extent(cells)]

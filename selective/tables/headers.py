@@ -6,6 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from selective.core.concerns import Question, supply
+from selective.wording.numbers import listed
+
 
 class Vocabulary(NamedTuple):
     """What a reader is told about names, so that it can tell a header from a title or a row of data."""
@@ -31,3 +34,14 @@ def find_column(wanted: str, available: Sequence[str]) -> str | None:
         return wanted
     similar = [name for name in available if squashed(name) == squashed(wanted) != ""]
     return similar[0] if len(similar) == 1 else None
+
+
+def named_column(wanted: str, available: Sequence[str], keyword: str) -> str:
+    """The column that the user named under `keyword`."""
+    if (found := find_column(wanted, available)) is None:
+        raise no_such_column(wanted, available, keyword)
+    return found
+
+
+def no_such_column(wanted: str, available: Sequence[str], keyword: str) -> Question:
+    return Question(f"There is no column {wanted!r}. The columns are {listed(available)}.", supply(keyword, "Name one"))

@@ -12,14 +12,16 @@ import msgspec
 import numpy as np
 
 from selective.core.arrays import Ints
+from selective.core.concerns import Question, supply
 from selective.core.errors import InputError
+from selective.core.reading import FileOptions
 from selective.tables.expressions import FAILURES
 from selective.tables.fields import Fields, checked
 from selective.tables.headers import Vocabulary
 from selective.tables.limits import require_rows
 from selective.tables.recognition import JSON_LINES_SUFFIXES
 from selective.tables.records import RecordColumns
-from selective.tables.source import FileOptions, Progress, Question, Source
+from selective.tables.source import Progress, Source
 from selective.tables.table import Table
 from selective.wording.numbers import listed
 
@@ -137,7 +139,7 @@ def _found_records(documents: list[Any], tried: str | None) -> tuple[list[Any], 
     if len(lists) > 1 or tried is not None:
         failed = "" if tried is None else f"{tried!r} finds no list of objects. "
         raise Question(
-            f"{failed}Which list holds the rows? The candidates are {listed(lists)}.", "Name one with --rows."
+            f"{failed}Which list holds the rows? The candidates are {listed(lists)}.", supply("rows", "Name one")
         )
     ((path, records),) = lists.items()
     return records, (f"The rows are the list {path!r}.",)

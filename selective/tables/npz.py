@@ -8,9 +8,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from selective.core.errors import InputError
+from selective.core.reading import FileOptions
 from selective.tables.headers import Vocabulary, squashed
 from selective.tables.limits import require_columns, require_rows
-from selective.tables.source import FileOptions, Progress, Source
+from selective.tables.source import Progress, Source
 from selective.tables.table import Table, value_text
 
 _CLASS_LISTS = {"classes", "classnames", "labelnames", "targetnames"}

@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 
+from selective.core.reading import FileOptions
 from selective.tables.arrow import flat_table
 from selective.tables.headers import Vocabulary
 from selective.tables.limits import require_bytes, require_columns, require_rows
-from selective.tables.source import FileOptions, Progress, Source
+from selective.tables.source import Progress, Source
 from selective.tables.table import Table
 
 _BATCH_BYTES = 2**24

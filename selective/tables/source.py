@@ -1,4 +1,4 @@
-"""A file or a frame to read, and the options that say how."""
+"""A file or a frame to read."""
 
 import codecs
 import hashlib
@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 import charset_normalizer
 import pyarrow as pa
 
+from selective.core.concerns import Question, supply
 from selective.core.errors import InputError
 from selective.tables.frames import arrow_table, frame_sha256
 from selective.tables.limits import MOST_BYTES, require_bytes
@@ -23,30 +24,6 @@ Progress = Callable[[float], object]
 _ENCODING_SAMPLE = 2**23
 
 
-class Question(InputError):
-    """The file can be read in more than one way. `flags` says how to answer on the command line."""
-
-    def __init__(self, question: str, flags: str) -> None:
-        super().__init__(f"{question} {flags}")
-        self.question = question
-
-
-@dataclass(frozen=True, kw_only=True)
-class FileOptions:
-    """None means: work it out from the file."""
-
-    sheet: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    header_line: int | None = None
-    # JMESPath: where a JSON document keeps its records, and the expression for each made column.
-    rows: str | None = None
-    fields: dict[str, str] = field(default_factory=dict)
-    # Keep only the rows that have these values.
-    where: dict[str, str] = field(default_factory=dict)
-
-
 @dataclass(frozen=True)
 class Source:
     name: str
@@ -54,7 +31,9 @@ class Source:
 
     @classmethod
     def of(cls, data: Any, streamed: bool = False) -> "Source":
-        """A path, or a pandas, Polars or Arrow frame. A `streamed` file stays on disk, and may be of any size."""
+        """From a path, or a pandas, Polars or Arrow frame. A `streamed` file stays on disk, and may be of any size."""
+        if isinstance(data, cls):
+            return data
         if not isinstance(data, str | PathLike):
             return cls("DataFrame", arrow_table(data))
         path = Path(data)
@@ -139,5 +118,5 @@ class Source:
 def encoding_question() -> Question:
     return Question(
         "The file is not a table, or its text encoding was not recognised.",
-        "If it is text, name the encoding: --encoding cp1252 for Western Windows, or utf-8, cp1251, gbk and so on.",
+        supply("encoding", "If it is text, name the encoding, such as cp1252 for Western Windows, cp1251 or gbk"),
     )

@@ -10,11 +10,13 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
+from selective.core.concerns import Question, supply
 from selective.core.errors import InputError
+from selective.core.reading import FileOptions
 from selective.tables.grid import SAMPLE_ROWS, Record, find_grid
 from selective.tables.headers import Vocabulary
 from selective.tables.sheet_xml import Gaps, find_gaps, require_compact, sheet_xml
-from selective.tables.source import FileOptions, Progress, Question, Source
+from selective.tables.source import Progress, Source
 from selective.tables.table import Table, value_text
 from selective.wording.numbers import listed
 
@@ -103,7 +105,7 @@ def _choose_sheet(
     if options.sheet is not None:
         wanted = [name for name in names if name.casefold() == options.sheet.casefold()]
         if not wanted:
-            raise Question(f"There is no sheet {options.sheet!r}. The sheets are {names}.", "Name one with --sheet.")
+            raise Question(f"There is no sheet {options.sheet!r}. The sheets are {names}.", supply("sheet", "Name one"))
         return wanted[0], []
     if not names:
         raise InputError("The workbook has no sheets.")
@@ -117,7 +119,7 @@ def _choose_sheet(
     all_empty = promise[best[0]] < 0
     candidates = hidden if all_empty else best
     if len(candidates) > 1 or (all_empty and hidden):
-        raise Question(f"Which sheet holds the scores? The candidates are {candidates}.", "Name one with --sheet.")
+        raise Question(f"Which sheet holds the scores? The candidates are {candidates}.", supply("sheet", "Name one"))
     return best[0], notes
 
 

@@ -1,8 +1,9 @@
-"""What applying a certificate did."""
+"""What applying a certificate did, and what to say when it was made from only some of a file's rows."""
 
 from collections.abc import Mapping, Sequence
 
 from selective.core.applied import Applied, Triaged
+from selective.core.concerns import Concern, supply
 from selective.core.results import Summary, summarize
 from selective.wording import numbers
 
@@ -46,10 +47,12 @@ def unseen_warning(unseen: Sequence[str], known: Sequence[str]) -> str:
     )
 
 
-def no_score_warning(fields: Mapping[str, str]) -> str:
+def no_scores(fields: Mapping[str, str]) -> Concern:
     made = "; ".join(f"{name} = {expression}" for name, expression in fields.items())
-    advice = f" The certificate makes columns ({made}). If this file differs, make them anew with --field."
-    return "No row has a usable score and prediction." + advice * bool(fields)
+    if not fields:
+        return Concern("No row has a usable score and prediction.")
+    text = f"No row has a usable score and prediction. The certificate makes columns ({made})."
+    return Concern(text, (supply("fields", "If this file differs, make them anew"),))
 
 
 def shift_warning(coverage: float, calibrated_coverage: float) -> str:
@@ -73,3 +76,29 @@ def escaped(cells: int, remedy: str) -> str:
         f"{numbers.plural(cells, 'cell')} that a spreadsheet would run as a formula got a leading apostrophe. "
         f"To leave every cell as it was, {remedy}."
     )
+
+
+OTHER_ROWS = "Only the certificate's own part of the file was used. To use another, say which rows to keep."
+
+
+def _made_from(column: str, value: str) -> str:
+    return f"The certificate was made from rows where {column!r} is {value!r}."
+
+
+def none_here(column: str, value: str) -> str:
+    return (
+        f"{_made_from(column, value)} This file marks none so, and every row was used. "
+        "If that column names a model, make sure that these are its rows alone."
+    )
+
+
+def overruled(column: str, value: str, chosen: str) -> str:
+    return f"{_made_from(column, value)} If that column names a model, the threshold says nothing about {chosen!r}."
+
+
+def not_in_code(column: str, value: str) -> str:
+    return f"{_made_from(column, value)} The code does not test that, so run it only on rows like those."
+
+
+def needed_by_code(column: str, value: str) -> str:
+    return f"The code answers only rows where {column!r} is {value!r}, so it needs that column."

@@ -1,8 +1,13 @@
 """What a certificate promises."""
 
-from selective.core.certificate import Certificate
+from collections.abc import Sequence
+from functools import singledispatch
+from typing import Any
+
+from selective.core.certificate import Certificate, FdrCertificate
 from selective.core.groups import GroupCertificate
-from selective.core.inspection import Inspection, lacks_proof
+from selective.core.guarantee import AnyCertificate
+from selective.core.inspection import Inspection
 from selective.core.methods import METHODS
 from selective.core.results import Summary, summarize
 from selective.core.samples.counts import Counts
@@ -14,101 +19,121 @@ CHOOSING_AFTERWARDS = (
     "Trying several methods, scores or settings and keeping the best spends δ once for each. "
     "Choose before looking, or confirm the choice on fresh rows."
 )
-WINNER_REUSED = (
-    "These same rows chose this score among several, which the thresholds per group do not pay for. "
-    "Confirm them on fresh rows."
-)
 PROVED_CHOICE = "At a δ this small, sgr's guarantee can fail in extreme cases; uniform is the proved choice."
 
 
-def assumptions(certificate: Certificate | GroupCertificate) -> list[str]:
+@singledispatch
+def assumptions(certificate: Any) -> Sequence[str]:
+    """Those of a claim about the FDR. Any other kind of certificate registers its own."""
     return [
-        *evidence.sampling_assumptions(certificate.evidence, evidence.cluster_noun(certificate.input)),
+        *evidence.sampling_assumptions(certificate.evidence, evidence.cluster_noun(certificate.provenance)),
         "The labels are right.",
         "The model saw none of the rows in training or tuning.",
         "ε, δ and the method were chosen before looking at the result.",
     ]
 
 
-def assumptions_in_brief(certificate: Certificate | GroupCertificate) -> str:
+def assumptions_in_brief(certificate: FdrCertificate) -> str:
     known = certificate.evidence or evidence.PLAIN
-    units = f"{evidence.cluster_noun(certificate.input)}s" if known.clustered else "rows"
+    units = f"{evidence.cluster_noun(certificate.provenance)}s" if known.clustered else "rows"
     drawn = f"independent, rightly weighted {units}" if known.weighted else f"i.i.d. {units}"
     labels = "right labels on a random share" if known.judged else "right labels"
     return f"Assumes {drawn} that the model never saw, {labels}, and ε, δ and the method chosen before looking."
 
 
-def verdict(certificate: Certificate | GroupCertificate, counts: Counts | None = None) -> str:
+def _target(certificate: FdrCertificate) -> str:
+    rate = "a mean loss" if certificate.evidence and certificate.evidence.partial_credit else "an FDR"
+    sure = numbers.confidence(certificate.delta)
+    return f"{rate} of at most {numbers.setting(certificate.epsilon)} with {sure} confidence"
+
+
+def _claim(certificate: FdrCertificate, answers: str, where: str = "") -> str:
+    within = evidence.within(certificate.evidence, certificate.epsilon, answers)
+    proviso = evidence.proviso(certificate.evidence, evidence.cluster_noun(certificate.provenance))
+    return f"with {numbers.confidence(certificate.delta)} confidence, {within}{where}{proviso}."
+
+
+def verdict(certificate: Certificate, counts: Counts | None = None) -> str:
     """The guarantee in one sentence. With `counts`, the threshold is shortened as far as is harmless."""
-    known, epsilon, sure = certificate.evidence, certificate.epsilon, numbers.confidence(certificate.delta)
-    proviso = evidence.proviso(known, evidence.cluster_noun(certificate.input))
-    rate = "a mean loss" if known and known.partial_credit else "an FDR"
-    target = f"{rate} of at most {numbers.setting(epsilon)} with {sure} confidence"
-    if isinstance(certificate, GroupCertificate):
-        if not certificate.certified:
-            return f"No group has a threshold certified for {target}."
-        certified = sum(part.certified for part in certificate.groups.values())
-        return (
-            f"{certified:,} of {numbers.plural(len(certificate.groups), 'group')} can answer, each at its own "
-            f"threshold: with {sure} confidence, {evidence.within(known, epsilon, 'the answers')} in every one of "
-            f"them{proviso}."
-        )
     if certificate.threshold is None:
-        return f"No threshold is certified for {target}."
+        return f"No threshold is certified for {_target(certificate)}."
     rule = f"{numbers.sign(certificate.comparison)} {numbers.threshold_text(certificate.threshold, counts)}"
-    return f"Answer when the score is {rule}: with {sure} confidence, {evidence.within(known, epsilon)}{proviso}."
+    return f"Answer when the score is {rule}: {_claim(certificate, 'those answers')}"
 
 
 def shared_among(candidates: int) -> str:
     return f"Each candidate is certified at δ/{candidates:,}, so keeping the best after looking is valid."
 
 
-def cautions(certificate: Certificate | GroupCertificate) -> list[str]:
-    return [*evidence.about_judge(certificate.evidence), *[PROVED_CHOICE] * lacks_proof(certificate)]
+def cautions(certificate: FdrCertificate) -> list[str]:
+    notes = evidence.about_judge(certificate.evidence)
+    return [*notes, PROVED_CHOICE] if certificate.lacks_proof else notes
 
 
-@summarize.register(Certificate)
-@summarize.register(GroupCertificate)
+@summarize.register
 def summary(
-    certificate: Certificate | GroupCertificate,
-    counts: Counts | None = None,
-    switch: str | None = "turn the score's direction round",
+    certificate: Certificate, counts: Counts | None = None, switch: str | None = "turn the score's direction round"
 ) -> Summary:
     """`switch` says how to mend a reversed score in the caller's front end."""
-    noun, notes = evidence.cluster_noun(certificate.input), cautions(certificate)
+    notes = refusals.refusal(certificate, switch, counts) if certificate.reason else []
+    shared = shared_by(certificate, len(certificate.candidates))
+    settings = f"{_settings(certificate)}{shared}, level α = {numbers.level(certificate.level)}"
+    figures = [*_row_figures(certificate), *_threshold_figures(certificate), ("Method", settings)]
+    table = part_rows(certificate.candidates, "Candidate")
+    return Summary(verdict(certificate, counts), figures, table, [*notes, *cautions(certificate)])
+
+
+@summarize.register
+def _group_summary(certificate: GroupCertificate) -> Summary:
+    groups = numbers.plural(len(certificate.groups), "group")
+    sentence = f"No group has a threshold certified for {_target(certificate)}."
+    if certified := sum(part.certified for part in certificate.groups.values()):
+        claim = _claim(certificate, "the answers", " in every one of them")
+        sentence = f"{certified:,} of {groups} can answer, each at its own threshold: {claim}"
+    answered = evidence.answered(certificate.evidence, certificate.errors, certificate.accepted)
+    figures = [
+        *_row_figures(certificate),
+        ("Coverage", f"{numbers.percent(certificate.coverage)} ({answered})"),
+        ("Method", _settings(certificate) + shared_by(certificate, parts=groups)),
+    ]
+    return Summary(sentence, figures, part_rows(certificate.groups, "Group"), cautions(certificate))
+
+
+def shared_by(certificate: AnyCertificate, candidates: int = 0, parts: str = "") -> str:
+    """Who had a share of δ, to follow its value."""
+    candidates = candidates or (certificate.provenance.rivals if certificate.provenance else 1)
+    among = [parts] if parts else []
+    if candidates > 1:
+        among.append(numbers.plural(candidates, "candidate"))
+    return f" shared among {' and '.join(among)}" if among else ""
+
+
+def _settings(certificate: FdrCertificate) -> str:
+    return f"{certificate.method}, ε = {certificate.epsilon:g}, δ = {certificate.delta:g}"
+
+
+def _row_figures(certificate: FdrCertificate) -> list[tuple[str, str]]:
+    provenance = certificate.provenance
+    noun = evidence.cluster_noun(provenance)
     figures = [("Rows", evidence.rows_held(certificate.evidence, certificate.rows, certificate.total_errors, noun))]
-    if left_out := (certificate.input or {}).get("rows_left_out"):
-        figures.append(("Bad rows", f"{left_out:,} left out"))
-    if isinstance(certificate, GroupCertificate):
-        answered = evidence.answered(certificate.evidence, certificate.errors, certificate.accepted)
-        figures.append(("Coverage", f"{numbers.percent(certificate.coverage)} ({answered})"))
-        shared, table = f" shared among {numbers.plural(len(certificate.groups), 'group')}", group_rows(certificate)
-    else:
-        figures += _threshold_figures(certificate)
-        notes = [*(refusals.refusal(certificate, switch, counts) if certificate.reason else ()), *notes]
-        table = part_rows(certificate.candidates, "Candidate")
-        shared = f" shared among {numbers.plural(len(table), 'candidate')}" if table else ""
-        shared += f", level α = {numbers.level(certificate.level)}"
-    settings = f"{certificate.method}, ε = {certificate.epsilon:g}, δ = {certificate.delta:g}{shared}"
-    return Summary(verdict(certificate, counts), [*figures, ("Method", settings)], table, notes)
+    if provenance and provenance.rows_left_out:
+        figures.append(("Bad rows", f"{provenance.rows_left_out:,} left out"))
+    return figures
 
 
 def _threshold_figures(certificate: Certificate) -> list[tuple[str, str]]:
     if certificate.threshold is None:
         return [] if certificate.chosen is None else [("Explained", certificate.chosen)]
     known = certificate.evidence
+    unscored = f", counting {numbers.plural(certificate.unscored, 'row')} with no score" if certificate.unscored else ""
     answered = evidence.answered(known, certificate.errors, certificate.accepted)
     return [
         *([] if certificate.chosen is None else [("Chosen", certificate.chosen)]),
         ("Threshold", f"score {numbers.sign(certificate.comparison)} {numbers.exact(certificate.threshold)}"),
-        ("Coverage", numbers.percent(certificate.coverage)),
+        ("Coverage", numbers.percent(certificate.coverage) + unscored),
         (f"Observed {evidence.rate_name(known)}", f"{numbers.percent(certificate.fdr)} ({answered})"),
         ("Bound", numbers.percent_up(certificate.bound)),
     ]
-
-
-def group_rows(certificate: GroupCertificate) -> list[dict[str, str]]:
-    return part_rows(certificate.groups, "Group")
 
 
 def part_rows(parts: dict[str, Certificate], heading: str) -> list[dict[str, str]]:
@@ -161,3 +186,22 @@ def inspected(inspection: Inspection, certificate: Certificate, counts: Counts) 
         return f"{facts} Not certified: its bound is above ε."
     covers = "the thresholds on its list" if certificate.tested else "the τ that its search returns"
     return f"{facts} Not certified: it passes the test, but {method} covers only {covers}."
+
+
+def origin(certificate: AnyCertificate) -> str:
+    """The rows and the score that a certificate speaks of."""
+    provenance = certificate.provenance
+    if provenance is None:
+        return "From arrays."
+    columns = provenance.columns
+    scope = provenance.options.where | dict([provenance.model] if provenance.model else [])
+    parts = [f"From {provenance.name}"]
+    if provenance.options.sheet:
+        parts.append(f"sheet {provenance.options.sheet!r}")
+    parts += [f"where {column!r} is {value!r}" for column, value in scope.items()]
+    parts.append(f"scored by {numbers.listed([columns.score] if columns.score else columns.per_class, 3)}")
+    if provenance.rivals > 1:
+        parts.append(f"the best of {provenance.rivals:,} candidates")
+    if columns.grouped:
+        parts.append(f"with one threshold per {repr(columns.group) if columns.group else 'predicted class'}")
+    return ", ".join(parts) + "."

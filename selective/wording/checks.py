@@ -24,19 +24,23 @@ def graded_differently(was: str, now: str) -> str:
     return f"The certificate's rows were graded by {was!r}, and these by {now!r}."
 
 
-def verdict(check: Check | GroupCheck) -> str:
+def _group_verdict(check: GroupCheck) -> str:
     target, sure = numbers.setting(check.epsilon), numbers.confidence(check.delta)
     rate, proviso = evidence.rate_name(check.evidence), evidence.proviso(check.evidence)
-    if isinstance(check, GroupCheck):
-        failed = numbers.plural(sum(part.verdict == "violated" for part in check.groups.values()), "group")
-        absent = f" {numbers.plural(len(check.missing), 'certified group')} had no rows." if check.missing else ""
-        return {
-            "supported": f"Supported: with {sure} confidence, the {rate} is at most {target} in every certified "
-            f"group{proviso}.",
-            "violated": f"Violated: with {sure} confidence, the {rate} is above {target} in {failed}{proviso}.",
-            "inconclusive": f"Inconclusive: these rows cannot show that the {rate} is at most {target} in every "
-            f"group.{absent}",
-        }[check.verdict]
+    failed = numbers.plural(sum(part.verdict == "violated" for part in check.groups.values()), "group")
+    absent = f" {numbers.plural(len(check.missing), 'certified group')} had no rows." if check.missing else ""
+    return {
+        "supported": f"Supported: with {sure} confidence, the {rate} is at most {target} in every certified "
+        f"group{proviso}.",
+        "violated": f"Violated: with {sure} confidence, the {rate} is above {target} in {failed}{proviso}.",
+        "inconclusive": f"Inconclusive: these rows cannot show that the {rate} is at most {target} in every "
+        f"group.{absent}",
+    }[check.verdict]
+
+
+def verdict(check: Check) -> str:
+    target, sure = numbers.setting(check.epsilon), numbers.confidence(check.delta)
+    rate, proviso = evidence.rate_name(check.evidence), evidence.proviso(check.evidence)
     rule = f"score {numbers.sign(check.comparison)} {numbers.exact(check.threshold)}"
     if not check.accepted:
         return f"Inconclusive: no row has a {rule}, so the {rate} is undefined."
@@ -64,11 +68,12 @@ def _(check: Check) -> Summary:
 def _(check: GroupCheck) -> Summary:
     answered = evidence.answered(check.evidence, check.errors, check.accepted)
     coverage = f"{numbers.percent(check.coverage)} of {numbers.plural(check.rows, 'row')} ({answered})"
-    notes = [f"Never seen by the certificate, and so never answered: {listed_groups(check.unseen)}."] * bool(
-        check.unseen
-    )
-    notes += [f"Certified, but with no rows here: {listed_groups(check.missing)}."] * bool(check.missing)
-    return Summary(verdict(check), [("Coverage", coverage)], group_rows(check.groups), notes)
+    notes = []
+    if check.unseen:
+        notes.append(f"Never seen by the certificate, and so never answered: {listed_groups(check.unseen)}.")
+    if check.missing:
+        notes.append(f"Certified, but with no rows here: {listed_groups(check.missing)}.")
+    return Summary(_group_verdict(check), [("Coverage", coverage)], group_rows(check.groups), notes)
 
 
 def standing(check: Check) -> str:

@@ -1,8 +1,8 @@
 """The words for a claim and its counts, which depend on how the rows were collected and graded."""
 
 import re
-from typing import Any
 
+from selective.core.provenance import Provenance
 from selective.core.samples.evidence import Evidence
 from selective.wording import numbers
 
@@ -10,9 +10,9 @@ PLAIN = Evidence()
 _FILLERS = ("id", "ids", "uid", "uuid", "key", "name", "no", "nr", "number", "index", "idx")
 
 
-def cluster_noun(source: dict[str, Any] | None) -> str:
-    """ "document" for a column document_id. Only plain letters pass, so the word is safe in any text."""
-    column = (source or {}).get("columns", {}).get("cluster") or ""
+def cluster_noun(provenance: Provenance | None) -> str:
+    """The word for a cluster, such as "document" for document_id. Only plain letters pass, so it is safe anywhere."""
+    column = (provenance.columns.cluster if provenance else None) or ""
     words = [word for word in re.split(r"[ _-]|(?<=[a-z])(?=[A-Z])", column) if word.lower() not in _FILLERS]
     singular = len(words) == 1 and re.fullmatch(r"[A-Za-z]{3,20}(?<![sxyhSXYH])", words[0])
     return words[0].lower() if singular else "cluster"
@@ -24,15 +24,18 @@ def within(evidence: Evidence | None, epsilon: float, answers: str = "those answ
     claim = f"at most {target} of {answers} are wrong"
     if evidence.partial_credit:
         claim = f"the answers lose at most {target} of the credit on average"
-    return claim + " by the true labels" * evidence.judged + " in the population sampled from" * evidence.weighted
+    if evidence.judged:
+        return f"{claim} by the true labels"
+    return f"{claim} in the population sampled from" if evidence.weighted else claim
 
 
 def proviso(evidence: Evidence | None, noun: str = "cluster") -> str:
     """The condition that the claim rests on, to follow it in the same sentence."""
     evidence = evidence or PLAIN
     if (size := evidence.max_cluster_size) is not None:
-        limit = f"a total weight above {_limit(size)}" if evidence.weighted else f"more than {_limit(size)} row"
-        return f", provided no {noun} has {limit}{'s' * (size != 1 and not evidence.weighted)}"
+        if evidence.weighted:
+            return f", provided no {noun} has a total weight above {_limit(size)}"
+        return f", provided no {noun} has more than {_limit(size)} {'row' if size == 1 else 'rows'}"
     if evidence.weights_by_score:
         return ", provided the rows were sampled by bins of the score"
     return "" if evidence.max_weight is None else f", provided no row has a weight above {_limit(evidence.max_weight)}"
@@ -51,20 +54,25 @@ def rate_meaning(evidence: Evidence | None) -> str:
     meaning = "False discovery rate: the share of answers that are wrong, in these rows."
     if evidence.partial_credit:
         meaning = "The share of the credit that the answers lose on average, in these rows. It takes the FDR's place."
-    weighted, judged = " Each row counts by its weight.", " It is the judge's figure, corrected by the true labels."
-    return meaning + weighted * evidence.weighted + judged * evidence.judged
+    if evidence.judged:
+        return f"{meaning} It is the judge's figure, corrected by the true labels."
+    return f"{meaning} Each row counts by its weight." if evidence.weighted else meaning
 
 
 def answered(evidence: Evidence | None, errors: int, accepted: int) -> str:
     """The counts behind an observed FDR. With other evidence it is not their ratio."""
     evidence = evidence or PLAIN
     fault = "short of full credit" if evidence.partial_credit else "wrong"
-    known = "known to be " * evidence.judged
-    return f"{errors:,} {known}{fault} of {accepted:,} answered" + ", before weighting" * evidence.weighted
+    known = "known to be " if evidence.judged else ""
+    return f"{errors:,} {known}{fault} of {accepted:,} answered{_unweighted(evidence)}"
 
 
 def covered(evidence: Evidence | None, accepted: int, rows: int) -> str:
-    return f"{accepted:,} of {numbers.plural(rows, 'row')}" + ", before weighting" * (evidence or PLAIN).weighted
+    return f"{accepted:,} of {numbers.plural(rows, 'row')}{_unweighted(evidence)}"
+
+
+def _unweighted(evidence: Evidence | None) -> str:
+    return ", before weighting" if evidence and evidence.weighted else ""
 
 
 def rows_held(evidence: Evidence | None, rows: int, errors: int, noun: str) -> str:
@@ -81,7 +89,9 @@ def sampling_assumptions(evidence: Evidence | None, noun: str) -> list[str]:
     if evidence.weighted:
         source = "the data the model will meet, and each row's weight is 1 / its chance of being sampled"
     found = [f"The {noun + 's' if evidence.clustered else 'rows'} are independent draws from {source}."]
-    return found + ["The rows with a true label are a simple random sample of all the rows."] * evidence.judged
+    if evidence.judged:
+        found.append("The rows with a true label are a simple random sample of all the rows.")
+    return found
 
 
 def about_judge(evidence: Evidence | None) -> list[str]:
@@ -89,4 +99,4 @@ def about_judge(evidence: Evidence | None) -> list[str]:
         return []
     agreement = f"The judge agrees with {numbers.percent(evidence.agreement)} of the {evidence.labelled:,} true labels."
     poor = " It is too poor to help: the claim holds, but the true labels alone would likely certify more."
-    return [agreement + poor * (evidence.judge_helps is False)]
+    return [agreement + poor if evidence.judge_helps is False else agreement]

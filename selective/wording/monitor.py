@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import cast
 
 from selective.core.applied import is_shifted
-from selective.core.monitor.alarms import Log, Monitored, Monitoring, Period
-from selective.core.monitor.log import Every
+from selective.core.guarantee import AnyCertificate
+from selective.core.monitor.alarms import Monitoring, Period
+from selective.core.monitor.log import Every, Log
 from selective.core.results import Summary, summarize
-from selective.core.triage.certificate import TriageCertificate, certified_claims, zone_codes
+from selective.core.triage.certificate import TriageCertificate
 from selective.core.triage.counts import ClaimName
 from selective.wording import numbers, triage
 
@@ -39,7 +40,7 @@ def verdict(result: Monitoring) -> str:
     first = next((period for period in result.periods if period.start == result.alarm), None)
     if first is None:
         what = "a claim has failed" if result.kind == "triage" else f"the FDR is above {_target(result)}"
-        where = " in any group" * (result.kind == "groups")
+        where = " in any group" if result.kind == "groups" else ""
         span = numbers.plural(len(result.periods), result.every)
         return f"No alarm in {span}: too little evidence that {what}{where}. That is no proof of the opposite."
     alarmed = {name: claim.target for name, claim in result.claims.items() if claim.alarm == result.alarm}
@@ -117,7 +118,8 @@ def period_rows(result: Monitoring) -> list[dict[str, str]]:
             "Rows": f"{period.rows:,}",
             "Coverage": numbers.percent(period.answered / period.rows) if period.rows else "",
             "Wrong": triage.observed(period.errors, period.accepted) if period.accepted else "",
-            "Evidence": evidence_text(period.evidence, result.alarm_at) + " alarm" * (period.start == result.alarm),
+            "Evidence": evidence_text(period.evidence, result.alarm_at)
+            + (" alarm" if period.start == result.alarm else ""),
         }
         for period in result.periods
     ]
@@ -148,16 +150,15 @@ def same_start(result: Monitoring) -> str:
     )
 
 
-def cautions(result: Monitoring, certificate: Monitored, log: Log) -> tuple[str, ...]:
+def cautions(result: Monitoring, certificate: AnyCertificate, log: Log) -> tuple[str, ...]:
     """What may hide an alarm or raise a false one, and a change in coverage."""
     periods, found = result.periods, []
     silent = [name for name, claim in result.claims.items() if not totals(claim.periods)[2]]
     if not totals(periods)[2]:
         found.append("No answer has a label, so no alarm can be raised. Only coverage is informed.")
     elif silent:
-        names = ", ".join(repr(claim_name(result, name)) for name in silent[:_MOST_GROUPS_NAMED])
-        more = f" and {len(silent) - _MOST_GROUPS_NAMED:,} more" * (len(silent) > _MOST_GROUPS_NAMED)
-        found.append(f"No labelled row bears on {names}{more}, so no alarm can be raised there.")
+        names = numbers.listed((claim_name(result, name) for name in silent), _MOST_GROUPS_NAMED)
+        found.append(f"No labelled row bears on {names}, so no alarm can be raised there.")
     filled = [index for index, period in enumerate(periods) if period.rows]
     before, after = max(itertools.pairwise(filled), key=lambda pair: pair[1] - pair[0], default=(0, 0))
     if after - before > max(50, len(periods) / 2):
@@ -175,11 +176,11 @@ def cautions(result: Monitoring, certificate: Monitored, log: Log) -> tuple[str,
     return (*found, *_uneven_labels(certificate, log))
 
 
-def _uneven_labels(certificate: Monitored, log: Log) -> list[str]:
+def _uneven_labels(certificate: AnyCertificate, log: Log) -> list[str]:
     """Labels often come only from the rows that someone looked at, which hides the missed positives."""
-    if not isinstance(certificate, TriageCertificate) or "missed" not in certified_claims(certificate):
+    if not isinstance(certificate, TriageCertificate) or "missed" not in certificate.certified_claims:
         return []
-    negative = zone_codes(log.scores, certificate.lower, certificate.upper) == 0
+    negative = certificate.decision().counted(log.scores, None)["called_negative"]
     sizes = [int(log.totals[rows].sum()) for rows in (negative, ~negative)]
     if not all(sizes):
         return []

@@ -44,9 +44,10 @@ def described(pattern: Pattern, errors: int, answered: int) -> str:
 
 
 def shown_rows(shown: int, total: int, evidence: Evidence | None) -> str:
-    text = "Most confident first." if shown == total else f"The {shown:,} most confident of {total:,} rows."
-    text += " The download has them all." * (shown < total)
-    return text + " Rows that only the judge marked wrong are left out." * bool(evidence and evidence.judged)
+    text = "Most confident first."
+    if shown < total:
+        text = f"The {shown:,} most confident of {total:,} rows. The download has them all."
+    return f"{text} Rows that only the judge marked wrong are left out." if evidence and evidence.judged else text
 
 
 def _quoted(value: str) -> str:

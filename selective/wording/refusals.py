@@ -33,7 +33,7 @@ def refusal(certificate: Certificate, switch: str | None, counts: Counts | None 
 
 def _unit(certificate: Certificate) -> str:
     unit = (certificate.evidence or evidence.PLAIN).unit
-    return evidence.cluster_noun(certificate.input) if unit == "cluster" else unit
+    return evidence.cluster_noun(certificate.provenance) if unit == "cluster" else unit
 
 
 def _cause(certificate: Certificate, switch: str | None) -> str:

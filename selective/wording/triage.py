@@ -1,15 +1,17 @@
 """What a triage certificate promises, why a side has no threshold, and what a check of it found."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from selective.core.refusal import looks_reversed
 from selective.core.results import Summary, summarize
-from selective.core.triage.certificate import Claim, TriageCertificate, certified_claims
+from selective.core.triage.certificate import TARGETS, Claim, TriageCertificate
 from selective.core.triage.check import TriageCheck
 from selective.core.triage.counts import BinaryCounts, ClaimName
 from selective.wording import numbers
+from selective.wording.certificates import assumptions, shared_by
+from selective.wording.concerns import Spell
 
-ASSUMPTIONS = (
+_ASSUMPTIONS = (
     "The rows are independent draws from the same distribution as the data the model will meet (i.i.d.).",
     "The model saw none of the rows in training or tuning.",
     "The targets and δ were chosen before looking at the result.",
@@ -18,11 +20,6 @@ ASSUMPTIONS_IN_BRIEF = (
     "Assumes i.i.d. rows that the model never saw in training, and targets and δ chosen before looking."
 )
 PROMISE = "Every pair of thresholds that passes meets its targets, all at once. δ is split among the claims."
-NOT_BINARY = (
-    "This file is read as a confidence in each answer. Triage needs each row's true class, and a score that rises with "
-    "the positive class, such as its probability."
-)
-WINNER_REUSED = "These rows also chose this model among several, which δ does not cover. Confirm it on fresh rows."
 CLAIMS: dict[ClaimName, str] = {
     "positive": "Wrong among called positive",
     "negative": "Wrong among called negative",
@@ -42,7 +39,7 @@ def claim_text(claim: ClaimName, target: float, relation: str = "at most") -> st
 
 def joined(parts: Iterable[str]) -> str:
     *others, last = parts
-    return f"{', '.join(others)}{',' * (len(others) > 1)} and {last}" if others else last
+    return f"{', '.join(others)}, and {last}" if len(others) > 1 else " and ".join([*others, last])
 
 
 def thresholds(certificate: TriageCertificate, counts: BinaryCounts | None = None) -> tuple[str | None, str | None]:
@@ -62,14 +59,14 @@ def rule(certificate: TriageCertificate, counts: BinaryCounts | None = None) -> 
     if not certificate.certified:
         return f"Neither side is certified with {numbers.confidence(certificate.delta)} confidence: review every row."
     lower, upper = thresholds(certificate, counts)
-    calls = [f"≤ {lower} negative"] * bool(lower) + [f"≥ {upper} positive"] * bool(upper)
+    calls = [call for call, on in ((f"≤ {lower} negative", lower), (f"≥ {upper} positive", upper)) if on]
     left = numbers.percent(certificate.review / certificate.rows) if certificate.review else "nothing"
     return f"Call scores {joined(calls)}: {left} is left to review."
 
 
 def guarantee(certificate: TriageCertificate) -> str:
     """Empty if nothing is certified."""
-    claims = [claim_text(name, target) for name, target in certified_claims(certificate).items()]
+    claims = [claim_text(name, target) for name, target in certificate.certified_claims.items()]
     return f"With {numbers.confidence(certificate.delta)} confidence, {joined(claims)}." if claims else ""
 
 
@@ -77,14 +74,14 @@ def verdict(certificate: TriageCertificate, counts: BinaryCounts | None = None) 
     return f"{rule(certificate, counts)} {guarantee(certificate)}".strip()
 
 
-def refusals(certificate: TriageCertificate, flags: Mapping[ClaimName, str] | None = None) -> list[str]:
+def refusals(certificate: TriageCertificate, spell: Spell | None = None) -> list[str]:
     """For each side that has a target but no threshold: the cause, then what to try.
 
-    With `flags`, a suggested target is worded for the command line.
+    `spell` writes a suggested target as the caller's front end takes it.
     """
 
     def suggestion(name: ClaimName, target: float) -> str:
-        return f"{flags[name]} {target:g}" if flags else f"{SYMBOLS[name]} = {numbers.setting(target)}"
+        return spell({TARGETS[name]: target}) if spell else f"{SYMBOLS[name]} = {numbers.setting(target)}"
 
     claims, lines = certificate.claims, []
     for side, reason in (("negative", certificate.lower_reason), ("positive", certificate.upper_reason)):
@@ -148,18 +145,23 @@ def claim_rows(certificate: TriageCertificate) -> list[dict[str, str]]:
     ]
 
 
-def _shared(delta: float, claims: int) -> tuple[str, str]:
-    return "δ", f"{delta:g}" + (f", shared among {claims} claims" if claims > 1 else "")
+def _among(claims: int) -> str:
+    return f", shared among {claims} claims" if claims > 1 else ""
 
 
-def summary(
-    certificate: TriageCertificate, counts: BinaryCounts | None = None, flags: Mapping[ClaimName, str] | None = None
-) -> Summary:
-    figures = [*zone_figures(certificate), _shared(certificate.delta, len(certificate.claims))]
-    return Summary(verdict(certificate, counts), figures, claim_rows(certificate), refusals(certificate, flags))
+def _shared(certificate: TriageCertificate) -> tuple[str, str]:
+    claims = len(certificate.claims)
+    among = shared_by(certificate, parts=f"{claims} claims" if claims > 1 else "")
+    return "δ", f"{certificate.delta:g},{among}".removesuffix(",")
+
+
+def summary(certificate: TriageCertificate, counts: BinaryCounts | None = None, spell: Spell | None = None) -> Summary:
+    figures = [*zone_figures(certificate), _shared(certificate)]
+    return Summary(verdict(certificate, counts), figures, claim_rows(certificate), refusals(certificate, spell))
 
 
 summarize.register(TriageCertificate, summary)
+assumptions.register(TriageCertificate, lambda certificate: _ASSUMPTIONS)
 
 
 @summarize.register
@@ -181,7 +183,7 @@ def _(check: TriageCheck) -> Summary:
         }
         for name, claim in check.claims.items()
     ]
-    return Summary(sentence, [*zone_figures(check), _shared(check.delta, len(check.claims))], table)
+    return Summary(sentence, [*zone_figures(check), ("δ", f"{check.delta:g}{_among(len(check.claims))}")], table)
 
 
 def cautions(counts: BinaryCounts) -> list[str]:

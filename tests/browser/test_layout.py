@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.browsing import LONG_WAIT_MS, settle
-from selective.dashboard.menu import LESSONS, PAGES
+from selective.dashboard.frame import LESSONS
 
 # Grids and code scroll by design. Everything else must show whole.
 _CLIPPED = """() => {

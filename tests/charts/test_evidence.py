@@ -11,7 +11,7 @@ from selective.charts.candidates import candidates_chart
 from selective.charts.drawing import standalone
 from selective.charts.risk_coverage import risk_coverage
 from selective.charts.thresholds import ThresholdChart
-from selective.core.certificate import certify_candidates, certify_sample
+from selective.core.certifying import certify_candidates, certify_sample
 from selective.core.check import check_sample
 from selective.core.samples.rows import checked_rows
 from selective.core.samples.units import sample_of

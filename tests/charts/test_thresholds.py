@@ -4,7 +4,7 @@ import pytest
 from selective.charts.axis import rank_labels, readable_spacing
 from selective.charts.thresholds import ThresholdChart
 from selective.core.bounds import upper_bound
-from selective.core.certificate import certify_sample
+from selective.core.certifying import certify_sample
 from selective.core.samples.counts import count_rows
 from selective.diagnostics.profile import profile_sample
 from tests.support import calibrated_rows

@@ -4,7 +4,6 @@ import pytest
 from scipy import stats
 
 import selective
-from selective.core.groups import check_each
 from selective.core.samples.counts import count_rows
 
 CERTIFICATE = selective.certify_groups([0.9, 0.8, 0.7], [1000, 1000, 500], ["a", "b", "poor"], counts=[1000] * 3)

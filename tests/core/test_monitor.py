@@ -7,7 +7,7 @@ import pytest
 import selective
 from selective.api.monitoring import monitor
 from selective.api.triaging import triage
-from selective.core.certificate import certify_sample
+from selective.core.certifying import certify_sample
 from selective.core.monitor.alarms import evidence
 from selective.core.samples.rows import checked_rows
 from selective.core.samples.units import sample_of

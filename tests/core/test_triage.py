@@ -9,7 +9,7 @@ from scipy import stats
 from selective.core.errors import InputError
 from selective.core.methods import method_named
 from selective.core.methods.crossing import cross
-from selective.core.triage.certificate import certify_zones, checked_claims, supports_claims
+from selective.core.triage.certificate import certify_zones, checked_claims
 from selective.core.triage.check import check_zones
 from selective.core.triage.counts import count_classes
 from selective.wording import triage as wording

@@ -4,9 +4,7 @@ import numpy as np
 import pytest
 
 import selective
-from selective.core.inspection import lacks_proof
 from selective.core.methods import METHODS
-from selective.core.verification import supports_claim
 from tests.support import calibrated_rows
 
 SCORES, CORRECT = calibrated_rows(3000)

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from selective.core.samples.counts import count_rows
+from selective.dashboard.frame import LESSONS
 from selective.dashboard.lessons import abstain, bound, calibration, conformal, delta, search, shift
-from selective.dashboard.menu import LESSONS
-from selective.dashboard.settings import Settings
+from selective.jobs.request import Settings
 from selective.simulation import populations
 from selective.simulation.label_sets import compare_on_split
 from selective.simulation.samples import SEARCH_CASES

@@ -1,7 +1,6 @@
 import pytest
 
 import selective
-from selective.dashboard.menu import PAGES
 from tests.dashboard.app import go, labelled, markdown, metrics, open_page, run, send, texts
 from tests.support import ROOT
 

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 import selective
-from selective.dashboard.settings import Settings
+from selective.jobs.request import Settings
 from tests.dashboard.app import go, labelled, markdown, metrics, open_page, run, texts, workspace_of
 from tests.support import ROOT
 

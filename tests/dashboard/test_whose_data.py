@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 import selective
-from selective.dashboard.menu import PAGES
 from selective.export.certificate_json import to_json
 from tests.dashboard.app import go, labelled, markdown, metrics, open_page, run, send, texts
 from tests.support import FIXTURES, ROOT, calibrated_rows, scores_csv

@@ -1,7 +1,7 @@
 import pandas as pd
 
 from selective.inputs.examples import FOLDER
-from selective.jobs import wrong_rows as job
+from selective.jobs import explain as job
 from tests.dashboard.app import labelled, markdown, open_page, run, texts, workspace_of
 
 EXAMPLE = pd.read_csv(FOLDER / "confident_errors.csv")

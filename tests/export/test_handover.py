@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import selective
-from selective.core.certificate import certify_sample
+from selective.core.certifying import certify_sample
 from selective.export.csv_text import curve_csv
 from selective.wording import numbers
 from tests.jobs.test_apply import CORRECT, SCORES

@@ -3,8 +3,7 @@
 import pytest
 
 from selective import InputError
-from selective.inputs.columns import Columns
-from selective.tables.source import FileOptions
+from selective.core.reading import Columns, FileOptions
 from tests.support import read
 
 

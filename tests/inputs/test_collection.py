@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from selective import InputError
-from selective.core.certificate import certify_sample
+from selective.core.certifying import certify_sample
 from selective.inputs.description import describe, first_rows
 from selective.inputs.examples import EXAMPLES, example_source
 from tests.inputs.following import asked, follow

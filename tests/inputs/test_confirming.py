@@ -9,8 +9,8 @@ import pytest
 from scipy import special
 
 from selective import InputError
-from selective.core.certificate import certify_sample
-from selective.inputs.concerns import mend_reversed
+from selective.core.certifying import certify_sample
+from selective.jobs.advice import mend_reversed
 from tests.inputs.following import asked, follow
 from tests.support import FIXTURES, read, totals
 

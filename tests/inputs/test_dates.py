@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime
 import pyarrow as pa
 import pytest
 
-from selective.inputs.dates import OrderQuestion, parse_dates
+from selective.inputs.dates import parse_dates
 
 
 def days(cells, order=None, kind=None):

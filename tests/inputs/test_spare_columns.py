@@ -31,14 +31,14 @@ def graded_file(**more):
 )
 def test_what_is_known_only_afterwards_is_never_a_group(columns, unknown):
     text = graded_file(**columns)
-    assert read(text).group_columns() == ["site", "floor"]
+    assert read(text).group_columns == ["site", "floor"]
     with pytest.raises(InputError, match="not known when the model answers"):
         read(text, group=unknown)
 
 
 def test_a_topic_may_be_named_like_a_label():
     text = graded_file(correct="right", category="history", target_language="de")
-    assert read(text, group="category").group_columns() == ["site", "floor", "category", "target_language"]
+    assert read(text, group="category").group_columns == ["site", "floor", "category", "target_language"]
 
 
 def test_a_label_that_is_the_answer_can_be_grouped_by_as_advised():

@@ -11,8 +11,7 @@ import pyarrow as pa
 import pytest
 
 import selective
-from selective.inputs.columns import Columns
-from selective.tables.source import FileOptions
+from selective.core.reading import Columns, FileOptions
 from tests.support import ROOT, calibrated_rows
 
 FILE = ROOT / "data" / "digits_naive_bayes.csv"

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from selective.core.certificate import certify_sample
-from selective.jobs.triage_hint import missed_rare_class
+from selective.core.certifying import certify_sample
+from selective.jobs.advice import missed_rare_class
 from tests.support import read
 
 RNG = np.random.default_rng(0)

@@ -6,7 +6,7 @@ import pytest
 
 from selective.diagnostics.profile import profile_sample
 from selective.inputs.examples import FOLDER
-from selective.jobs.wrong_rows import in_common, report_lines, wrong_rows, wrong_rows_csv
+from selective.jobs.explain import in_common, report_lines, wrong_rows, wrong_rows_csv
 from selective.wording import patterns as wording
 from tests.support import calibrated_rows, consistent_with_at_most, read
 

@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from selective.core.bounds import upper_bounds
-from selective.core.certificate import certify_sample
+from selective.core.certifying import certify_sample
 from selective.core.inspection import missed_coverage
 from selective.core.methods import METHODS
 from selective.core.samples.counts import count_rows, draw_rows, draw_sample

@@ -7,10 +7,11 @@ import sys
 import pytest
 
 from selective import InputError
+from selective.core.reading import FileOptions
 from selective.inputs.names import VOCABULARY
 from selective.tables import delimited
 from selective.tables.reading import read_batches, read_table
-from selective.tables.source import FileOptions, Source
+from selective.tables.source import Source
 from tests.support import ROOT
 
 

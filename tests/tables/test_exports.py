@@ -7,10 +7,9 @@ import shlex
 import pytest
 
 from selective import InputError
-from selective.inputs.columns import Columns
-from selective.inputs.dataset import load_dataset
+from selective.core.reading import Columns, FileOptions
 from selective.tables import limits
-from selective.tables.source import FileOptions, Source
+from selective.tables.source import Source
 from tests.support import FIXTURES, ROOT, read, totals
 
 EXPORTS = FIXTURES / "exports"

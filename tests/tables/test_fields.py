@@ -7,12 +7,13 @@ import pytest
 from scipy import special
 
 from selective import InputError
+from selective.core.reading import FileOptions
 from selective.inputs.names import VOCABULARY
 from selective.tables import delimited
 from selective.tables.cells import parse_numbers
 from selective.tables.expressions import evaluator
 from selective.tables.reading import read_batches, read_table
-from selective.tables.source import FileOptions, Source
+from selective.tables.source import Source
 from tests.support import read, totals
 
 FRAME = pd.DataFrame(

@@ -9,11 +9,10 @@ import pyarrow.parquet
 import pytest
 
 from selective import InputError
-from selective.inputs.columns import Columns
-from selective.inputs.dataset import load_dataset
+from selective.core.reading import Columns, FileOptions
 from selective.inputs.names import VOCABULARY
 from selective.tables.reading import read_batches, read_table
-from selective.tables.source import FileOptions, Source
+from selective.tables.source import Source
 from tests.support import totals
 
 COLUMNS = {"label": ["a", "b", "a"], "prediction": ["a", "a", "a"], "score": [0.9, 0.5, 0.75]}

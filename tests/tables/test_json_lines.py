@@ -5,11 +5,12 @@ import random
 import pytest
 
 from selective import InputError
+from selective.core.reading import FileOptions
 from selective.inputs.names import VOCABULARY
 from selective.tables import json_lines
 from selective.tables.reading import read_table
 from selective.tables.records import text_column
-from selective.tables.source import FileOptions, Source
+from selective.tables.source import Source
 from selective.tables.table import value_text
 
 RECORDS = [{"score": 0.9, "tokens": [{"text": "a"}]}, {"score": 0.5, "tokens": []}]

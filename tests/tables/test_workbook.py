@@ -5,9 +5,10 @@ import openpyxl
 import pytest
 
 from selective import InputError
+from selective.core.reading import FileOptions
 from selective.inputs.names import VOCABULARY
 from selective.tables.reading import read_batches
-from selective.tables.source import FileOptions, Source
+from selective.tables.source import Source
 from tests.support import read, totals
 
 ROWS = [["score", "correct"], *([0.5 + row / 20, int(row > 1)] for row in range(8))]

@@ -4,44 +4,22 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
-from selective.core.arrays import Bools, Floats, Ints
-from selective.core.certificate import Certificate
-from selective.core.classes import ByGroup
-from selective.core.errors import InputError
-from selective.core.groups import GroupCertificate, accepted_by_group
-from selective.core.monitor.log import Calendar, Days, Every, calendar
+from selective.core.arrays import Floats, Ints
+from selective.core.errors import InputError, checked_delta
+from selective.core.guarantee import AnyCertificate, require_rule
+from selective.core.monitor.log import Every, Log, calendar
 from selective.core.results import Result
-from selective.core.triage.certificate import TriageCertificate, certified_claims, checked_delta, zone_codes
 
-Monitored = Certificate | GroupCertificate | TriageCertificate
-Kind = Literal["single", "groups", "triage"]
-
-_MOST_CLAIM_PERIODS = 500_000
 # Each bet is on a rate whose odds are this many times the target's.
 _ODDS = (1.25, 1.5, 2, 4, 8)
 # Half of the stake is bet within this many periods, and the rest ever more slowly.
 _HORIZON = 50
 # Strict JSON has no infinity, and this is above any line.
 _MOST = 1e300
-
-
-class Log(NamedTuple):
-    """Dated rows. Each stands for `totals` examples, of which `labelled` have a label.
-
-    `hits` of those are right or, under a triage certificate, positive.
-    """
-
-    days: Days
-    scores: Floats
-    totals: Ints
-    labelled: Ints
-    hits: Ints
-    # Each row's index into the group names.
-    groups: tuple[Ints, Sequence[str]] | None = None
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -77,7 +55,7 @@ class Monitoring(Result):
     alarm_at: float
     every: Every
     delta: float
-    kind: Kind
+    kind: Literal["single", "groups", "triage"]
     # The share of its own rows that the certificate answered.
     certified_coverage: float
     periods: tuple[Period, ...] = field(repr=False)
@@ -85,46 +63,21 @@ class Monitoring(Result):
     warnings: tuple[str, ...] = ()
 
 
-class _Tallies(NamedTuple):
-    """By period, along the last axis."""
-
-    rows: Ints
-    answered: Ints
-    accepted: Ints
-    errors: Ints
-
-
-class _Claims(NamedTuple):
-    kind: Kind
-    targets: dict[str, float]
-    overall: _Tallies
-    each: _Tallies
-
-
-def require_monitorable(certificate: Monitored) -> None:
-    if not isinstance(certificate, Monitored):
-        raise InputError("certificate must be a certificate. A saved one is opened with load_certificate.")
-    if not certificate.certified:
-        raise InputError("The certificate has no threshold, so there is nothing to monitor.")
-    if not isinstance(certificate, TriageCertificate) and certificate.evidence is not None:
+def require_monitorable(certificate: AnyCertificate) -> None:
+    require_rule(certificate)
+    if not certificate.has_plain_rows:
         raise InputError(
             "Monitoring needs independent, unweighted rows that are right or wrong by a true label, and this "
             "certificate rests on partial credit, weights, clusters or a judge. Check it on a fresh sample instead."
         )
 
 
-def monitor_log(certificate: Monitored, log: Log, every: Every, delta: float | None = None) -> Monitoring:
+def monitor_log(certificate: AnyCertificate, log: Log, every: Every, delta: float | None = None) -> Monitoring:
     """δ is the certificate's unless given. It is shared among all certified claims, whether they have rows or not."""
     require_monitorable(certificate)
     delta = checked_delta(certificate.delta if delta is None else delta)
     periods = calendar(log.days, every)
-    if isinstance(certificate, TriageCertificate):
-        claims = _triage_claims(certificate, log, periods)
-    elif isinstance(certificate, GroupCertificate):
-        claims = _group_claims(certificate, log, periods)
-    else:
-        overall = _tally(log, periods, certificate.accepts(log.scores), log.labelled - log.hits)
-        claims = _Claims("single", {"fdr": certificate.epsilon}, overall, _stacked([overall]))
+    claims = certificate.claims_on(log, periods)
     line = len(claims.targets) / delta
     found = evidence(claims.each.errors, claims.each.accepted, np.array(list(claims.targets.values())))
 
@@ -150,46 +103,6 @@ def monitor_log(certificate: Monitored, log: Log, every: Every, delta: float | N
             for (name, target), values, *tallies in zip(claims.targets.items(), found, *claims.each, strict=True)
         },
     )
-
-
-def _tally(log: Log, periods: Calendar, answered: Bools, wrong: Ints) -> _Tallies:
-    columns = (log.totals, log.totals * answered, log.labelled * answered, wrong * answered)
-    return _Tallies(*(_sums(periods, column) for column in columns))
-
-
-def _sums(periods: Calendar, values: Any) -> Ints:
-    return np.bincount(periods.codes, values, len(periods.starts)).astype(np.int64)
-
-
-def _stacked(tallies: Sequence[_Tallies]) -> _Tallies:
-    return _Tallies(*np.stack(tallies, axis=1))
-
-
-def _triage_claims(certificate: TriageCertificate, log: Log, periods: Calendar) -> _Claims:
-    zones, negatives = zone_codes(log.scores, certificate.lower, certificate.upper), log.labelled - log.hits
-    low, high = _tally(log, periods, zones == 0, log.hits), _tally(log, periods, zones == 2, negatives)
-    tallies = {"positive": high, "negative": low, "missed": low._replace(accepted=_sums(periods, log.hits))}
-    targets = {str(name): target for name, target in certified_claims(certificate).items()}
-    overall = _Tallies(*np.add(low, high))._replace(rows=low.rows)
-    return _Claims("triage", targets, overall, _stacked([tallies[name] for name in targets]))
-
-
-def _group_claims(certificate: GroupCertificate, log: Log, periods: Calendar) -> _Claims:
-    if log.groups is None:
-        raise InputError("The certificate has a threshold for each group, so it needs each row's group.")
-    codes, names = log.groups
-    targets = {name: part.epsilon for name, part in certificate.groups.items() if part.certified}
-    length = len(periods.starts)
-    if len(targets) * length > _MOST_CLAIM_PERIODS:
-        raise InputError(f"{len(targets):,} groups over {length:,} periods are too many. Choose a longer period.")
-    answered, wrong = accepted_by_group(certificate, log.scores, codes, names), log.labelled - log.hits
-    # One calendar after another, with a last one for the groups that have no claim.
-    order = {name: place for place, name in enumerate(targets)}
-    places = ByGroup({name: order.get(name, len(targets)) for name in certificate.groups})
-    offsets = length * np.array([places.get(name, len(targets)) for name in names])
-    chained = Calendar(periods.starts * (len(targets) + 1), periods.codes + offsets[codes])
-    each = np.reshape(_tally(log, chained, answered, wrong), (len(_Tallies._fields), -1, length))
-    return _Claims("groups", targets, _Tallies(*each.sum(axis=1)), _Tallies(*each[:, :-1]))
 
 
 def evidence(errors: Ints, among: Ints, targets: Floats) -> Floats:

@@ -1,12 +1,14 @@
-"""Calendar periods, from the first row's to the last row's, with the empty ones kept."""
+"""Dated rows, and their counts in each calendar period from the first row's to the last row's."""
 
+from collections.abc import Sequence
 from datetime import date
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from selective.core.arrays import Ints
+from selective.core.arrays import Bools, Floats, Ints
+from selective.core.classes import Classes
 from selective.core.errors import InputError
 
 Days = NDArray[np.datetime64]
@@ -32,3 +34,48 @@ def calendar(days: Days, every: Every) -> Calendar:
     first = numbers.min()
     starts = origin + np.arange(first, numbers.max() + 1) * length
     return Calendar(starts.astype("datetime64[D]").tolist(), numbers - first)
+
+
+class Log(NamedTuple):
+    """Dated rows. Each stands for `totals` examples, of which `labelled` have a label.
+
+    `hits` of those are right or, under a triage certificate, positive.
+    """
+
+    days: Days
+    scores: Floats
+    totals: Ints
+    labelled: Ints
+    hits: Ints
+    groups: Classes | None = None
+
+
+class Tallies(NamedTuple):
+    """By period, along the last axis."""
+
+    rows: Ints
+    answered: Ints
+    accepted: Ints
+    errors: Ints
+
+
+class Claims(NamedTuple):
+    """A certificate's claims on a log. `each` has a row for each of the `targets`."""
+
+    kind: Literal["single", "groups", "triage"]
+    targets: dict[str, float]
+    overall: Tallies
+    each: Tallies
+
+
+def tally(log: Log, periods: Calendar, answered: Bools, wrong: Ints) -> Tallies:
+    columns = (log.totals, log.totals * answered, log.labelled * answered, wrong * answered)
+    return Tallies(*(period_sums(periods, column) for column in columns))
+
+
+def period_sums(periods: Calendar, values: Any) -> Ints:
+    return np.bincount(periods.codes, values, len(periods.starts)).astype(np.int64)
+
+
+def stacked(tallies: Sequence[Tallies]) -> Tallies:
+    return Tallies(*np.stack(tallies, axis=1))

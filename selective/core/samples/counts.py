@@ -77,6 +77,8 @@ class Counts:
     scores: SortedScores
     wrong: SortedScores
     lower_is_better: bool = False
+    # Further rows that have no score. They abstain at any threshold, and so count in the coverage alone.
+    unscored: int = 0
 
     @classmethod
     def from_totals(cls, scores: Floats, totals: Ints, errors: Ints, lower_is_better: bool = False) -> "Counts":
@@ -97,7 +99,7 @@ class Counts:
 
     @property
     def total_weight(self) -> float:
-        return self.rows
+        return self.rows + self.unscored
 
     @property
     def total_errors(self) -> int:
@@ -112,7 +114,7 @@ class Counts:
         return (-threshold if self.lower_is_better else threshold) + 0.0
 
     def at(self, threshold: float) -> Tally:
-        """(errors, accepted) at an oriented threshold."""
+        """The counts at an oriented threshold."""
         return Tally(int(self.wrong.at_least(threshold)), int(self.scores.at_least(threshold)))
 
     def fdr(self, thresholds: Any) -> Any:
@@ -121,7 +123,7 @@ class Counts:
             return self.wrong.at_least(thresholds) / self.scores.at_least(thresholds)
 
     def coverage(self, thresholds: Any) -> Any:
-        return self.scores.at_least(thresholds) / self.rows
+        return self.scores.at_least(thresholds) / self.total_weight
 
     def repeated(self, copies: int) -> "Counts":
         """A larger sample with the same rates."""
@@ -166,26 +168,29 @@ def checked_scores(scores: ArrayLike) -> NDArray[Any]:
     return values
 
 
-def checked_outcomes(correct: ArrayLike, counts: ArrayLike | None, rows: int) -> tuple[NDArray[Any], Ints | None]:
-    """Whether each row is right; or, with `counts`, how many of how many are."""
-    right = number_array(correct, "correct")
-    require_length(right, rows, "correct")
+def checked_outcomes(
+    outcomes: ArrayLike, counts: ArrayLike | None, rows: int, name: str = "correct"
+) -> tuple[NDArray[Any], Ints | None]:
+    """Whether each row is right, or positive; or, with `counts`, how many of how many are."""
+    hits = number_array(outcomes, name)
+    require_length(hits, rows, name)
     if counts is None:
-        if right.dtype.kind == "b":
-            return right, None
-        flags = right != 0
-        if not (whole := right == flags).all():
-            hint = " (fractions need partial_credit=True)" if 0 < right[np.argmin(whole)] < 1 else ""
-            require_all(whole, right, f"correct must hold 0 and 1, or False and True{hint}")
+        if hits.dtype.kind == "b":
+            return hits, None
+        flags = hits != 0
+        if not (whole := hits == flags).all():
+            fractional = name == "correct" and 0 < hits[np.argmin(whole)] < 1
+            hint = " (fractions need partial_credit=True)" if fractional else ""
+            require_all(whole, hits, f"{name} must hold 0 and 1, or False and True{hint}")
         return flags, None
     given = number_array(counts, "counts")
     require_length(given, rows, "counts")
     totals = whole_numbers(given, "counts")
-    right = whole_numbers(right * totals if right.dtype.kind == "b" else right, "correct")
-    require_all(right <= totals, right, "correct cannot exceed counts")
+    hits = whole_numbers(hits * totals if hits.dtype.kind == "b" else hits, name)
+    require_all(hits <= totals, hits, f"{name} cannot exceed counts")
     if not 0 < totals.sum(dtype=np.float64) <= MOST_EXAMPLES:
         raise InputError(f"The counts must add up to between 1 and {MOST_EXAMPLES:,} rows.")
-    return right, totals
+    return hits, totals
 
 
 def sort_rows(scores: NDArray[Any], right: NDArray[Any], totals: Ints | None, lower_is_better: bool) -> Counts:

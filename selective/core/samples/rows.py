@@ -50,6 +50,9 @@ class Rows:
     # The evidence of the whole sample. A part of it keeps the limits, since its own maxima could be too low.
     design: Evidence | None = None
     by_score: WeightsByScore | None = None
+    # How many further rows have no score, and their weight. Only the coverage of the whole sample counts them.
+    unscored: int = 0
+    unscored_weight: float = 0
 
     @cached_property
     def evidence(self) -> Evidence | None:
@@ -59,15 +62,14 @@ class Rows:
         columns = {
             name: getattr(self, name) for name in ("scores", "correct", "counts", "weights", "clusters", "judge")
         }
-        return replace(self, **{name: column[indices] for name, column in columns.items() if column is not None})
+        taken = {name: column[indices] for name, column in columns.items() if column is not None}
+        return replace(self, **taken, unscored=0, unscored_weight=0)
 
-    def with_scores(self, scores: ArrayLike, lower_is_better: bool) -> "Rows":
-        """The same rows under another score. The sample was not drawn by its bins, so the overall weight applies."""
-        values, design = checked_scores(scores), self.design
-        require_length(self.correct, len(values), "correct")
-        if design and design.weights_by_score:
-            design = replace(design, weights_by_score=False, limit_from_sample=True)
-        return replace(self, scores=values, lower_is_better=bool(lower_is_better), design=design, by_score=None)
+    def as_candidate(self) -> "Rows":
+        """Bins of one score say nothing of the weights under another, so a candidate allows for the largest."""
+        if not (self.design and self.design.weights_by_score):
+            return self
+        return replace(self, design=replace(self.design, weights_by_score=False, limit_from_sample=True), by_score=None)
 
 
 def checked_rows(

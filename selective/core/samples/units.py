@@ -1,6 +1,7 @@
 """Rows with partial credit, weights, clusters or a judge, cut into the independent units that Gaffke's test takes."""
 
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -29,7 +30,7 @@ class UnitSample:
         oriented = rows.scores.astype(np.float64) * (-1 if rows.lower_is_better else 1)
         order = np.argsort(oriented)
         wrong = oriented[order[rows.correct[order] < 1]]
-        self.counts = Counts(SortedScores(oriented[order]), SortedScores(wrong), rows.lower_is_better)
+        self.counts = Counts(SortedScores(oriented[order]), SortedScores(wrong), rows.lower_is_better, rows.unscored)
         self.rows, self.total_errors = self.counts.rows, self.counts.total_errors
         self.comparison, self.flip = self.counts.comparison, self.counts.flip
         # From here on the most confident row comes first, so that a threshold accepts a prefix.
@@ -46,7 +47,7 @@ class UnitSample:
 
     @property
     def total_weight(self) -> float:
-        return float(self._running["weight"][-1])
+        return float(self._running["weight"][-1]) + self._source.unscored_weight
 
     def coverage(self, thresholds: Any) -> Any:
         """The weighted share of the rows that oriented thresholds accept."""
@@ -151,7 +152,7 @@ Sample = Counts | UnitSample
 
 def sample_of(rows: Rows) -> Sample:
     if rows.evidence is None:
-        return sort_rows(rows.scores, rows.correct, rows.counts, rows.lower_is_better)
+        return replace(sort_rows(rows.scores, rows.correct, rows.counts, rows.lower_is_better), unscored=rows.unscored)
     return UnitSample(rows, rows.evidence)
 
 

@@ -3,23 +3,36 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from selective.core.arrays import MOST_EXAMPLES, Ints, number_array
+from selective.core.arrays import MOST_EXAMPLES
 from selective.core.bounds import passes
-from selective.core.errors import DEFAULT_EPSILON, SMALLEST_PROBABILITY, InputError, checked_targets, finite_number
-from selective.core.results import Result
-from selective.core.triage.counts import BinaryCounts, ClaimName
+from selective.core.concerns import Question, supply
+from selective.core.decisions import ZONES, Zones
+from selective.core.errors import (
+    SMALLEST_PROBABILITY,
+    InputError,
+    checked_delta,
+    finite_number,
+)
+from selective.core.guarantee import AnyCertificate, LabelledRows
+from selective.core.monitor.log import Calendar, Claims, Log, Tallies, period_sums, stacked, tally
+from selective.core.reading import Columns
+from selective.core.triage.check import TriageCheck, check_zones
+from selective.core.triage.counts import BinaryCounts, ClaimName, binary_counts, edges
 from selective.core.triage.refusal import ClaimReason, ClaimRefusal, explain_lower, explain_upper
 from selective.core.triage.zones import best_zones, claim_level, passing_runs
-from selective.version import __version__
 
-DECISIONS = ("negative", "review", "positive")
 # The keyword that sets each claim's target.
 TARGETS: dict[ClaimName, str] = {"positive": "epsilon_positive", "negative": "epsilon_negative", "missed": "max_missed"}
+
+_LIMITS: dict[ClaimName, str] = {
+    "positive": "Limit the negatives among the rows called positive",
+    "negative": "Limit the positives among the rows called negative",
+    "missed": "Limit the share of all positives that is called negative",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,17 +54,18 @@ class Claim:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TriageCertificate(Result):
+class TriageCertificate(AnyCertificate):
     """Scores up to `lower` are called negative, and from `upper` positive.
 
     With probability 1 − δ, all the certified `claims` hold together. A side without a threshold calls no row, and
     its reason says why. `certified` means that at least one side has a threshold.
     """
 
-    certified: bool
+    kind = "triage"
+    plain_columns = Columns(score="score", positive_only=True)
+
     lower: float | None
     upper: float | None
-    rows: int
     positives: int
     called_negative: int
     called_positive: int
@@ -59,14 +73,9 @@ class TriageCertificate(Result):
     epsilon_positive: float | None
     epsilon_negative: float | None
     max_missed: float | None
-    delta: float
     lower_reason: ClaimReason | None
     upper_reason: ClaimReason | None
     claims: dict[ClaimName, Claim] = field(repr=False, hash=False)
-    warnings: tuple[str, ...] = ()
-    # The file and columns behind the rows, when they came from a file.
-    input: dict[str, Any] | None = field(default=None, repr=False, hash=False)
-    package_version: str = field(default=__version__, repr=False)
 
     @property
     def coverage(self) -> float:
@@ -75,24 +84,62 @@ class TriageCertificate(Result):
 
     def decide(self, scores: ArrayLike) -> NDArray[np.object_]:
         """Each row's decision: "negative", "review" or "positive". A missing or infinite score goes to review."""
-        return np.array(DECISIONS, dtype=object)[zone_codes(scores, self.lower, self.upper)]
+        return np.array(ZONES, dtype=object)[self.decision().codes(scores)]
 
+    @property
+    def certified_claims(self) -> dict[ClaimName, float]:
+        """The target of each claim that is certified."""
+        return {name: claim.target for name, claim in self.claims.items() if claim.certified}
 
-def zone_codes(scores: ArrayLike, lower: float | None, upper: float | None) -> Ints:
-    """Each row's index into `DECISIONS`."""
-    # In float32 the thresholds themselves would be rounded.
-    values = number_array(scores, "scores").astype(np.float64)
-    low, high = edges(lower, upper)
-    return np.where(np.isfinite(values), 1 + (values >= high) - (values <= low), 1)
+    def decision(self) -> Zones:
+        return Zones(self.lower, self.upper)
 
+    def check_on(self, fresh: LabelledRows, epsilon: float | None, delta: float) -> TriageCheck:
+        if epsilon is not None:
+            raise InputError("A triage certificate has a target for each claim, so it takes no epsilon.")
+        return check_zones(binary_counts(fresh.rows), self.decision(), self.certified_claims, checked_delta(delta))
 
-def edges(lower: float | None, upper: float | None) -> tuple[float, float]:
-    return -math.inf if lower is None else lower, math.inf if upper is None else upper
+    def claims_on(self, log: Log, periods: Calendar) -> Claims:
+        called = self.decision().counted(log.scores, None)
+        low = tally(log, periods, called["called_negative"], log.hits)
+        high = tally(log, periods, called["called_positive"], log.labelled - log.hits)
+        tallies = {"positive": high, "negative": low, "missed": low._replace(accepted=period_sums(periods, log.hits))}
+        targets = {str(name): target for name, target in self.certified_claims.items()}
+        overall = Tallies(*np.add(low, high))._replace(rows=low.rows)
+        return Claims("triage", targets, overall, stacked([tallies[name] for name in targets]))
 
+    def supports_claim(self) -> bool:
+        claims = self.claims
+        checked_delta(self.delta)
+        targets = checked_claims(self.epsilon_positive, self.epsilon_negative, self.max_missed)
+        share = self.own_delta / len(targets)
+        zones = (self.called_negative, self.review, self.called_positive)
+        lower, upper = edges(self.lower, self.upper)
+        if not (
+            min(zones) >= 0
+            and 0 <= self.positives <= self.rows == sum(zones)
+            and 0 < self.rows <= MOST_EXAMPLES
+            and lower < upper
+            and targets == {name: claim.target for name, claim in claims.items()}
+            and self.certified == (self.review < self.rows)
+            and (self.lower is None) == (self.called_negative == 0) == (self.lower_reason is not None)
+            and (self.upper is None) == (self.called_positive == 0) == (self.upper_reason is not None)
+            and (self.upper is None or "positive" in claims)
+            and (self.lower is None or set(claims) != {"positive"})
+            and len({claim.errors for name, claim in claims.items() if name != "positive"}) <= 1
+        ):
+            return False
+        among = {"positive": self.called_positive, "negative": self.called_negative, "missed": self.positives}
 
-def certified_claims(certificate: TriageCertificate) -> dict[ClaimName, float]:
-    """The target of each claim that is certified."""
-    return {name: claim.target for name, claim in certificate.claims.items() if claim.certified}
+        def supported(name: ClaimName, claim: Claim) -> bool:
+            if (self.upper if name == "positive" else self.lower) is None:
+                return not claim.certified and claim.bound is None
+            # The slack lets another scipy release end its search for the level a step away.
+            level = min(claim.level * (1 + 1e-6), claim_level(name, self.rows, claim.target, share) * (1 + 1e-3))
+            counted = 0 <= claim.errors <= claim.among == among[name] and claim.bound == claim.target
+            return claim.certified and counted and bool(passes(claim.errors, claim.among, claim.target, level))
+
+        return all(supported(name, claim) for name, claim in claims.items())
 
 
 def checked_claims(positive: object, negative: object, missed: object) -> dict[ClaimName, float]:
@@ -100,15 +147,11 @@ def checked_claims(positive: object, negative: object, missed: object) -> dict[C
     given = zip(TARGETS, (positive, negative, missed), strict=True)
     targets = {claim: finite_number(value, TARGETS[claim]) for claim, value in given if value is not None}
     if not targets:
-        raise InputError("Triage needs at least one target: epsilon_positive, epsilon_negative or max_missed.")
+        raise Question("Triage needs at least one target.", *(supply(TARGETS[name], _LIMITS[name]) for name in TARGETS))
     for claim, target in targets.items():
         if not SMALLEST_PROBABILITY <= target < 1:
             raise InputError(f"{TARGETS[claim]} must be above 0 and below 1 (0.05 means 5%), not {target:g}.")
     return targets
-
-
-def checked_delta(delta: object) -> float:
-    return checked_targets(DEFAULT_EPSILON, delta)[1]
 
 
 def certify_zones(counts: BinaryCounts, targets: Mapping[ClaimName, float], delta: float) -> TriageCertificate:
@@ -162,37 +205,3 @@ def _side_reason(refusals: list[ClaimRefusal]) -> ClaimReason:
     """A claim that fails by itself explains more than one that only conflicts with it."""
     reasons = sorted((refusal.reason for refusal in refusals), key=lambda reason: reason == "conflict")
     return reasons[0] if reasons else "no_target"
-
-
-def supports_claims(certificate: TriageCertificate) -> bool:
-    """Catches a changed target, δ or count. A changed threshold can only be caught against the data."""
-    it, claims = certificate, certificate.claims
-    targets = checked_claims(it.epsilon_positive, it.epsilon_negative, it.max_missed)
-    share = checked_delta(it.delta) / len(targets)
-    zones = (it.called_negative, it.review, it.called_positive)
-    lower, upper = edges(it.lower, it.upper)
-    if not (
-        min(zones) >= 0
-        and 0 <= it.positives <= it.rows == sum(zones)
-        and 0 < it.rows <= MOST_EXAMPLES
-        and lower < upper
-        and targets == {name: claim.target for name, claim in claims.items()}
-        and it.certified == (it.review < it.rows)
-        and (it.lower is None) == (it.called_negative == 0) == (it.lower_reason is not None)
-        and (it.upper is None) == (it.called_positive == 0) == (it.upper_reason is not None)
-        and (it.upper is None or "positive" in claims)
-        and (it.lower is None or set(claims) != {"positive"})
-        and len({claim.errors for name, claim in claims.items() if name != "positive"}) <= 1
-    ):
-        return False
-    among = {"positive": it.called_positive, "negative": it.called_negative, "missed": it.positives}
-
-    def supported(name: ClaimName, claim: Claim) -> bool:
-        if (it.upper if name == "positive" else it.lower) is None:
-            return not claim.certified and claim.bound is None
-        # The slack lets another scipy release end its search for the level a step away.
-        level = min(claim.level * (1 + 1e-6), claim_level(name, it.rows, claim.target, share) * (1 + 1e-3))
-        counted = 0 <= claim.errors <= claim.among == among[name] and claim.bound == claim.target
-        return claim.certified and counted and bool(passes(claim.errors, claim.among, claim.target, level))
-
-    return all(supported(name, claim) for name, claim in claims.items())

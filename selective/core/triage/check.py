@@ -1,13 +1,13 @@
 """The check of a triage certificate on new labelled rows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from selective.core.bounds import Tally
-from selective.core.check import Verdict
-from selective.core.errors import InputError
+from selective.core.check import Verdict, joint_verdict, put_to_the_test
+from selective.core.decisions import Zones
 from selective.core.results import Result
-from selective.core.triage.certificate import TriageCertificate, certified_claims, checked_delta, edges
-from selective.core.triage.counts import BinaryCounts, ClaimName
+from selective.core.triage.counts import BinaryCounts, ClaimName, edges
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,22 +40,19 @@ class TriageCheck(Result):
     warnings: tuple[str, ...] = ()
 
 
-def check_zones(counts: BinaryCounts, certificate: TriageCertificate, delta: float) -> TriageCheck:
-    delta, targets = checked_delta(delta), certified_claims(certificate)
-    if not targets:
-        raise InputError("The certificate has no threshold, so there is nothing to check.")
-    lower, upper = edges(certificate.lower, certificate.upper)
+def check_zones(counts: BinaryCounts, zones: Zones, targets: Mapping[ClaimName, float], delta: float) -> TriageCheck:
+    lower, upper = edges(zones.lower, zones.upper)
     claims = {}
     for name, target in targets.items():
-        errors, among = counts.tally(name, upper if name == "positive" else lower)
-        claims[name] = _check(int(errors), int(among), target, delta / len(targets))
-    verdicts = {claim.verdict for claim in claims.values()}
-    verdict: Verdict = "supported" if verdicts == {"supported"} else "inconclusive"
+        errors, among = map(int, counts.tally(name, upper if name == "positive" else lower))
+        finding = put_to_the_test(Tally(errors, among), among, target, delta / len(targets))
+        rate = errors / among if among else None
+        claims[name] = ClaimCheck(target=target, errors=errors, among=among, rate=rate, **finding._asdict())
     negative, positive = counts.called(lower, upper)
     return TriageCheck(
-        verdict="violated" if "violated" in verdicts else verdict,
-        lower=certificate.lower,
-        upper=certificate.upper,
+        verdict=joint_verdict([claim.verdict for claim in claims.values()]),
+        lower=zones.lower,
+        upper=zones.upper,
         rows=counts.rows,
         positives=counts.positives,
         called_negative=negative,
@@ -63,19 +60,4 @@ def check_zones(counts: BinaryCounts, certificate: TriageCertificate, delta: flo
         review=counts.rows - negative - positive,
         delta=delta,
         claims=claims,
-    )
-
-
-def _check(errors: int, among: int, target: float, level: float) -> ClaimCheck:
-    tally = Tally(errors, among)
-    supported, violated = tally.passes(target, level), tally.exceeds(target, level)
-    return ClaimCheck(
-        verdict="supported" if supported else "violated" if violated else "inconclusive",
-        target=target,
-        errors=errors,
-        among=among,
-        rate=errors / among if among else None,
-        # The inverses are rounded; the tests that decided are not.
-        lower=min(tally.lower_bound(level), 1 if violated else target) if among else None,
-        upper=min(tally.upper_bound(level), target if supported else 1) if among else None,
     )

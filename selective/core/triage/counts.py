@@ -1,13 +1,15 @@
 """A binary model's rows, sorted so that either end of the score can be counted."""
 
+import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from selective.core.arrays import Bools, number_array, require_all, require_length, whole_numbers
-from selective.core.samples.counts import Counts, SortedScores, count_rows
+from selective.core.errors import InputError
+from selective.core.samples.counts import Counts, SortedScores, checked_outcomes, checked_scores, sort_rows
+from selective.core.samples.rows import Rows
 
 # Of the rows called positive, of the rows called negative, and of all positives.
 ClaimName = Literal["positive", "negative", "missed"]
@@ -41,24 +43,22 @@ class BinaryCounts:
 
 def count_classes(scores: ArrayLike, positive: ArrayLike, counts: ArrayLike | None = None) -> BinaryCounts:
     """Check and sort labelled scores. With `counts`, `positive` is the number of positives at each score."""
-    values, labels = number_array(scores, "scores"), number_array(positive, "positive")
-    require_length(labels, len(values), "positive")
-    if counts is not None:
-        totals = whole_numbers(number_array(counts, "counts"), "counts")
-        require_length(totals, len(values), "counts")
-        found = labels * totals if labels.dtype.kind == "b" else whole_numbers(labels, "positive")
-        require_all(found <= totals, found, "positive cannot exceed counts")
-        return BinaryCounts(count_rows(values, found, totals), count_rows(values, totals - found, totals, True))
-    flags = _flags(labels)
-    high = count_rows(values, flags)
-    positives = np.negative(np.compress(flags, values), dtype=np.float64)
+    values = checked_scores(scores)
+    return binary_counts(Rows(values, *checked_outcomes(positive, counts, len(values), "positive")))
+
+
+def binary_counts(rows: Rows) -> BinaryCounts:
+    """Of rows whose `correct` says whether they are positive."""
+    if rows.evidence:
+        kinds = " and ".join(rows.evidence.kinds)
+        raise InputError(f"Triage needs independent, unweighted rows with true labels, so it cannot use {kinds}.")
+    high = sort_rows(rows.scores, rows.correct, rows.counts, lower_is_better=False)
+    if rows.counts is not None:
+        return BinaryCounts(high, sort_rows(rows.scores, rows.counts - rows.correct, rows.counts, lower_is_better=True))
+    positives = np.negative(np.compress(rows.correct, rows.scores), dtype=np.float64)
     positives.sort()
     return BinaryCounts(high, Counts(SortedScores(-high.scores.values[::-1]), SortedScores(positives), True))
 
 
-def _flags(labels: NDArray[Any]) -> Bools:
-    if labels.dtype.kind == "b":
-        return labels
-    flags = labels != 0
-    require_all(labels == flags, labels, "positive must hold 0 and 1, or False and True")
-    return flags
+def edges(lower: float | None, upper: float | None) -> tuple[float, float]:
+    return -math.inf if lower is None else lower, math.inf if upper is None else upper

@@ -5,8 +5,8 @@ import streamlit as st
 from selective.charts.lessons_on_chance import dots_chart
 from selective.core.samples.counts import Counts, count_rows
 from selective.dashboard.lessons import parts
-from selective.dashboard.settings import Settings
 from selective.dashboard.workspace import Workspace
+from selective.jobs.request import Settings
 from selective.simulation.samples import countable_dots
 from selective.wording.numbers import percent
 

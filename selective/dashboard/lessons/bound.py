@@ -4,8 +4,8 @@ import streamlit as st
 
 from selective.charts.lessons_on_chance import shrinking_bound_chart, tail_chart
 from selective.dashboard.lessons import parts
-from selective.dashboard.settings import Settings
 from selective.dashboard.workspace import Workspace
+from selective.jobs.request import Settings
 from selective.simulation.samples import DRAWS, tail_at_bound
 from selective.wording.numbers import percent_up, setting
 

@@ -6,10 +6,10 @@ import streamlit as st
 from selective.charts.lessons_on_scores import fdr_by_rank_chart, reliability_chart
 from selective.core.samples.counts import Counts, draw_sample
 from selective.dashboard.lessons import parts
-from selective.dashboard.settings import Settings
 from selective.dashboard.workspace import Workspace
 from selective.diagnostics.regions import Rise, coarse_curve, largest_rise
 from selective.diagnostics.reliability import are_probabilities, isotonic, order_preserving, reliability
+from selective.jobs.request import Settings
 from selective.simulation.populations import confident_errors
 from selective.wording.numbers import percent
 

@@ -4,16 +4,15 @@ import numpy as np
 import streamlit as st
 
 from selective.charts.lessons_on_scores import error_rates_chart, set_sizes_chart
+from selective.core.reading import Reading
 from selective.dashboard import widgets
 from selective.dashboard.lessons import parts
-from selective.dashboard.settings import Settings
 from selective.dashboard.workspace import Workspace
 from selective.inputs.class_matrix import ClassMatrix, class_matrix, has_class_matrix
-from selective.inputs.columns import Columns
-from selective.inputs.dataset import load_dataset
+from selective.inputs.dataset import open_dataset
 from selective.inputs.examples import example_source
+from selective.jobs.request import Settings
 from selective.simulation.label_sets import ANIMALS, SplitComparison, compare_on_split, look_alikes
-from selective.tables.source import FileOptions
 from selective.wording.numbers import confidence, percent, plural, setting
 
 MODELS = {"look-alikes": "Look-alike animals (simulated)", "fashion": "Fashion-MNIST"}
@@ -51,7 +50,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
 @st.cache_resource(show_spinner=False)
 def built_in(model: str) -> ClassMatrix:
     if model == "fashion":
-        return class_matrix(load_dataset(example_source("fashion_mnist"), FileOptions(), Columns()))
+        return class_matrix(open_dataset(example_source("fashion_mnist"), Reading()))
     return ClassMatrix(*look_alikes(), ANIMALS)
 
 

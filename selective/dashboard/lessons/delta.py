@@ -8,8 +8,8 @@ from selective.charts.lessons_on_chance import failures_chart, true_fdr_chart
 from selective.core.methods import METHODS
 from selective.core.samples.counts import Counts
 from selective.dashboard.lessons import parts
-from selective.dashboard.settings import Settings
 from selective.dashboard.workspace import Workspace
+from selective.jobs.request import Settings
 from selective.simulation import populations
 from selective.simulation.trials import Trials, run_trials
 from selective.wording.numbers import percent, plural, setting

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from selective.charts.drawing import Drawing
-from selective.dashboard import links, widgets
+from selective.dashboard import url, widgets
 from selective.dashboard.workspace import Workspace
 from selective.inputs.examples import EXAMPLES
 from selective.wording.numbers import percent, setting
@@ -34,10 +34,10 @@ def controls() -> st.delta_generator.DeltaGenerator:
 
 def draw_again(disabled: bool = False) -> int:
     """The seed. It lives in the URL, so a link shows the same draw."""
-    seed = links.from_url("seed", int, 0) % _LARGEST_SEED
+    seed = url.read("seed", int, 0) % _LARGEST_SEED
     if st.button("Draw again", icon=":material/casino:", disabled=disabled):
         seed += 1
-    links.to_url("seed", seed, 0)
+    url.write("seed", seed, 0)
     return seed
 
 
@@ -98,4 +98,4 @@ def table(rows: list[dict[str, str]]) -> None:
 
 
 def next_lesson(path: str) -> None:
-    links.link(path, "Next lesson")
+    url.link(path, "Next lesson")

@@ -3,15 +3,16 @@
 import streamlit as st
 
 from selective.charts.thresholds import ThresholdChart
-from selective.core.certificate import Certificate, certify_sample
+from selective.core.certificate import Certificate
+from selective.core.certifying import certify_sample
 from selective.core.inspection import missed_coverage
 from selective.core.methods.base import Step
 from selective.core.methods.sgr import step_count
 from selective.core.samples.counts import Counts
 from selective.dashboard.lessons import parts
-from selective.dashboard.settings import Settings
 from selective.dashboard.workspace import Workspace
 from selective.diagnostics.profile import profile_sample
+from selective.jobs.request import Settings
 from selective.simulation.samples import SEARCH_CASES, SEARCH_DELTA, SEARCH_EPSILON, SEARCH_ROWS, search_case
 from selective.wording import numbers
 

@@ -4,11 +4,11 @@ import numpy as np
 import streamlit as st
 
 from selective.charts.lessons_on_scores import shift_charts
-from selective.core.certificate import certify_sample
+from selective.core.certifying import certify_sample
 from selective.core.samples.counts import Counts, draw_sample
 from selective.dashboard.lessons import parts
-from selective.dashboard.settings import Settings
 from selective.dashboard.workspace import Workspace
+from selective.jobs.request import Settings
 from selective.simulation import populations
 from selective.wording.numbers import percent
 

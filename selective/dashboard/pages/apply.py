@@ -1,25 +1,24 @@
 """Apply: answer or abstain on a file of unlabelled scores."""
 
 import io
+from functools import partial
 from pathlib import PurePath
 from typing import NamedTuple
 
 import streamlit as st
 
 from selective.core.applied import Applied
-from selective.core.errors import InputError
-from selective.dashboard import widgets
-from selective.dashboard.certificate_panels import chosen_certificate
-from selective.dashboard.file_form import file_choices
-from selective.dashboard.memory import visitor_files
-from selective.dashboard.renaming import Renaming, column_names
-from selective.dashboard.settings import Settings
-from selective.dashboard.uploads import uploader
-from selective.dashboard.workspace import Draft, Workspace
-from selective.export.kinds import AnyCertificate
+from selective.core.concerns import Concern
+from selective.core.guarantee import AnyCertificate
+from selective.dashboard import session, widgets
+from selective.dashboard.card import for_new_rows
+from selective.dashboard.concerns import question
+from selective.dashboard.drafts import Draft
+from selective.dashboard.new_rows import how_to_read, uploaded, with_answers
+from selective.dashboard.session import visit
+from selective.dashboard.workspace import Workspace, attempt
 from selective.jobs.apply import Application, FirstRows
-from selective.jobs.opening import Reading
-from selective.tables.source import Source
+from selective.jobs.request import Request, Settings
 from selective.tables.table import as_text
 from selective.wording.applied import escaped
 
@@ -36,57 +35,46 @@ class _Output(NamedTuple):
 
 def show(workspace: Workspace, settings: Settings) -> None:
     st.header("Answer or abstain on new rows", anchor=False)
-    left, right = st.columns(2, gap="large")
-    with left:
-        certificate = chosen_certificate(workspace, settings, "Rule to apply", "apply_source")
-    with right:
-        about = "It needs the columns that give the score. Every row and column is kept."
-        uploader("Rows to answer (no labels needed)", "apply", _receive, about)
-        if draft := visitor_files().get("to_answer"):
-            st.text(draft.source.name)
-    if certificate and draft:
-        _answered(workspace, certificate, draft)
-
-
-def _receive(source: Source) -> None:
-    visitor_files()["to_answer"] = Draft(source)
-
-
-def _answered(workspace: Workspace, certificate: AnyCertificate, draft: Draft) -> None:
-    result, renaming = st.container(), Renaming(certificate, draft.token)
-    options = file_choices(draft.source, draft.options, draft.token, expanded=False)
-    reading, state = Reading(options, renaming.given), st.session_state
-    suffix, exact = _FORMATS[state.get("apply_format", "CSV")], state.get("exact_cells", False)
-    with result:
-        try:
-            with st.spinner("Applying the rule…"):
-                key = (draft.token, certificate, repr(reading), suffix, exact)
-                output = workspace.remember_latest(
-                    "answered", key, lambda: _apply(certificate, draft.source, reading, suffix, exact)
-                )
-        except InputError as error:
-            widgets.problem("The rule cannot be applied to this file yet.", error)
-            fits = False
-        else:
-            if fits := _verdict(output, draft):
-                _offer(output, f"{PurePath(draft.source.name).stem}-answered{suffix}", exact)
-        names = workspace.remember(("names", draft.token, repr(options)), lambda: column_names(draft.source, options))
-        renaming.show(names, expanded=not fits)
+    certificate = for_new_rows(workspace, settings)
+    about = "It needs the columns that give the score. Every row and column is kept."
+    draft = uploaded("apply", Request, "Rows to answer (no labels needed)", about)
+    if not (certificate and draft):
+        return
+    draft = with_answers(draft, certificate)
+    suffix = _FORMATS[session.widget("apply_format", "CSV")]
+    exact = session.widget("exact_cells", False)
+    with st.spinner("Applying the rule…"):
+        job = partial(_apply, draft, certificate, suffix, exact)
+        output = visit().results.remember_latest(
+            "apply", (draft.token, certificate, suffix, exact), lambda: attempt(job)
+        )
+    if isinstance(output, Concern):
+        question(draft, output, "The rule cannot be applied to this file yet.")
+    elif _verdict(output, draft):
+        _offer(output, f"{PurePath(draft.source.name).stem}-answered{suffix}", exact)
+    how_to_read(draft, certificate, output if isinstance(output, Concern) else None)
 
 
 def _offer(output: _Output, name: str, exact: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        icon = ":material/download:"
-        st.download_button("Answered file", lambda: output.content, name, on_click="ignore", icon=icon, type="primary")
-        st.radio("Save as", list(_FORMATS), horizontal=True, key="apply_format", label_visibility="collapsed")
+        widgets.download("Answered file", lambda: output.content, name, type="primary")
+        st.radio(
+            "Save as",
+            list(_FORMATS),
+            horizontal=True,
+            key="apply_format",
+            label_visibility="collapsed",
+            persist_state="session",
+        )
         if exact or output.applied.escaped_cells:
-            st.checkbox(_EXACT, key="exact_cells")
+            st.checkbox(_EXACT, key="exact_cells", persist_state="session")
     rows, added = output.preview
     widgets.table_rows(rows, extra={f"→ {name}": as_text(cells).to_pylist() for name, cells in added.items()})
 
 
-def _apply(certificate: AnyCertificate, source: Source, reading: Reading, suffix: str, exact: bool) -> _Output:
-    application, output = Application(certificate, source, reading), io.BytesIO()
+def _apply(draft: Draft, certificate: AnyCertificate, suffix: str, exact: bool) -> _Output:
+    application = Application(draft.request, certificate, draft.source)
+    output = io.BytesIO()
     applied = application.to_stream(output, suffix, exact)
     assert application.preview is not None
     return _Output(applied, output.getvalue(), application.preview, application.notes)
@@ -103,5 +91,5 @@ def _verdict(output: _Output, draft: Draft) -> bool:
     (st.success if applied.accepted and not applied.warnings else st.warning)(f"**{applied}**")
     widgets.warnings_box("Look at this before you use the answers.", applied.warnings)
     escapes = [escaped(applied.escaped_cells, f"tick “{_EXACT}”")] if applied.escaped_cells else []
-    widgets.notes([*output.notes, *escapes])
+    widgets.notes([draft.source.name, *output.notes, *escapes])
     return True

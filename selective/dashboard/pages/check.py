@@ -1,57 +1,50 @@
-"""Check: test a threshold in production, or a saved certificate, on the current data."""
+"""Check: test a threshold in production, or a certificate, on labelled rows."""
 
 import math
-from dataclasses import replace
+from typing import cast
 
 import streamlit as st
 
 from selective.charts.groups import groups_chart
+from selective.core.certificate import FdrCertificate
 from selective.core.check import Check
-from selective.core.errors import InputError
+from selective.core.concerns import Concern
 from selective.core.groups import GroupCheck
-from selective.core.methods import methods_for
+from selective.core.guarantee import AnyCertificate
 from selective.core.results import summarize
-from selective.core.triage.certificate import TriageCertificate
-from selective.dashboard import data_panel, links, tables, widgets
-from selective.dashboard.certificate_panels import describe_certificate, saved_certificate
-from selective.dashboard.concern_panels import reading_warnings
-from selective.dashboard.renaming import Renaming, column_names
-from selective.dashboard.settings import Settings
-from selective.dashboard.workspace import Draft, Workspace, pending, submit
-from selective.export.kinds import AnyCertificate
-from selective.inputs.columns import Columns
-from selective.jobs.check import AnyCheck, CollectedDifferently, check_fixed, check_saved, describe_for
-from selective.jobs.opening import Reading
-from selective.rules.rule import with_rule_columns
+from selective.dashboard import tables, url, widgets
+from selective.dashboard.card import for_new_rows
+from selective.dashboard.concerns import question, reading_warnings
+from selective.dashboard.drafts import Draft
+from selective.dashboard.new_rows import borrowed, how_to_read, uploaded, with_answers
+from selective.dashboard.session import visit
+from selective.dashboard.workspace import Workspace, attempt
+from selective.dashboard.wrong_rows import wrong_rows_table
+from selective.inputs.description import describe
+from selective.jobs.check import AnyCheck, CheckRequest, check_fixed, check_saved
+from selective.jobs.request import Settings
 from selective.wording import checks as wording
 from selective.wording import evidence, numbers
 
-_MODES = {"threshold": "A threshold", "certificate": "A saved certificate"}
+_MODES = {"certificate": "The certificate", "threshold": "A threshold that you type"}
 _ERRORS_SHOWN = 20
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
-    st.header("Does a threshold hold on these rows?", anchor=False)
+    st.header("Does it hold on fresh rows?", anchor=False)
     st.caption(f"{wording.FIXED_BEFOREHAND} {wording.repeated('Monitor')}")
-    left, right = st.columns([2, 3], vertical_alignment="center")
-    with left:
-        # Someone who has loaded a certificate most likely means that one, unless a link brings a threshold.
-        loaded = "saved_certificate" in st.session_state and "threshold" not in st.query_params
-        mode = widgets.view_control("check", _MODES, "certificate" if loaded else "threshold")
-    if mode == "threshold":
-        with right:
-            threshold = _typed_threshold(workspace)
-        if threshold is not None:
-            _fixed(workspace, settings, threshold)
+    if (
+        widgets.view_control("check", _MODES, "threshold" if url.read("threshold", str, "") else "certificate")
+        == "threshold"
+    ):
+        _fixed(workspace, settings)
         return
-    with right:
-        links.to_url("check", mode, None)
-        certificate = saved_certificate()
-    if certificate:
-        describe_certificate(certificate)
-        _adopt_unread_file(certificate)
-        if not workspace.draft.example or _example_wanted():
-            _saved(workspace, settings, certificate)
+    certificate = for_new_rows(workspace, settings)
+    draft = uploaded(
+        "check", CheckRequest, "Fresh labelled rows to test it on", "They are read as the certificate's were."
+    )
+    if certificate and (draft := draft or borrowed("check", CheckRequest, workspace, certificate)):
+        _saved(with_answers(draft, certificate), certificate, settings)
 
 
 def _typed_threshold(workspace: Workspace) -> float | None:
@@ -67,65 +60,42 @@ def _typed_threshold(workspace: Workspace) -> float | None:
     return threshold if math.isfinite(threshold) else None
 
 
-def _fixed(workspace: Workspace, settings: Settings, threshold: float) -> None:
-    check = check_fixed(workspace.dataset, threshold, settings.epsilon, settings.delta)
+def _fixed(workspace: Workspace, settings: Settings) -> None:
+    if workspace.missing:
+        st.warning("Your labelled file is gone, since uploads are never saved. Upload it again in the sidebar.")
+        return
+    if (threshold := _typed_threshold(workspace)) is None:
+        return
+    dataset = workspace.dataset
+    check = check_fixed(CheckRequest(threshold=threshold, epsilon=settings.epsilon, delta=settings.delta), dataset)
     # Whichever pages were visited, each method's threshold is one that these rows choose.
-    for method in methods_for(workspace.dataset.sample) if not workspace.won else ():
-        workspace.certificate(settings._replace(method=method.name))
-    if check.accepted in {*workspace.chosen_here, workspace.certificate(settings).accepted} - {0}:
+    chosen = {each.accepted for each in workspace.by_each_method(settings)} | workspace.chosen_here
+    if check.accepted and check.accepted in chosen:
         st.warning(wording.CHOSEN_HERE)
-    reading_warnings(workspace.dataset)
+    reading_warnings(workspace.draft, dataset.concerns)
     _single(check, workspace)
+    st.text(f"{'The example' if workspace.draft.example else 'On'} {dataset.name}: {describe(dataset)}")
 
 
-def _example_wanted() -> bool:
-    st.warning("**Upload the labelled rows to test it on.** The example's rows say nothing about your certificate.")
-    data_panel.upload_box("Labelled rows to test it on", "rows")
-    return st.checkbox("Try it on the example's rows all the same")
+def _saved(draft: Draft, certificate: AnyCertificate, settings: Settings) -> None:
+    request = cast(CheckRequest, draft.request).revised(_targets(certificate, settings))
 
+    def job() -> tuple[AnyCheck, Workspace]:
+        check, dataset = check_saved(request, certificate, draft.source)
+        return check, Workspace(draft, dataset)
 
-def _adopt_unread_file(certificate: AnyCertificate) -> None:
-    """A file that is unclear on its own may be clear in the certificate's way."""
-    draft = pending()
-    if draft is None or draft.given != Columns() or st.session_state.get("tried_unread") == (draft.token, certificate):
-        return
-    st.session_state["tried_unread"] = draft.token, certificate
-    try:
-        dataset = check_saved(certificate, draft.source, Reading(draft.options)).dataset
-    except InputError:
-        return
-    submit(draft.revised(dataset.options, replace(dataset.columns, group=None, group_by_prediction=False)))
-    st.rerun()
-
-
-def _saved(workspace: Workspace, settings: Settings, certificate: AnyCertificate) -> None:
-    draft, renaming = workspace.draft, Renaming(certificate, workspace.draft.token)
-    # Only what the visitor chose overrules the certificate, as on the command line. Its rule always gives the score.
-    reading = Reading(draft.options, with_rule_columns(draft.given, replace(renaming.given, count=draft.given.count)))
-    targets, plain = _targets(certificate, settings), st.session_state.get(f"plain_{draft.token}", False)
-    try:
-        key = (certificate, repr(reading), *targets.values(), plain)
-        check, read = workspace.remember_latest(
-            "check", key, lambda: _checked(certificate, draft, reading, targets, plain)
-        )
-    except InputError as error:
-        widgets.problem("The certificate does not fit this file yet.", error)
-        fits, ask_plain = False, isinstance(error, CollectedDifferently)
-        links.link("data", "Say what was right, or how the rows were collected")
+    key = (draft.token, certificate, request.epsilon, request.delta)
+    found = visit().results.remember_latest("check", key, lambda: attempt(job))
+    if isinstance(found, Concern):
+        question(draft, found, "The certificate does not fit this file yet.")
     else:
-        fits, ask_plain = True, plain
-        _result(check, read)
-    if ask_plain:
-        st.checkbox("These rows are a plain random sample, with no weights or clusters", key=f"plain_{draft.token}")
-    names = workspace.remember(
-        "names", lambda: draft.table.names if draft.table else column_names(draft.source, draft.options)
-    )
-    renaming.show(names, expanded=not fits)
+        _result(*found)
+    how_to_read(draft, certificate, found if isinstance(found, Concern) else None)
 
 
 def _targets(certificate: AnyCertificate, settings: Settings) -> dict[str, float]:
     """The sidebar's, if the visitor asks for them."""
-    if isinstance(certificate, TriageCertificate):
+    if not isinstance(certificate, FdrCertificate):
         st.caption("Checked at the certificate's own targets and δ. The sidebar's are not used.")
         return {}
     if (certificate.epsilon, certificate.delta) == (settings.epsilon, settings.delta):
@@ -133,22 +103,21 @@ def _targets(certificate: AnyCertificate, settings: Settings) -> dict[str, float
     own = f"ε = {certificate.epsilon:g}, δ = {certificate.delta:g}"
     sidebar = f"ε = {settings.epsilon:g}, δ = {settings.delta:g}"
     options = {"own": f"The certificate's own {own}", "sidebar": f"The sidebar's {sidebar}"}
-    chosen = st.radio("Check at", list(options), format_func=options.__getitem__, key="check_targets", horizontal=True)
+    chosen = st.radio(
+        "Check at",
+        list(options),
+        format_func=options.__getitem__,
+        key="check_targets",
+        horizontal=True,
+        persist_state="session",
+    )
     return {"epsilon": settings.epsilon, "delta": settings.delta} if chosen == "sidebar" else {}
-
-
-def _checked(
-    certificate: AnyCertificate, draft: Draft, reading: Reading, targets: dict[str, float], plain: bool
-) -> tuple[AnyCheck, Workspace]:
-    check, dataset = check_saved(certificate, draft.source, reading, independent_rows=plain, **targets)  # type: ignore[arg-type]
-    return check, Workspace(draft, dataset)
 
 
 def _result(check: AnyCheck, read: Workspace) -> None:
     if wording.SAME_ROWS in check.warnings:
         st.warning(wording.SAME_ROWS)
-    others = tuple(concern for concern in read.dataset.concerns if concern.text != wording.SAME_ROWS)
-    reading_warnings(replace(read.dataset, concerns=others))
+    reading_warnings(read.draft, [concern for concern in read.dataset.concerns if concern.text != wording.SAME_ROWS])
     if isinstance(check, Check):
         _single(check, read)
     else:
@@ -160,7 +129,7 @@ def _result(check: AnyCheck, read: Workspace) -> None:
         elif check.groups:
             widgets.chart(groups_chart(check.groups, check.epsilon))
             tables.show(tables.check_rows(check.groups))
-    st.text(f"In the certificate's way: {describe_for(check, read.dataset)}")
+    st.text(f"{read.dataset.name}: {describe(read.dataset)}")
 
 
 def _single(check: Check, read: Workspace) -> None:
@@ -182,4 +151,4 @@ def _single(check: Check, read: Workspace) -> None:
     widgets.chart(read.chart().check(check))
     if check.errors:
         st.markdown("#### The most confident wrong answers")
-        widgets.table_rows(*read.dataset.confident_errors(check.threshold, _ERRORS_SHOWN))
+        wrong_rows_table(read, check.threshold, _ERRORS_SHOWN)

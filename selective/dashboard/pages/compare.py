@@ -1,59 +1,150 @@
 """Compare: several scores or models, and the methods."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from selective.charts.candidates import candidates_chart
-from selective.core.errors import InputError
-from selective.core.methods import methods_for
-from selective.dashboard import links, tables, widgets
-from selective.dashboard.candidate_picker import CandidatePicker
-from selective.dashboard.comparison import Comparison, adopt, adopted
-from selective.dashboard.concern_panels import reading_warnings
-from selective.dashboard.settings import Settings
-from selective.dashboard.workspace import Workspace, current
+from selective.dashboard import session, tables, widgets
+from selective.dashboard.card import use_button
+from selective.dashboard.concerns import question, reading_warnings
+from selective.dashboard.drafts import Draft
+from selective.dashboard.forms.parts import choice
+from selective.dashboard.forms.reading import reading_form
+from selective.dashboard.session import visit
+from selective.dashboard.workspace import Contest, Stopped, Workspace, read_draft
+from selective.inputs import names
+from selective.inputs.dataset import Dataset
+from selective.inputs.examples import EXAMPLES
+from selective.jobs.candidates import AS_READ
+from selective.jobs.request import Request, Settings
+from selective.tables.headers import words
 from selective.wording import certificates as wording
 from selective.wording import numbers, refusals
 
 _VIEWS = {"candidates": "Scores and models", "methods": "Methods"}
+_MOST_SUGGESTED = 20
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
-    # Candidates come from the file as it was read, whichever of them the other pages show.
-    picker = CandidatePicker(current() or workspace)
-    view = widgets.view_control("view", _VIEWS, "candidates" if picker.has_candidates else "methods")
-    if view == "methods":
+    contest = visit().contest
+    draft = contest.draft if contest.draft.compares else contest.own.remember("suggested", lambda: _suggested(contest))
+    if widgets.view_control("view", _VIEWS, "candidates" if draft.compares else "methods") == "methods":
         _methods(workspace, settings)
         return
     st.header("Which score or model answers most?", anchor=False)
-    result = st.container()
-    picker.show()
-    with result:
-        try:
-            with st.spinner("Certifying each candidate…"):
-                comparison = picker.comparison()
-                if comparison:
-                    _candidates(comparison, settings)
-                else:
-                    st.info(
-                        "Choose two or more score columns below, or a column of models, or add another model's file."
-                    )
-        except InputError as error:
-            widgets.problem("These candidates cannot be compared.", error)
-
-
-def _candidates(comparison: Comparison, settings: Settings) -> None:
-    certificate = comparison.certificate(settings)
-    profiles = {name: workspace.profile for name, workspace in comparison.workspaces.items()}
-    reading_warnings(comparison.winner(settings).dataset)
-    with st.container(horizontal=True, vertical_alignment="center", key="winner"):
-        if not certificate.certified:
-            st.warning("**No candidate has a certified threshold.** The table says why.")
+    with st.spinner("Certifying each candidate…"):
+        found = contest if draft is contest.draft else contest.own.remember("preview", lambda: read_draft(draft))
+        if isinstance(found, Stopped):
+            question(*found, "These candidates cannot be compared yet.")
+        elif len(found.candidates) > 1:
+            _candidates(found, settings)
         else:
+            st.info("Choose two or more score columns below, or a column of models, or add another model's file.")
+    _picker(draft, contest.own.dataset)
+
+
+def _suggested(contest: Contest) -> Draft:
+    """The file's plausible candidates. They reach the other pages once the visitor uses or changes them."""
+    draft, dataset = contest.draft, contest.own.dataset
+    if draft.scores is not None:
+        return draft
+    example = EXAMPLES[draft.example].candidates if draft.example else ()
+    scores = (example or (dataset.columns.score or AS_READ, *dataset.other_scores))[:_MOST_SUGGESTED]
+    if len(scores) > 1:
+        return replace(draft, scores={name: _usual_direction(dataset, name) for name in scores})
+    models = [name for name in dataset.group_columns if "model" in words(name)]
+    return draft.revised({"model": models[0]}) if models else draft
+
+
+def _usual_direction(dataset: Dataset, name: str) -> str:
+    is_own = name in (dataset.columns.score, AS_READ)
+    return "lower" if (dataset.columns.lower_is_better if is_own else names.is_uncertainty(name)) else "higher"
+
+
+def _picker(draft: Draft, dataset: Dataset) -> None:
+    scores = dict(draft.scores or {})
+    # A choice that raised a question is not in force, so the boxes go back.
+    stopped = visit().stopped
+    key = draft.token + (stopped.draft.token if stopped else "")
+
+    def choose_scores() -> None:
+        chosen = {name: scores.get(name) or _usual_direction(dataset, name) for name in session.widget(f"scores_{key}")}
+        visit().submit(replace(draft, scores=chosen))
+
+    def choose_directions() -> None:
+        lower = session.widget(f"lower_{key}")
+        visit().submit(replace(draft, scores={name: "lower" if name in lower else "higher" for name in scores}))
+
+    def choose_model() -> None:
+        visit().submit(replace(draft.revised({"model": session.widget(f"model_{key}")}), scores={}))
+
+    spare = [name for name in dataset.table.names if name not in dataset.columns.used]
+    offered = list(dict.fromkeys([*scores, dataset.columns.score or AS_READ, *dataset.other_scores, *spare]))
+    columns = [name for name in scores if name != AS_READ]
+    lower = [name for name in columns if scores[name] == "lower"]
+    left, right = st.columns(2, gap="large")
+    with left:
+        stacked = bool(draft.model)
+        st.multiselect(
+            "Score columns",
+            offered,
+            list(scores),
+            key=f"scores_{key}",
+            on_change=choose_scores,
+            disabled=stacked,
+            placeholder="The score as read",
+        )
+        st.multiselect(
+            "Lower is better in", columns, lower, key=f"lower_{key}", on_change=choose_directions, disabled=stacked
+        )
+    with right:
+        models = list(dict.fromkeys(filter(None, [draft.model, *dataset.group_columns])))
+        about = "For a file that holds several models' rows, one below another."
+        choice(
+            "Or a column that names the model",
+            models,
+            draft.model,
+            f"model_{key}",
+            "None",
+            help=about,
+            on_change=choose_model,
+        )
+        about = "Labelled scores of another model, from the same kind of data. It is read as the first file is."
+        widgets.uploader(
+            "Add another model's file",
+            "model",
+            lambda source: visit().submit(draft.with_file(Draft("further", source, Request()))),
+            about,
+        )
+    for other in draft.further:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(other.source.name)
+            st.button(
+                "Remove", key=f"remove_{other.file_id}", on_click=visit().submit, args=(draft.without_file(other),)
+            )
+        if other.table and not stopped:
+            with st.expander("Say how to read that file"):
+                reading_form(other, other.table.names)
+
+
+def _candidates(contest: Contest, settings: Settings) -> None:
+    winner = contest.shown(settings)
+    certified = winner.certified(settings)
+    certificate = certified.certificate
+    profiles = {name: each.profile for name, each in contest.candidates.items()}
+    reading_warnings(winner.draft, winner.dataset.concerns)
+
+    def adopt() -> None:
+        if contest is not visit().contest:
+            visit().submit(contest.draft)
+
+    with st.container(horizontal=True, vertical_alignment="center", key="winner"):
+        if certificate.certified:
             st.text(f"{certificate.chosen} answers most: {numbers.percent(certificate.coverage)}.", width="content")
-            if adopted() is comparison:
-                links.link("save", "It is the current certificate. Save it")
-            else:
-                st.button("Make it the current certificate", on_click=adopt, args=(comparison,), type="primary")
+            use_button(certified, winner.draft, adopt)
+        else:
+            st.warning("**No candidate has a certified threshold.** The table says why.")
     st.caption(wording.shared_among(len(profiles)) + " Choose the candidates themselves before looking.")
     widgets.chart(candidates_chart(profiles, certificate))
     parts = zip(tables.part_rows(certificate.candidates, "Candidate"), profiles.values(), strict=True)
@@ -64,15 +155,9 @@ def _candidates(comparison: Comparison, settings: Settings) -> None:
 
 def _methods(workspace: Workspace, settings: Settings) -> None:
     st.header("What would each method certify?", anchor=False)
-    reading_warnings(workspace.dataset)
+    reading_warnings(workspace.draft, workspace.dataset.concerns)
     sample = workspace.dataset.sample
-    # A winner's methods are compared on it alone, since another method may have another winner.
-    alone = (
-        workspace.remember("alone", lambda: Workspace(workspace.draft, workspace.dataset))
-        if workspace.won
-        else workspace
-    )
-    certificates = [alone.certificate(settings._replace(method=method.name)) for method in methods_for(sample)]
+    certificates = workspace.by_each_method(settings)
     rows = [
         {
             "Method": f"**{each.method}**",

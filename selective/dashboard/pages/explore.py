@@ -8,13 +8,15 @@ from selective.charts.risk_coverage import risk_coverage
 from selective.charts.threshold_spec import PICK
 from selective.core.certificate import Certificate
 from selective.core.inspection import inspect_threshold, missed_coverage
-from selective.dashboard import links, widgets
-from selective.dashboard.concern_panels import reading_warnings
-from selective.dashboard.settings import Settings
-from selective.dashboard.workspace import Workspace, submit
-from selective.dashboard.wrong_rows import wrong_rows
-from selective.inputs.concerns import mend_reversed
-from selective.jobs.advice import hints
+from selective.dashboard import session, url, widgets
+from selective.dashboard.card import use_button
+from selective.dashboard.concerns import reading_warnings
+from selective.dashboard.session import visit
+from selective.dashboard.workspace import Workspace
+from selective.dashboard.wrong_rows import rises
+from selective.jobs.advice import advice_on, mend_reversed
+from selective.jobs.certify import Certified
+from selective.jobs.request import Settings
 from selective.wording import certificates as wording
 from selective.wording import evidence, numbers
 from selective.wording.refusals import refusal
@@ -28,26 +30,29 @@ _FOLLOW_UP: dict[str, tuple[str, str, dict[str, str]]] = {
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
-    certificate = workspace.certificate(settings)
+    certified = workspace.certified(settings)
+    certificate = certified.certificate
     with st.container(gap="xsmall"):
-        reading_warnings(workspace.dataset)
+        reading_warnings(workspace.draft, workspace.dataset.concerns)
         st.subheader(wording.verdict(certificate, workspace.dataset.counts), anchor=False)
-        elsewhere = " **This page shows one threshold for all rows, not the current certificate.**"
-        st.caption(wording.assumptions_in_brief(certificate) + elsewhere * bool(workspace.choice))
+        st.caption(wording.assumptions_in_brief(certificate))
         if certificate.certified:
             _figures(workspace, certificate)
         else:
             _refusal(workspace, certificate)
-        _advice(workspace, certificate)
-    wrong_rows(workspace, _charts(workspace, certificate))
-    links.link("save", "Save the certificate and a report")
+        _advice(certified)
+    picked = _charts(workspace, certificate)
+    use_button(certified, workspace.draft)
+    rises(workspace, picked)
 
 
 def _figures(workspace: Workspace, certificate: Certificate) -> None:
     assert certificate.threshold is not None
     threshold = numbers.short_threshold(certificate.threshold, workspace.dataset.counts)
-    known, left_out = certificate.evidence, workspace.dataset.labelled.left_out
-    rows = evidence.covered(known, certificate.accepted, certificate.rows) + f", {left_out:,} left out" * bool(left_out)
+    known = certificate.evidence
+    rows = evidence.covered(known, certificate.accepted, certificate.rows + certificate.unscored)
+    if (left_out := workspace.dataset.labelled.left_out) and not certificate.unscored:
+        rows += f", {left_out:,} left out"
     rate = evidence.rate_name(known)
     widgets.figures(
         (
@@ -74,28 +79,29 @@ def _figures(workspace: Workspace, certificate: Certificate) -> None:
 
 def _refusal(workspace: Workspace, certificate: Certificate) -> None:
     dataset, draft = workspace.dataset, workspace.draft
-    remedy = mend_reversed(dataset.columns) if certificate.reason == "reversed_score" else None
+    # A candidate's direction is set on Compare.
+    remedy = mend_reversed(dataset.columns) if certificate.reason == "reversed_score" and not draft.scores else None
     cause, *next_steps = refusal(certificate, "switch with the button below" if remedy else None, dataset.counts)
     st.warning("  \n".join([f"**{cause}**", *next_steps]))
     if remedy:
         with st.container(horizontal=True, vertical_alignment="center"):
-            turned = draft.revised(draft.options, remedy.columns(draft.given))
-            st.button("Switch", on_click=submit, args=(turned,), type="primary")
+            st.button("Switch", on_click=lambda: visit().submit(draft.revised(remedy.changes)), type="primary")
             st.text(remedy.title)
     elif certificate.reason == "too_few_rows" and not certificate.evidence:
-        links.link("plan", "Plan how many labels to collect")
+        url.link("plan", "Plan how many labels to collect")
 
 
-def _advice(workspace: Workspace, certificate: Certificate) -> None:
+def _advice(certified: Certified[Certificate]) -> None:
+    certificate = certified.certificate
     widgets.notes(wording.cautions(certificate))
-    lines = [(text, *_FOLLOW_UP[topic]) for topic, text in hints(certificate, workspace.dataset, "Triage")]
-    if (coverage := missed_coverage(workspace.dataset.sample, certificate)) is not None:
+    lines = [(text, *_FOLLOW_UP[topic]) for topic, text in advice_on(certified, "Triage")]
+    if (coverage := missed_coverage(certified.dataset.sample, certificate)) is not None:
         missed = f"The binary search missed thresholds that pass, with a coverage of up to {numbers.percent(coverage)}."
         lines.append((missed, "compare", "Compare with uniform, which tries them all", {"view": "methods"}))
     for text, path, label, query in lines:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(text, width="content")
-            links.link(path, label, **query)
+            url.link(path, label, **query)
 
 
 def _charts(workspace: Workspace, certificate: Certificate) -> float | None:
@@ -125,7 +131,7 @@ def _charts(workspace: Workspace, certificate: Certificate) -> float | None:
             _inspect(workspace, certificate, picked)
     drawing = workspace.chart(_SPACINGS[axis]).certificate(certificate, picked, full)  # type: ignore[arg-type]
     about = "FDR, its bound and coverage against τ"
-    widgets.chart(drawing, key=f"chart_{token}", on_select="rerun", selection_mode=PICK, alt=about)
+    widgets.chart(drawing, key=_chart_key(workspace), on_select="rerun", selection_mode=PICK, alt=about)
     return picked
 
 
@@ -135,12 +141,17 @@ def _inspect(workspace: Workspace, certificate: Certificate, picked: float) -> N
     with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall"):
         found = wording.inspected(inspection, certificate, workspace.dataset.counts)
         st.markdown(f":blue-background[{found}]", width="content")
-        links.link("check", "Check it", threshold=repr(picked))
+        url.link("check", "Check it", threshold=repr(picked))
+
+
+def _chart_key(workspace: Workspace) -> str:
+    """A click on one candidate says nothing of the next winner."""
+    return f"chart_{workspace.draft.token}_{hash(workspace.candidate)}"
 
 
 def _picked(workspace: Workspace) -> float | None:
     try:
-        threshold = float(st.session_state[f"chart_{workspace.draft.token}"]["selection"][PICK][0]["exact"])
+        threshold = float(session.widget(_chart_key(workspace))["selection"][PICK][0]["exact"])
     except (LookupError, TypeError, ValueError):
         return None
     return threshold if math.isfinite(threshold) else None

@@ -8,76 +8,124 @@ import pyarrow as pa
 import streamlit as st
 
 from selective.charts.monitor import monitor_chart
-from selective.core.errors import InputError
+from selective.core.concerns import Concern
+from selective.core.guarantee import AnyCertificate
 from selective.core.monitor.alarms import Monitoring
-from selective.core.monitor.log import DEFAULT_EVERY, EVERY, Every
-from selective.dashboard import widgets
-from selective.dashboard.messages import ErrorMessage
-from selective.dashboard.monitor_inputs import Inputs, LogForm, ask_for_inputs
-from selective.dashboard.renaming import column_names
-from selective.dashboard.settings import Settings
-from selective.dashboard.workspace import Workspace
-from selective.inputs.dates import ORDERS, DateOrder, OrderQuestion
-from selective.jobs.monitor import Watched, time_columns, watch
-from selective.jobs.monitor_log import OpenLog, open_log
-from selective.jobs.opening import Reading
+from selective.core.monitor.log import DEFAULT_EVERY, EVERY
+from selective.core.reading import Reading
+from selective.dashboard import session, url, widgets
+from selective.dashboard.card import describe_certificate, for_new_rows
+from selective.dashboard.concerns import question, reading_warnings
+from selective.dashboard.data_panel import UPLOAD
+from selective.dashboard.drafts import Draft
+from selective.dashboard.new_rows import borrowed, how_to_read, uploaded, with_answers
+from selective.dashboard.session import Kept, visit
+from selective.dashboard.workspace import Workspace, attempt
+from selective.inputs.dataset import Dataset, open_dataset
+from selective.inputs.dates import date_columns
+from selective.inputs.examples import example_source
+from selective.jobs.certify import certify_overall
+from selective.jobs.monitor import MonitorRequest, OpenLog, Watched, open_log, time_columns, watch
+from selective.jobs.request import Settings
 from selective.wording import monitor as wording
 from selective.wording import numbers
 
+# The rows that drift come from the same model as the calibrated ones.
+_EXAMPLE = "drifting"
+_EXAMPLE_CERTIFIED_ON = "calibrated"
+
 
 def show(workspace: Workspace, settings: Settings) -> None:
+    """The visitor's certificate never meets the example's rows, nor the example's certificate the visitor's."""
     st.header("Is it still holding?", anchor=False)
-    if (inputs := ask_for_inputs(workspace, settings)) is None:
+    log = UPLOAD if "monitor" in visit().uploads else url.read("log", str, "")
+    in_the_sidebar = workspace.draft.example == _EXAMPLE and not (log or visit().kept or workspace.missing)
+    if log == "example" or in_the_sidebar:
+        _example(settings)
         return
-    top, form, draft = st.container(), LogForm(inputs), inputs.draft
-    reading = form.reading()
-    with top:
-        bad_rows, fits = 0, True
-        try:
-            _watch(workspace, inputs, reading)
-        except InputError as error:
-            message = ErrorMessage.of(error)
-            widgets.problem("These rows cannot be monitored yet.", message)
-            bad_rows, fits = message.bad_rows, isinstance(error, OrderQuestion)
-        form.offer_skipping(bad_rows)
-        key = ("names", draft.token, repr(reading.options))
-        form.show(workspace.remember(key, lambda: column_names(draft.source, reading.options)), not (fits or bad_rows))
+    url.write("log", UPLOAD if log == UPLOAD else None)
+    certificate = for_new_rows(workspace, settings)
+    draft = _log_box("Dated rows since it went into use")
+    if draft is None and log == UPLOAD:
+        st.warning("Your file of dated rows is gone, since uploads are never saved. Upload it again.")
+    elif draft is None and certificate and workspace.remember("dated", lambda: _is_dated(workspace.dataset)):
+        draft = borrowed("monitor", MonitorRequest, workspace, certificate)
+    if draft is None:
+        st.info("Monitoring needs rows with a date, the score and, where it is known, what was right.")
+        st.button("Try the example that drifts", on_click=url.write, args=("log", "example"))
+    elif certificate:
+        _monitor(with_answers(draft, certificate), certificate)
 
 
-def _watch(workspace: Workspace, inputs: Inputs, reading: Reading) -> None:
-    certificate, draft = inputs
-    key = (draft.token, certificate, repr(reading))
+def _log_box(label: str) -> Draft | None:
+    about = "Every row since monitoring began. One with a blank outcome informs coverage."
+    return uploaded("monitor", MonitorRequest, label, about)
+
+
+def _is_dated(dataset: Dataset) -> bool:
+    return bool(date_columns(dataset.table, dataset.columns.used))
+
+
+def _example(settings: Settings) -> None:
+    def certify() -> AnyCertificate:
+        return certify_overall(open_dataset(example_source(_EXAMPLE_CERTIFIED_ON), Reading()), settings).certificate
+
+    certificate = visit().results.remember(("monitor example", settings), certify)
+    with st.container(border=True, key="card", gap="xsmall"):
+        describe_certificate(Kept(certificate, is_example=True), "The example's certificate")
+        st.caption("It follows the sidebar's settings. Your own certificate is untouched, and watches your own rows.")
+    if certificate.certified:
+        draft = Draft("monitor", example_source(_EXAMPLE), MonitorRequest(), file_id=_EXAMPLE)
+        _monitor(with_answers(draft, certificate), certificate)
+    _log_box("Your own dated rows")
+
+
+def _monitor(draft: Draft, certificate: AnyCertificate) -> None:
+    watched = _watch(draft, certificate)
+    if isinstance(watched, Concern):
+        question(draft, watched, "These rows cannot be monitored yet.")
+    how_to_read(draft, certificate, watched if isinstance(watched, Concern) else None)
+
+
+def _watch(draft: Draft, certificate: AnyCertificate) -> Watched | Concern:
+    results, request = visit().results, cast(MonitorRequest, draft.request)
+    key = (draft.file_id, repr(draft.reading), certificate)
     with st.spinner("Reading the rows…"):
-        opened = workspace.remember_latest("log", key, lambda: open_log(certificate, draft.source, reading))
-    controls = st.container(horizontal=True, vertical_alignment="bottom")
-    with controls:
-        every = cast(Every, widgets.view_control("every", {each: f"By {each}" for each in EVERY}, DEFAULT_EVERY))
-        time = _time_box(opened, workspace.remember(("dates", key), lambda: time_columns(opened)), draft.token)
-    order_key = f"order_{draft.token}_{time}"
-    order: DateOrder | None = st.session_state.get(order_key)
-    if order:
-        with controls:
-            _order_box(order_key)
-    try:
-        watched = workspace.remember_latest(
-            "watched", (key, time, every, order), lambda: watch(opened, time, every, None, order)
+        opened = results.remember_latest(
+            "log", key, lambda: attempt(lambda: open_log(request, certificate, draft.source))
         )
-    except OrderQuestion:
-        with controls:
-            _order_box(order_key)
-        raise
-    with controls:
+    if isinstance(opened, Concern):
+        return opened
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        every = widgets.view_control("every", {each: f"By {each}" for each in EVERY}, DEFAULT_EVERY)
+        _time_box(draft, opened, results.remember(("dates", key), lambda: time_columns(opened)))
+        request = request.revised({"every": every})
+        watched = results.remember_latest(
+            "watched", (key, draft.token, every), lambda: attempt(lambda: watch(request, opened))
+        )
+        if isinstance(watched, Concern):
+            return watched
         claim = _claim_box(watched.result)
-    _result(watched, claim, draft.source.name)
+    _result(watched, claim, draft)
+    return watched
 
 
-def _time_box(opened: OpenLog, likely: list[str], token: str) -> str | None:
-    names, index = list(dict.fromkeys([*likely, *opened.file.table.names])), 0 if len(likely) == 1 else None
-    return st.selectbox("Dates", names, index, key=f"time_{token}", width=200, persist_state="session")
+def _time_box(draft: Draft, opened: OpenLog, likely: list[str]) -> None:
+    available = list(dict.fromkeys([*likely, *opened.file.table.names]))
+    chosen = cast(MonitorRequest, draft.request).time or (likely[0] if len(likely) == 1 else None)
+    key = f"time_{draft.token}"
 
+    def choose() -> None:
+        visit().submit(draft.revised({"time": session.widget(key), "date_order": None}))
 
-def _order_box(key: str) -> None:
-    st.selectbox("Written as", list(ORDERS), None, ORDERS.__getitem__, key=key, width=200, persist_state="session")
+    st.selectbox(
+        "Dates",
+        available,
+        available.index(chosen) if chosen in available else None,
+        key=key,
+        width=200,
+        on_change=choose,
+    )
 
 
 def _claim_box(result: Monitoring) -> str:
@@ -109,10 +157,10 @@ def _claims_table(result: Monitoring) -> None:
     st.dataframe(pa.Table.from_pylist(rows), hide_index=True, column_config=columns, placeholder="none")
 
 
-def _result(watched: Watched, claim: str, name: str) -> None:
-    result = watched.result
+def _result(watched: Watched, claim: str, draft: Draft) -> None:
+    result, name = watched.result, draft.source.name
     (st.error if result.alarm else st.info)(f"**{wording.verdict(result)}**")
-    widgets.warnings_box("Look at this before you rely on it.", result.warnings)
+    reading_warnings(draft, watched.concerns, "Look at this before you rely on it.")
     widgets.chart(monitor_chart(result, claim))
     if result.kind != "single":
         _claims_table(result)
@@ -121,11 +169,9 @@ def _result(watched: Watched, claim: str, name: str) -> None:
         f"The bars are {numbers.confidence(result.delta)} intervals for one {result.every} alone. "
         f"{wording.same_start(result)} The targets and δ are the certificate's. {wording.ASSUMPTIONS_IN_BRIEF}"
     )
-    st.download_button(
+    widgets.download(
         "Result (JSON)",
         lambda: json.dumps(watched.document(), indent=2) + "\n",
         f"{PurePath(name).stem}-monitoring.json",
         "application/json",
-        on_click="ignore",
-        icon=":material/download:",
     )

@@ -6,42 +6,63 @@ import streamlit as st
 
 from selective.charts.planning import chance_chart, tradeoff_chart
 from selective.core.errors import InputError
-from selective.core.planning import plan_sample, tradeoff_sample
+from selective.core.reading import Columns
 from selective.dashboard import widgets
-from selective.dashboard.settings import Settings
+from selective.dashboard.session import visit
 from selective.dashboard.workspace import Workspace
+from selective.inputs.dataset import Dataset
+from selective.jobs.plan import labels_needed, tradeoff
+from selective.jobs.request import Settings
 from selective.wording import plans
 from selective.wording.certificates import CHOOSING_AFTERWARDS
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
+    dataset = _as_kept(workspace)
+    if dataset.columns.grouped:
+        grouping = repr(dataset.columns.group) if dataset.columns.group else "predicted class"
+        st.text(f"For one threshold per {grouping}, as in the kept certificate.")
     left, right = st.columns(2, gap="large")
     with left:
-        _tradeoff(workspace, settings)
+        _tradeoff(workspace, dataset, settings)
     with right:
-        _labels(workspace, settings)
+        _labels(workspace, dataset, settings)
 
 
-def _tradeoff(workspace: Workspace, settings: Settings) -> None:
-    sample, (epsilon, delta, method) = workspace.dataset.sample, settings
+def _as_kept(workspace: Workspace) -> Dataset:
+    """The sidebar's rows, in the groups of the kept certificate if they have those."""
+    kept = visit().kept
+    columns = kept.certificate.provenance.columns if kept and kept.certificate.provenance else Columns()
+    if columns.group_by_prediction or (columns.group and columns.group in workspace.dataset.group_columns):
+        grouped = workspace.grouped(columns.group)
+        if isinstance(grouped, Dataset):
+            return grouped
+    return workspace.dataset
+
+
+def _tradeoff(workspace: Workspace, dataset: Dataset, settings: Settings) -> None:
+    epsilon, delta, method = settings
     st.header("What does a stricter ε cost?", anchor=False)
     with st.spinner("Trying each ε…"):
-        points = workspace.remember(("tradeoff", delta, method), lambda: tradeoff_sample(sample, delta, method, None))
-    own = tradeoff_sample(sample, delta, method, [epsilon])
+        points = workspace.remember(
+            ("tradeoff", repr(dataset.columns), delta, method), lambda: tradeoff(dataset, settings)
+        )
+    own = tradeoff(dataset, settings, [epsilon])
     widgets.chart(tradeoff_chart(sorted({*points, *own}, key=lambda point: point.epsilon), epsilon))
     st.caption(f"The coverage that {method} certifies on these rows. {CHOOSING_AFTERWARDS}")
 
 
-def _labels(workspace: Workspace, settings: Settings) -> None:
-    sample = workspace.dataset.sample
+def _labels(workspace: Workspace, dataset: Dataset, settings: Settings) -> None:
     st.header("How many labels do I need?", anchor=False)
-    shared: dict[str, Any] = {"bind": "query-params", "disabled": sample.evidence is not None}
+    group = st.selectbox("In the group", list(dataset.groups)) if dataset.columns.grouped else None
+    shared: dict[str, Any] = {"bind": "query-params", "disabled": dataset.sample.evidence is not None}
     coverage = st.slider("Coverage wanted", 0.01, 1.0, 0.5, 0.01, "percent", key="coverage", **shared)
     chance = st.slider("Chance of success", 0.5, 0.99, 0.8, 0.01, "percent", key="chance", **shared)
     try:
         with st.spinner("Drawing samples…"):
             plan = workspace.remember(
-                ("plan", coverage, chance, settings), lambda: plan_sample(sample, coverage, *settings, chance)
+                ("plan", repr(dataset.columns), group, coverage, chance, settings),
+                lambda: labels_needed(dataset, settings, coverage, chance, group),
             )
     except InputError as error:
         st.info(str(error))

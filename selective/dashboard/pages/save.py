@@ -1,32 +1,84 @@
 """Save: the certificate, the report, the curve and the rule."""
 
+import re
+from functools import partial
+from pathlib import PurePath
+
 import streamlit as st
 
+from selective.core.certificate import Certificate
+from selective.core.errors import InputError
+from selective.core.guarantee import AnyCertificate
 from selective.core.results import summarize
-from selective.dashboard import links, widgets
-from selective.dashboard.certificate_panels import downloads, rule_as_code
-from selective.dashboard.concern_panels import reading_warnings
-from selective.dashboard.settings import Settings
+from selective.dashboard import url, widgets
+from selective.dashboard.card import in_use
 from selective.dashboard.workspace import Workspace
+from selective.export.certificate_json import to_json
+from selective.export.csv_text import curve_csv
+from selective.jobs.new_rows import left_to_the_caller
+from selective.jobs.report import report_html
+from selective.jobs.request import Settings
+from selective.rules.code import DEFAULT_DIALECT, DIALECTS, write_rule
+from selective.rules.rule import rule_of
+
+_LANGUAGES = {"Python": "python", "SQL": "sql"}
+_MOST_LINES_SHOWN = 18
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
-    certified = workspace.current(settings)
-    certificate = certified.certificate
     st.header("Hand over the result", anchor=False)
-    reading_warnings(certified.dataset)
-    (st.success if certificate.certified else st.warning)(f"**{certificate}**")
-    if certificate.certified:
-        widgets.notes(summarize(certificate).notes)
+    if (kept := in_use(workspace, settings)) is None:
+        return
+    certificate, certified, _ = kept
+    widgets.notes(summarize(certificate).notes)
     st.caption(
         "The certificate holds the exact threshold, the settings and the file's fingerprint, for checking and applying "
         "later. The report is one page for a colleague, and opens offline."
     )
-    downloads(certified, workspace.choice or workspace.won)
+    stem = _stem(certificate)
     with st.container(horizontal=True):
-        links.link("check", "Check a certificate on new labelled rows", check="certificate")
-        links.link("apply", "Apply it to unlabelled rows")
-        if not workspace.choice:
-            links.link("groups", "Certify one threshold per group")
+        widgets.download(
+            "Certificate (JSON)", partial(to_json, certificate), f"{stem}-certificate.json", "application/json"
+        )
+        if certified:
+            widgets.download("Report (HTML)", partial(report_html, certified), f"{stem}-report.html", "text/html")
+        if certified and isinstance(certificate, Certificate):
+            curve = partial(curve_csv, certified.dataset.sample, certificate)
+            widgets.download("Curve (CSV)", curve, f"{stem}-curve.csv", "text/csv")
     if certificate.certified:
-        rule_as_code(certificate)
+        with st.container(horizontal=True):
+            url.link("apply", "Apply it to unlabelled rows")
+            url.link("check", "Check it on new labelled rows")
+        _rule_as_code(certificate)
+
+
+def _stem(certificate: AnyCertificate) -> str:
+    """The data and the choice, so that two certificates of one file differ."""
+    if (provenance := certificate.provenance) is None:
+        return "arrays"
+    parts = [PurePath(provenance.name).stem]
+    if provenance.rivals > 1:
+        parts += ["best", provenance.model[1] if provenance.model else provenance.columns.score or ""]
+    if provenance.columns.grouped:
+        parts += ["by", provenance.columns.group or "prediction"]
+    if certificate.kind == "triage":
+        parts.append("triage")
+    return re.sub(r"\W+", "-", "-".join(parts))[:120].strip("-")
+
+
+def _rule_as_code(certificate: AnyCertificate) -> None:
+    st.markdown("#### The rule as code")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        shown = st.radio("Language", list(_LANGUAGES), key="language", horizontal=True, persist_state="session")
+        language, dialect = _LANGUAGES[shown], None
+        if language == "sql":
+            usual = DIALECTS.index(DEFAULT_DIALECT)
+            dialect = st.selectbox("Dialect", DIALECTS, usual, key="dialect", width=180, persist_state="session")
+    try:
+        code = write_rule(rule_of(certificate), language, dialect)
+    except InputError as error:
+        widgets.problem(f"This rule cannot be written faithfully in {shown}.", str(error))
+        return
+    widgets.notes(left_to_the_caller(certificate))
+    long = code.count("\n") + len(code) / 120 > _MOST_LINES_SHOWN
+    st.code(code, language, wrap_lines=True, height=420 if long else "content")

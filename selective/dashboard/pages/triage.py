@@ -1,118 +1,141 @@
 """Triage: call the clear rows negative or positive, and leave the rest to review."""
 
-from collections.abc import Mapping
-from functools import lru_cache
+from typing import cast
 
 import streamlit as st
 
 from selective.charts.planning import budget_chart
 from selective.charts.triage import triage_chart
-from selective.core.errors import InputError
-from selective.core.triage.certificate import TriageCertificate
+from selective.core.concerns import Concern
+from selective.core.triage.certificate import TARGETS, TriageCertificate
 from selective.core.triage.counts import ClaimName
 from selective.core.triage.zones import review_shares
-from selective.dashboard import data_panel, links, widgets
-from selective.dashboard.certificate_panels import downloads
-from selective.dashboard.concern_panels import reading_warnings
-from selective.dashboard.messages import ErrorMessage
-from selective.dashboard.settings import Settings
-from selective.dashboard.triage_targets import target_sliders
-from selective.dashboard.workspace import Choice, Workspace
-from selective.jobs.certify import Certified
-from selective.jobs.triage import BinaryRows, as_binary, certify_binary, class_choices
-from selective.jobs.triage_rows import describe_classes
+from selective.dashboard import data_panel, session, url, widgets
+from selective.dashboard.card import use_button
+from selective.dashboard.concerns import reading_warnings, remedy_buttons
+from selective.dashboard.drafts import Draft
+from selective.dashboard.forms.parts import choice
+from selective.dashboard.session import visit
+from selective.dashboard.workspace import Workspace, attempt
+from selective.inputs.description import describe_columns
+from selective.jobs.request import Settings
+from selective.jobs.triage import BinaryRows, TriageRequest, binary_rows, certify_binary, class_choices, for_triage
 from selective.wording import numbers
 from selective.wording import triage as wording
+from selective.wording.triage import CLAIMS, SYMBOLS
 
-_EXAMPLE, _TAG = "fraud", "triage"
+_EXAMPLE = "fraud"
+# A target of 1 limits nothing, so it stands for off, at the loose end of each slider.
+_OFF = 1.0
+_STOPS = [0.001, 0.002, 0.003, 0.005, 0.01, 0.015, 0.02, 0.03, 0.04, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5]
+_SMALLEST = 1e-12
+_DEFAULTS: dict[ClaimName, float] = {"negative": _OFF, "missed": 0.1, "positive": 0.2}
+_ABOUT: dict[ClaimName, str] = {
+    "negative": "The largest share of positives that you accept among the rows called negative.",
+    "missed": "The largest share of all positives that may be called negative. Use this one for a rare class.",
+    "positive": "The largest share of negatives that you accept among the rows called positive.",
+}
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
-    key = f"positive_{workspace.draft.token}"
-    positive = st.session_state.get(key)
-    rows = workspace.remember_latest("triage", positive, lambda: _binary(workspace, positive))
-    if isinstance(rows, ErrorMessage):
-        _withdraw(workspace)
-        _unsuitable(workspace, rows, key)
+    draft = attempt(lambda: _draft(workspace))
+    if isinstance(draft, Concern):
+        _unsuitable(workspace, None, draft)
         return
-    answer, targets = st.container(), target_sliders()
-    if not targets:
-        _withdraw(workspace)
+    request = cast(TriageRequest, draft.request)
+
+    def read() -> BinaryRows:
+        return binary_rows(workspace.dataset.read_again(draft.source, request.binary_reading))
+
+    rows = workspace.remember_latest("triage", draft.token, lambda: attempt(read))
+    if isinstance(rows, Concern):
+        _unsuitable(workspace, draft, rows)
+        return
+    answer = st.container()
+    if not (targets := _target_sliders()):
         answer.subheader("Set at least one target.", anchor=False)
         return
-    wanted = (positive, *targets.items())
-    choice = workspace.remember_latest("triage choice", wanted, lambda: _offered(workspace, rows, targets))
-    if st.session_state.pop("triage_is_new", False):
-        # The line above the page names the current certificate.
-        st.rerun()
-    certified = choice.certify(settings)
+    request = request.revised({name: targets.get(claim) for claim, name in TARGETS.items()} | {"delta": settings.delta})
+    key = (draft.token, *targets.items(), settings.delta)
+    certified = workspace.remember_latest("zones", key, lambda: certify_binary(request, rows))
     certificate = certified.certificate
-    assert isinstance(certificate, TriageCertificate)
     answer.subheader(wording.rule(certificate, rows.counts), anchor=False)
-    promise = f"{wording.guarantee(certificate)} {describe_classes(rows.dataset.columns)}".lstrip()
-    widgets.notes([promise, *wording.refusals(certificate)])
-    reading_warnings(rows.dataset)
+    widgets.notes(
+        [f"{wording.guarantee(certificate)} {describe_columns(rows.dataset)}".lstrip(), *wording.refusals(certificate)]
+    )
+    reading_warnings(draft, rows.dataset.concerns)
     widgets.chart(triage_chart(rows.counts, certificate))
     st.caption("The bars are shares of each class's own rows. A threshold passes where its bound is under the target.")
     _figures(certificate)
+    use_button(certified, workspace.draft)
     st.markdown("#### What can you afford to review?")
     st.caption("Each line moves one target and keeps the others. The diamonds are your targets.")
-    shares = workspace.remember(
-        ("review", wanted, settings.delta), lambda: review_shares(rows.counts, targets, settings.delta)
-    )
+    shares = workspace.remember(("review", key), lambda: review_shares(rows.counts, targets, certificate.own_delta))
     widgets.chart(budget_chart(shares, targets))
     st.caption(f"{wording.ASSUMPTIONS_IN_BRIEF} Of the sidebar's settings, only δ applies here.")
-    _class_box(workspace, key, rows.dataset.columns.positive_class)
-    _handover(workspace, certified, choice)
+    _class_box(workspace, draft, rows.dataset.columns.positive_class)
 
 
-def _binary(workspace: Workspace, positive: str | None) -> BinaryRows | ErrorMessage:
-    try:
-        return as_binary(workspace.dataset, positive, chosen_on_these_rows=bool(workspace.won))
-    except InputError as error:
-        return ErrorMessage.of(error)
+def _draft(workspace: Workspace) -> Draft:
+    """The sidebar's rows, with what the visitor has said about them on this page."""
+    reading = for_triage(workspace.dataset)
+    request = TriageRequest(reading=reading, max_missed=_DEFAULTS["missed"])
+    rows = f"{workspace.draft.token} {workspace.candidate}"
+    return visit().answered(Draft("triage", workspace.draft.source, request, reading, rows))
 
 
-def _offered(workspace: Workspace, rows: BinaryRows, targets: Mapping[ClaimName, float]) -> Choice:
-    """New targets make their certificate the current one."""
-    at_delta = lru_cache(maxsize=8)(lambda delta: Certified(certify_binary(rows, targets, delta), rows.dataset))
-    choice = Choice("triage", _TAG, lambda settings: at_delta(settings.delta))
-    st.session_state["triage_is_new"] = workspace.choice is None or workspace.choice.tag != _TAG
-    workspace.choice = choice
-    return choice
+def _target_sliders() -> dict[ClaimName, float]:
+    """The targets that are on."""
+    values = {}
+    columns = st.columns(len(_DEFAULTS), gap="medium", vertical_alignment="bottom")
+    for column, claim in zip(columns, _DEFAULTS, strict=True):
+        with column:
+            values[claim] = _slider(claim)
+    return {claim: values[claim] for claim in TARGETS if values[claim] != _OFF}
 
 
-def _withdraw(workspace: Workspace) -> None:
-    """A triage certificate that the page no longer shows must not stay the current one."""
-    if workspace.choice and workspace.choice.tag == _TAG:
-        workspace.choice = None
-        st.rerun()
+def _slider(claim: ClaimName) -> float:
+    name, default = TARGETS[claim], _DEFAULTS[claim]
+    asked = url.read(name, lambda text: _OFF if text == "off" else float(text), default)
+    # The link's value stays among the stops for the whole visit.
+    start = visit().triage_targets.setdefault(claim, asked if _SMALLEST <= asked <= _OFF else default)
+    value = st.select_slider(
+        f"{CLAIMS[claim]}, {SYMBOLS[claim]}",
+        sorted({*_STOPS, start, _OFF}),
+        start,
+        format_func=lambda stop: "off" if stop == _OFF else numbers.setting(stop),
+        key=f"{name}_target",
+        help=_ABOUT[claim],
+        persist_state="session",
+    )
+    url.write(name, "off" if value == _OFF != default else value, default)
+    return value
 
 
-def _unsuitable(workspace: Workspace, message: ErrorMessage, key: str) -> None:
+def _unsuitable(workspace: Workspace, draft: Draft | None, concern: Concern) -> None:
     st.header("Call the clear rows, and review the rest", anchor=False)
     st.info(
         "Triage is for a binary model, such as fraud or not. It finds one threshold for calling rows negative and "
         "another for calling them positive, and can limit how many positives are missed."
     )
-    widgets.notes(message.lines)
-    _class_box(workspace, key, None)
+    st.text(concern.text)
+    if draft:
+        remedy_buttons(draft, concern, "triage_question")
+        _class_box(workspace, draft, draft.reading.columns.positive_class)
     with st.container(horizontal=True, vertical_alignment="center"):
         about = "It takes the place of the data in the sidebar."
         st.button("Try the fraud example", help=about, on_click=data_panel.open_example, args=(_EXAMPLE,))
-        links.link("data", "Change the columns")
+        url.link("data", "Change the columns")
 
 
-def _class_box(workspace: Workspace, key: str, positive: str | None) -> None:
-    if not (classes := workspace.remember("classes", lambda: class_choices(workspace.dataset))):
-        return
+def _class_box(workspace: Workspace, draft: Draft, positive: str | None) -> None:
+    key = f"positive_{draft.token}"
 
     def choose() -> None:
-        st.session_state[key] = st.session_state[f"{key}_box"]
+        visit().submit(draft.revised({"positive_class": session.widget(key)}))
 
-    st.session_state[f"{key}_box"] = positive if positive in classes else None
-    label = "Positive class, which the score rises with"
-    st.selectbox(label, classes, None, key=f"{key}_box", on_change=choose, width=320)
+    if classes := workspace.remember("classes", lambda: class_choices(workspace.dataset)):
+        choice("Positive class, which the score rises with", classes, positive, key, on_change=choose, width=320)
 
 
 def _figures(certificate: TriageCertificate) -> None:
@@ -133,13 +156,3 @@ def _figures(certificate: TriageCertificate) -> None:
             None,
         ),
     )
-
-
-def _handover(workspace: Workspace, certified: Certified, choice: Choice) -> None:
-    downloads(certified, choice)
-    if workspace.choice is not choice:
-        st.button("Make this the current certificate", on_click=setattr, args=(workspace, "choice", choice))
-    elif certified.certificate.certified:
-        with st.container(horizontal=True):
-            links.link("save", "Get the rule as Python or SQL")
-            links.link("apply", "Decide new rows")

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from selective.core.concerns import Concern, Question
 from selective.core.errors import InputError
+from selective.core.reading import Columns
 from selective.inputs import names
-from selective.inputs.columns import Columns, require_consistent, resolved
-from selective.inputs.concerns import Concern, Doubt
+from selective.inputs.columns import require_consistent, resolved
 from selective.inputs.guessing.class_columns import with_classes
 from selective.inputs.guessing.confirm import confirm, settle
 from selective.inputs.guessing.outcome import with_counts, with_outcome
@@ -14,7 +15,6 @@ from selective.inputs.guessing.preview import Preview
 from selective.inputs.guessing.ranked import ranked_scores
 from selective.inputs.guessing.spare import require_known_group
 from selective.inputs.guessing.tryout import every_role_named
-from selective.tables.source import Question
 from selective.tables.table import Table
 
 
@@ -30,7 +30,7 @@ def guess_columns(table: Table, given: Columns) -> tuple[Columns, list[Concern]]
     except Question:
         # Asking for the class of each ranked column would lead the user astray.
         if ranked:
-            raise Doubt(ranked) from None
+            raise Question.of(ranked) from None
         raise
     require_consistent(columns)
     if columns.lower_is_better and not columns.score:

@@ -9,15 +9,14 @@ import numpy as np
 
 from selective.core.arrays import Floats
 from selective.core.classes import Classes, class_identity, group_name
+from selective.core.concerns import Question, Remedy, supply
 from selective.core.errors import InputError
+from selective.core.reading import Columns
 from selective.inputs import names
 from selective.inputs.classes import classes_of_columns, spelled_as_labels
-from selective.inputs.columns import Columns
-from selective.inputs.concerns import Doubt, Remedy, either
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.scoring import PROBABILITY_SLACK, class_probabilities, class_values, is_binary
 from selective.tables.headers import words
-from selective.tables.source import Question
 from selective.wording.numbers import listed
 
 # Negative, then positive.
@@ -46,7 +45,10 @@ def find_class_columns(preview: Preview, columns: Columns) -> ClassColumns | Non
             if rivals and role:
                 raise Question(
                     f"Which are the class columns: {listed(widest.columns, 3)} or {listed(rivals[0].columns, 3)}?",
-                    f"Name them with --{role}.",
+                    *(
+                        Remedy(f"They are {listed(each.columns, 3)}", {role: each.columns})
+                        for each in (widest, rivals[0])
+                    ),
                 )
             return widest
     return None
@@ -56,7 +58,7 @@ def with_role(columns: Columns, found: ClassColumns) -> Columns:
     if found.role is None:
         question = f"The values in {listed(found.columns, 4)} do not add up to 1. Are they logits or probabilities?"
         answers = tuple(Remedy(f"They are {role}", {role: found.columns}) for role in ("logits", "probabilities"))
-        raise either(question, "Name the columns with --logits or --probabilities.", *answers)
+        raise Question(question, *answers)
     return replace(columns, **{found.role: found.columns})  # type: ignore[arg-type]
 
 
@@ -170,9 +172,10 @@ def _positive_among(columns: Columns) -> str:
     raise _which_positive(f"Which is the positive class? The classes are {listed(columns.classes)}.", columns.classes)
 
 
-def _which_positive(question: str, classes: Sequence[str]) -> Doubt:
-    answers = tuple(Remedy(f"It is {name!r}", {"positive_class": name}) for name in classes)
-    return either(question, "Name it with --positive-class.", *answers[:_MOST_OFFERED])
+def _which_positive(question: str, classes: Sequence[str]) -> Question:
+    if len(classes) > _MOST_OFFERED:
+        return Question(question, supply("positive_class"))
+    return Question(question, *(Remedy(f"It is {name!r}", {"positive_class": name}) for name in classes))
 
 
 def _with_column_classes(preview: Preview, columns: Columns, labels: list[str]) -> Columns:
@@ -188,10 +191,11 @@ def _with_column_classes(preview: Preview, columns: Columns, labels: list[str]) 
     classes, note = _class_names(preview, columns.per_class, width, labels)
     meant = {columns.same_class.get(name, name) for name in classes}
     if labels and not columns.prediction and meant.isdisjoint(labels):
-        raise either(
+        raise Question(
             f"Which class does each column stand for? The columns suggest {listed(classes, 4)}, "
             f"but the labels are {listed(labels, 4)}.",
-            "List the classes in column order with --classes, or name another column with --label.",
+            supply("classes", "List the classes in column order"),
+            supply("label", "Name another column as the true class"),
         )
     if note:
         preview.warn(note)

@@ -3,13 +3,15 @@
 Each check needs evidence that an honest file would hardly give: a perfect model or a useless one is not enough.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from selective.core.arrays import Floats
 from selective.core.classes import same_class
+from selective.core.concerns import Concern, Question, Remedy, supply
+from selective.core.reading import Columns
 from selective.inputs import names
-from selective.inputs.columns import Columns
-from selective.inputs.concerns import Concern, Doubt, Remedy
 from selective.inputs.grades import is_right
 from selective.inputs.guessing.agreement import agreement, cut_off, paired_agreement, pairing, rise, share_a_class
 from selective.inputs.guessing.mismatches import (
@@ -45,8 +47,12 @@ def confirm(preview: Preview, columns: Columns) -> None:
 
 def settle(preview: Preview, concern: Concern, named: bool) -> None:
     if not named:
-        raise Doubt(concern)
-    preview.concerns.append(concern.as_warning())
+        raise Question.of(concern)
+    preview.concerns.append(_as_warning(concern))
+
+
+def _as_warning(concern: Concern) -> Concern:
+    return replace(concern, remedies=tuple(remedy for remedy in concern.remedies if not remedy.confirms))
 
 
 def _no_shared_class(tryout: Tryout) -> Concern | None:
@@ -60,10 +66,10 @@ def _no_shared_class(tryout: Tryout) -> Concern | None:
     )
     remedies = (*proposed_pairs(tryout), *map(tryout.with_truth, tryout.other_truths(_FAR_BETTER)))
     remedies += tuple(map(tryout.with_answers, tryout.other_answers(_FAR_BETTER)))
-    advice = "" if remedies else "Say which spellings are one class with --same-class A=B, or name other columns."
+    pairs = supply("same_class", "Name other columns, or say which spellings are one class")
     if remedies or (len(tryout.scores) >= ENOUGH_TO_TELL and len(tryout.answers.present()) > 1):
-        return Concern(text, (*remedies, tryout.as_read()), advice)
-    tryout.preview.concerns.append(Concern(text, advice=advice))
+        return Concern(text, (*(remedies or [pairs]), tryout.as_read()))
+    tryout.preview.concerns.append(Concern(text, (pairs,)))
     return None
 
 
@@ -89,11 +95,12 @@ def _own_labels(tryout: Tryout) -> Concern | None:
     others = tryout.other_truths()
     foreseen = any(tryout.foresight(tryout.sureness if distance is None else distance, name) > 3 for name in others)
     text = f"{tryout.outcome!r} follows from the model's output in every row, so it may be the model's own answers."
-    advice = "" if others else "Name the true class with --label."
-    concern = Concern(text, (*map(tryout.with_truth, others), tryout.as_read()), advice)
+    remedies = list(map(tryout.with_truth, others)) or [supply("label", "Name the true class")]
+    concern = Concern(text, (*remedies, tryout.as_read()))
     if foreseen or sum([wins_close_calls, vague, bool(others) and hint < Hint.CERTAIN]) >= 2:
         return concern
-    tryout.preview.concerns += [concern.as_warning()] * bool(wins_close_calls)
+    if wins_close_calls:
+        tryout.preview.concerns.append(_as_warning(concern))
     return None
 
 
@@ -137,8 +144,8 @@ def _never_below_half(tryout: Tryout) -> Concern | None:
     remedies = [tryout.with_answers(other, **tryout.as_confidence) for other in better]
     if better and not tryout.given.label:
         title = f"{better[0]!r} holds the true class, and {tryout.outcome!r} the answers"
-        remedies.insert(0, Remedy(title, remedies[0].changes | {"label": better[0], "prediction": tryout.outcome}))
-    return Concern(text, (*remedies, tryout.as_read()), "" if better else "Name the answers with --prediction.")
+        remedies.insert(0, Remedy(title, {**remedies[0].changes, "label": better[0], "prediction": tryout.outcome}))
+    return Concern(text, (*(remedies or [supply("prediction", "Name the answers")]), tryout.as_read()))
 
 
 def _unused_answers(tryout: Tryout) -> Concern | None:
@@ -155,7 +162,7 @@ def _unused_answers(tryout: Tryout) -> Concern | None:
             # Words of another kind, such as low and high, may be just a band of the score.
             if shared or is_right(cut.low, False, {}) is not None:
                 return concern
-            tryout.preview.concerns.append(concern.as_warning())
+            tryout.preview.concerns.append(_as_warning(concern))
     return None
 
 
@@ -179,11 +186,11 @@ def _other_class_order(tryout: Tryout) -> Concern | None:
         return None
     wrong = (~same_class(answers, labels, ignore_case=True)).mean()
     better = "Another order of the classes does far better." if remedies else f"{overruled[0]!r} has other answers."
-    many = len(columns.classes) > _MOST_CLASSES_LISTED
+    if remedies and len(columns.classes) > _MOST_CLASSES_LISTED:
+        remedies = [supply("classes", "List the classes in column order")]
     return Concern(
         f"The likeliest class in {listed(columns.per_class, 3)} is wrong in {wrong:.0%} of the rows. {better}",
-        (*map(tryout.with_answers, overruled), *([] if many else remedies), tryout.as_read()),
-        "List the classes in column order with --classes." * many,
+        (*map(tryout.with_answers, overruled), *remedies, tryout.as_read()),
     )
 
 

@@ -3,13 +3,12 @@
 import json
 import os
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from selective.core.classes import group_name, loose_identity
-from selective.inputs.concerns import Concern, Remedy
+from selective.core.concerns import Concern, Remedy
 from selective.inputs.grades import YES_NO, grade_key
 from selective.inputs.guessing.agreement import cut_off, paired_agreement, pairing
 from selective.inputs.guessing.tryout import Tryout
@@ -24,7 +23,7 @@ def one_sided_score(tryout: Tryout) -> Concern | None:
     score = tryout.columns.score
     if not (score and tryout.columns.prediction and (cut := cut_off(tryout.scores, tryout.answers))):
         return None
-    signed, fields = cut.below <= 0 <= cut.above, {}
+    signed = cut.below <= 0 <= cut.above
     changes: dict[str, Any] = {"score": None, "lower_is_better": None, "classes": (cut.low, cut.high)}
     if signed and np.abs(tryout.scores).max() < _LARGEST_LOGIT:
         changes["logits"] = (score,)
@@ -32,14 +31,14 @@ def one_sided_score(tryout: Tryout) -> Concern | None:
         changes["probabilities"] = (score,)
     else:
         value = f"to_number({tryout.preview.expression(score)})"
-        fields = {"margin_size": f"abs({value})" if signed else f"abs(sum([{value}, `{-cut.below!r}`]))"}
-        changes = {"score": "margin_size", "lower_is_better": None}
+        size = f"abs({value})" if signed else f"abs(sum([{value}, `{-cut.below!r}`]))"
+        changes = {"fields": {"margin_size": size}, "score": "margin_size", "lower_is_better": None}
     neglected = cut.high if tryout.columns.lower_is_better else cut.low
     remedy = tryout.reading("Use the size of the margin as the score", **changes)
     return Concern(
         f"{score!r} is under about {cut.above:.3g} exactly when the answer is {cut.low!r}. So it says which "
         f"class is likelier and not how sure the answer is: a threshold leaves out the surest {neglected!r} first.",
-        (replace(remedy, fields=fields),),
+        (remedy,),
     )
 
 
@@ -63,14 +62,14 @@ def confidence_for_positive(tryout: Tryout) -> Concern | None:
     meant = pairing(tryout.spare[name], tryout.labels)
     cell = next((cell for cell in written if meant.get(group_name(cell)) == positive), None)
     if cell is None or len(written) != 2 or not (preview.is_probability(score) and tryout.scores.min() >= 0.5):
-        return Concern(text, (tryout.as_read(),), "Add a column with the probability of that class.")
+        return Concern(f"{text} Add a column with the probability of that class.", (tryout.as_read(),))
     answer, value = preview.expression(name), f"to_number({preview.expression(score)})"
     literal = repr(float(cell)) if np.isfinite(preview.numbers(name)).all() and "," not in cell else None
     test = f"{answer} == `{literal}`" if literal else f"to_string({answer}) == `{json.dumps(cell)}`"
     changes = {"score": None, "lower_is_better": None, "logits": (), "probabilities": ("p_positive",)}
-    remedy = tryout.reading("Work out that class's probability from the two", **changes, positive_class=positive)
     fields = {"p_positive": f"{test} && {value} || abs(sum([{value}, `-1`]))"}
-    return Concern(text, (replace(remedy, fields=fields), tryout.as_read()))
+    title = "Work out that class's probability from the two"
+    return Concern(text, (tryout.reading(title, **changes, positive_class=positive, fields=fields), tryout.as_read()))
 
 
 def proposed_pairs(tryout: Tryout) -> Iterator[Remedy]:
@@ -80,7 +79,7 @@ def proposed_pairs(tryout: Tryout) -> Iterator[Remedy]:
     if not pairs and (fit := paired_agreement(answers, labels)).real and fit.strength > 0.3:
         pairs, why = pairing(answers, labels), "These mostly go together, and are one class"
     if 0 < len(pairs) <= _MOST_PAIRS:
-        yield Remedy(why, {"same_class": tryout.given.same_class | pairs})
+        yield Remedy(why, {"same_class": pairs})
 
 
 def other_spellings(tryout: Tryout) -> Iterator[Concern]:
@@ -100,7 +99,7 @@ def other_spellings(tryout: Tryout) -> Iterator[Concern]:
         yield Concern(
             f"The prediction {answer!r} is never a label and the label {label!r} is never predicted, "
             "but they mostly go together. Those rows count as wrong.",
-            (Remedy("They are one class", {"same_class": tryout.given.same_class | pairs}),),
+            (Remedy("They are one class", {"same_class": pairs}),),
         )
 
 

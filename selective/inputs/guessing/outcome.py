@@ -6,9 +6,9 @@ import numpy as np
 
 from selective.core.arrays import Floats
 from selective.core.classes import class_identity, same_class
+from selective.core.concerns import Question, Remedy, supply
+from selective.core.reading import Columns
 from selective.inputs import names
-from selective.inputs.columns import Columns
-from selective.inputs.concerns import Remedy, either
 from selective.inputs.grades import VERDICTS, YES_NO, grade_key
 from selective.inputs.guessing.class_columns import find_class_columns
 from selective.inputs.guessing.preview import Preview, best_named
@@ -16,20 +16,22 @@ from selective.inputs.names import Hint
 from selective.tables.cells import parse_numbers
 from selective.tables.headers import words
 
-_FLAGS = (
-    "Name it with --correct (--wrong if it marks errors, --credit for grades from 0 to 1), "
-    "or name the true class with --label."
+_OUTCOMES = (
+    supply("correct", "Name the column that marks right answers"),
+    supply("wrong", "Name the one that marks errors"),
+    supply("credit", "Name the one with grades from 0 to 1"),
+    supply("label", "Name the true class"),
 )
 # A summary has few columns; in a wider table, `size` or `weight` describes the example.
 _MOST_SUMMARY_COLUMNS = 4
 
 
 def with_outcome(preview: Preview, columns: Columns) -> Columns:
-    if columns.has_outcome:
+    if columns.outcome:
         return columns
     labels, predictions = label_candidates(preview, columns), prediction_candidates(preview, columns)
     if columns.positive_only and not labels:
-        raise preview.ask("Which column holds the true class?", [], "Name it with --label.", "label")
+        raise preview.ask_for("label", "Which column holds the true class?", [])
     graded = {} if columns.positive_only else _grade_candidates(preview, columns)
     # Naming the prediction asks for it to be compared with a label, where there is one.
     if graded and not (columns.prediction and labels):
@@ -37,8 +39,8 @@ def with_outcome(preview: Preview, columns: Columns) -> Columns:
     if len(labels) == 1:
         return replace(columns, label=labels[0])
     if labels:
-        raise preview.ask("Which column holds the true class?", labels, "Name it with --label.", "label")
-    raise preview.ask("Which column says whether each answer was right, or holds the true class?", [], _FLAGS)
+        raise preview.ask_for("label", "Which column holds the true class?", labels)
+    raise preview.ask("Which column says whether each answer was right, or holds the true class?", [], *_OUTCOMES)
 
 
 def label_candidates(preview: Preview, columns: Columns) -> list[str]:
@@ -94,20 +96,19 @@ def _with_grade(
     name, marks_errors = next(iter(graded.items()))
     grades = preview.grades(name, marks_errors, columns)
     if any(_disagree(grades, preview.grades(other, flag, columns)) for other, flag in graded.items()):
-        raise preview.ask("Which column says whether each answer was right?", list(graded), _FLAGS)
+        raise preview.ask("Which column says whether each answer was right?", list(graded), *_OUTCOMES)
     if not marks_errors and not labels and _holds_true_class(preview, columns, name, predictions):
         return replace(columns, label=name)
     if labels and (matches := _label_matches(preview, columns, labels[0], predictions)) is not None:
         if _disagree(grades, matches):
             role = "wrong" if marks_errors else "correct"
-            raise either(
+            raise Question(
                 f"{name!r} disagrees with comparing the predictions to {labels[0]!r}. Which says what is right?",
-                f"Choose --{role} {name!r} or --label {labels[0]!r}.",
                 Remedy(f"Go by {name!r}", {role: name}),
                 Remedy(f"Go by {labels[0]!r}", {"label": labels[0]}),
             )
     elif names.grade(name) < Hint.CERTAIN and (labels or _may_be_status(preview, name, grades)):
-        raise preview.ask("Which column says whether each answer was right?", [name, *labels], _FLAGS)
+        raise preview.ask("Which column says whether each answer was right?", [name, *labels], *_OUTCOMES)
     return replace(columns, wrong=name) if marks_errors else replace(columns, correct=name)
 
 
@@ -147,9 +148,8 @@ def _holds_true_class(preview: Preview, columns: Columns, name: str, predictions
     if (values & classes) - YES_NO.keys() - VERDICTS.keys():
         return True
     if values & classes and len(values | classes) <= 2 and words(name) in (("correct",), ("right",)):
-        raise either(
+        raise Question(
             f"Does {name!r} say whether the prediction was right, or does it hold the true class?",
-            f"Choose --correct {name!r} or --label {name!r}.",
             Remedy("It marks the right answers", {"correct": name}),
             Remedy("It holds the true class", {"label": name}),
         )
@@ -170,16 +170,14 @@ def _numbers_the_rows(preview: Preview, name: str) -> bool:
 
 def with_counts(preview: Preview, columns: Columns) -> Columns:
     totals = [columns.count] if columns.count else count_candidates(preview, columns)
-    if len(totals) != 1 and (columns.errors or columns.correct_count or (totals and not columns.has_outcome)):
-        raise preview.ask(
-            "Which column says how many examples each row stands for?", totals, "Name it with --count.", "count"
-        )
+    if len(totals) != 1 and (columns.errors or columns.correct_count or (totals and not columns.outcome)):
+        raise preview.ask_for("count", "Which column says how many examples each row stands for?", totals)
     if not totals:
         return columns
-    if columns.errors or columns.correct_count or (columns.count and columns.has_outcome):
+    if columns.errors or columns.correct_count or (columns.count and columns.outcome):
         return replace(columns, count=totals[0])
     several = bool((preview.numbers(totals[0]) > 1).any())
-    if columns.has_outcome:
+    if columns.outcome:
         if several and not names.is_sampling_weight(totals[0]):
             preview.warn(f"Each row counts once; {totals[0]!r} was not taken as a number of examples.")
         return columns
@@ -194,9 +192,8 @@ def with_counts(preview: Preview, columns: Columns) -> Columns:
     if columns.count or not several:
         return columns
     name = totals[0]
-    advice = f"If so, add --count {name!r}. If not, name the outcome with --correct, --wrong or --label."
     answers = [Remedy("It counts examples", {"count": name})]
     if names.is_sampling_weight(name):
-        advice += f" If it is a sampling weight, add --weight {name!r}."
         answers.insert(0, Remedy("It is a sampling weight", {"weight": name}))
-    raise either(f"Does {name!r} say how many examples each row stands for?", advice, *answers)
+    others = (replace(each, title=f"If not, {each.title.lower()}") for each in (_OUTCOMES[0], _OUTCOMES[-1]))
+    raise Question(f"Does {name!r} say how many examples each row stands for?", *answers, *others)

@@ -1,14 +1,13 @@
 """Find the model's output: a score and perhaps a prediction, class columns, or one class's probability."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from selective.core.classes import same_class
+from selective.core.concerns import Question, Remedy, supply
+from selective.core.reading import Columns
 from selective.inputs import names
-from selective.inputs.columns import Columns
-from selective.inputs.concerns import Concern, Doubt, Remedy, either
 from selective.inputs.guessing.class_columns import ClassColumns, find_class_columns, with_role
 from selective.inputs.guessing.outcome import prediction_candidates
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview, best_named
@@ -27,15 +26,15 @@ def with_model_output(preview: Preview, columns: Columns) -> Columns:
         return replace(columns, prediction=prediction)
     found = find_class_columns(preview, replace(columns, prediction=prediction))
     taken = {prediction, *(found.columns if found else ())}
-    scores = score_candidates(preview, [name for name in preview.free(columns) if name not in taken])
+    scores = possible_scores(preview, [name for name in preview.free(columns) if name not in taken])
     if found and not (scores and (prediction or not compares)):
         return _with_class_columns(preview, columns, found, scores, prediction)
     if compares and (not prediction or columns.positive_class is not None):
         return _with_positive_class(preview, columns, scores)
     if len(scores) != 1:
         numeric = [name for name in preview.free(columns) if preview.is_numeric(name)]
-        compare = ", or have certify compare them with --candidates" * (len(scores) > 1)
-        raise preview.ask("Which column is the score?", scores or numeric, f"Name it with --score{compare}.", "score")
+        compare = [Remedy("Compare them", {"candidates": tuple(scores)})] if scores else []
+        raise preview.ask_for("score", "Which column is the score?", scores or numeric, *compare)
     if prediction and (classes := _classes_by_probability(preview, scores[0], prediction)):
         return replace(columns, probabilities=(scores[0],), classes=classes)
     return replace(columns, score=scores[0], prediction=prediction)
@@ -47,11 +46,11 @@ def _prediction(preview: Preview, columns: Columns, needed: bool) -> str | None:
         # Beside true_label, a plain `label` is the model's.
         found = [name for name in preview.free(columns) if words(name) in (("label",), ("class",))]
     if len(found) > 1 and needed:
-        raise preview.ask("Which column is the prediction?", found, "Name it with --prediction.", "prediction")
+        raise preview.ask_for("prediction", "Which column is the prediction?", found)
     return found[0] if len(found) == 1 else None
 
 
-def score_candidates(preview: Preview, free: list[str]) -> list[str]:
+def possible_scores(preview: Preview, free: list[str]) -> list[str]:
     # A `score` of only 0 and 1 is usually the grade, which the model cannot know when it answers.
     named = [name for name in free if names.score(name) and preview.is_numeric(name) and not preview.is_flag(name)]
     # A column called prediction may be a probability.
@@ -64,13 +63,12 @@ def _with_class_columns(
     preview: Preview, columns: Columns, found: ClassColumns, scores: list[str], prediction: str | None
 ) -> Columns:
     if found.role is None and (ranked := ranked_scores(preview, replace(columns, probabilities=found.columns))):
-        raise Doubt(ranked)
+        raise Question.of(ranked)
     columns = with_role(columns, found)
     rivals = [name for name in scores if (np.abs(preview.numbers(name) - found.scores) > 0.011).any()]
     if rivals and not columns.score:
-        raise either(
+        raise Question(
             f"Is the score {listed(rivals)}, or the largest class probability?",
-            f"Choose --score {rivals[0]!r}, or name the class columns with --{found.role}.",
             *(Remedy(f"It is {name!r}", {"score": name}) for name in rivals),
             Remedy("It is the largest class probability", {str(found.role): found.columns}),
         )
@@ -100,33 +98,33 @@ def _with_positive_class(preview: Preview, columns: Columns, scores: list[str]) 
         raise preview.ask(
             "Which column is the probability of the positive class?",
             scores,
-            "Name it with --probabilities, and any separate score with --score.",
+            *(Remedy(f"It is {name!r}", {"probabilities": (name,)}) for name in scores),
         )
     name = scores[0]
     if names.is_confidence(name) and not columns.positive_class:
-        raise either(
+        raise Question(
             f"Is {name!r} the probability of one class of {columns.label!r}, or does {columns.label!r} say whether "
             "each answer was right?",
-            f"Choose --probabilities {name!r} or --correct {columns.label!r}.",
             Remedy("It is the probability of one class", {"probabilities": (name,)}),
             Remedy(f"{label!r} marks the right answers", {"correct": label, "label": None}),
         )
     return replace(columns, logits=(name,)) if names.has(name, names.LOGIT) else replace(columns, probabilities=(name,))
 
 
-def _without_prediction(preview: Preview, label: str, score: str | None) -> Doubt:
-    question = f"{label!r} looks like the true class, but where is the model's prediction? The columns are "
-    advice = (
-        "Name it with --prediction, or name class columns with --probabilities or --logits. "
-        f"If {label!r} says whether the answer was right, use --correct.{preview.field_advice()}"
-    )
-    remedies, withdrawn = [], dict[str, Any](score=None) if preview.given.score else {}
+def _without_prediction(preview: Preview, label: str, score: str | None) -> Question:
+    remedies = []
     if score and not names.is_uncertainty(score):
-        remedies = [Remedy(f"{score!r} rises with one class; answer that class only", {"positive_only": True})]
         if np.nanmin(preview.numbers(score), initial=0) < 0 < np.nanmax(preview.numbers(score), initial=0):
-            remedies.insert(0, Remedy(f"The sign of {score!r} gives the answer", {"logits": (score,)} | withdrawn))
-    return Doubt(
-        Concern(" ".join([f"{question}{listed(preview.table.names)}.", *preview.whole.notes]), tuple(remedies), advice)
+            remedies.append(Remedy(f"The sign of {score!r} gives the answer", {"logits": (score,), "score": None}))
+        remedies.append(Remedy(f"{score!r} rises with one class; answer that class only", {"positive_only": True}))
+    return preview.ask(
+        f"{label!r} looks like the true class, but where is the model's prediction?",
+        [],
+        *remedies,
+        supply("prediction"),
+        supply("probabilities", "Name a column of probabilities for each class"),
+        supply("logits", "Name a column of logits for each class"),
+        supply("correct", f"If {label!r} says whether the answer was right, name it so"),
     )
 
 
@@ -148,9 +146,8 @@ def _classes_by_probability(preview: Preview, score: str, prediction: str) -> tu
         return negative, positive
     if len(values) < ENOUGH_TO_TELL:
         return None
-    raise either(
+    raise Question(
         f"Is {score!r} the confidence in each prediction, or the probability of the class {positive!r}?",
-        f"Choose --score {score!r}, or --probabilities {score!r} --prediction {prediction!r}.",
         Remedy("It is the confidence", {"score": score}),
         Remedy(
             "It is that class's probability",
@@ -168,12 +165,10 @@ def with_positive_score(preview: Preview, columns: Columns) -> Columns:
     elif found := find_class_columns(preview, columns):
         return with_role(columns, found)
     else:
-        scores = score_candidates(preview, preview.free(columns))
+        scores = possible_scores(preview, preview.free(columns))
         if len(scores) != 1:
             numeric = [name for name in preview.free(columns) if preview.is_numeric(name)]
-            raise preview.ask(
-                "Which column rises with the positive class?", scores or numeric, "Name it with --score.", "score"
-            )
+            raise preview.ask_for("score", "Which column rises with the positive class?", scores or numeric)
         (name,) = scores
     if not columns.lower_is_better:
         if names.has(name, names.LOGIT):

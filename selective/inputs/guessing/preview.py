@@ -7,8 +7,8 @@ import numpy as np
 
 from selective.core.arrays import Floats
 from selective.core.classes import Classes
-from selective.inputs.columns import Columns
-from selective.inputs.concerns import Concern, Doubt, Remedy, either
+from selective.core.concerns import Concern, Question, Remedy, supply
+from selective.core.reading import Columns
 from selective.inputs.grades import is_right
 from selective.inputs.names import Hint
 from selective.inputs.scoring import PROBABILITY_SLACK
@@ -99,20 +99,23 @@ class Preview:
         meanings = [is_right(cell, marks_errors, columns.grades) for cell in cells.names]
         return cells.where([np.nan if meaning is None else float(meaning) for meaning in meanings])
 
-    def field_advice(self) -> str:
-        """A sentence to add where no column fits, if some hold records or nested lists."""
-        first = self.table.slice(0, 1)
-        nested = [name for name in first.names if first.text(name)[0].as_py().startswith(("[{", "[[", "{"))]
-        advice = f" To use a value inside {listed(nested, 3)}, make a column with --field NAME=EXPRESSION."
-        return advice if nested else ""
-
-    def ask(self, question: str, candidates: Sequence[str], flags: str, role: str | None = None) -> Doubt:
-        """With a `role`, choosing a candidate for it answers the question."""
+    def ask(self, question: str, candidates: Sequence[str], *remedies: Remedy) -> Question:
+        """The question, with the candidates or else all the columns."""
         kind = "candidates" if candidates else "columns"
         text = " ".join([question, f"The {kind} are {listed(candidates or self.table.names)}.", *self.whole.notes])
-        flags += "" if candidates else self.field_advice()
-        offered = candidates if len(candidates) <= _MOST_OFFERED else ()
-        return either(text, flags, *(Remedy(f"It is {name!r}", {role: name}) for name in offered if role))
+        first = self.table.slice(0, 1)
+        nested = [name for name in first.names if first.text(name)[0].as_py().startswith(("[{", "[[", "{"))]
+        if nested and not candidates:
+            remedies += (supply("fields", f"Make a column from a value inside {listed(nested, 3)}"),)
+        return Question(text, *remedies)
+
+    def ask_for(self, role: str, question: str, candidates: Sequence[str], *others: Remedy) -> Question:
+        """A question that choosing a column for `role` answers."""
+        if not 0 < len(candidates) <= _MOST_OFFERED:
+            return self.ask(question, candidates, supply(role), *others)
+        return self.ask(
+            question, candidates, *(Remedy(f"It is {name!r}", {role: name}) for name in candidates), *others
+        )
 
 
 def best_named(candidates: Sequence[str], hint: Callable[[str], Hint]) -> list[str]:

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from selective.core.classes import Classes
+from selective.core.concerns import Concern, supply
+from selective.core.reading import Columns
 from selective.inputs.classes import classes_of_columns
-from selective.inputs.columns import Columns
-from selective.inputs.concerns import Concern
 from selective.inputs.guessing.agreement import agreement, share_a_class
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.guessing.tryout import reading
@@ -49,13 +49,13 @@ def ranked_scores(preview: Preview, columns: Columns) -> Concern | None:
     text = f"The values in {listed(per_class, 3)} fall in every row, so they are ranked, not one for each class."
     as_read = replace(reading("They are one for each class", preview, columns), confirms=True)
     if best is None:
-        return Concern(text, (as_read,), "Name the first-ranked class with --prediction.")
+        return Concern(text, (supply("prediction", "Name the first-ranked class"), as_read))
     made = {"top_class": best, "top_score": per_class[0]}
     fields = {field: f"{preview.expression(name)}[0]" for field, name in made.items() if preview.is_list(name)}
     prediction, score = (field if field in fields else name for field, name in made.items())
     changes = {"prediction": prediction, "score": score, "probabilities": (), "logits": (), "classes": ()}
-    top = reading("The first-ranked class is the answer", preview, columns, **changes)
-    return Concern(text, (replace(top, fields=fields), as_read))
+    top = reading("The first-ranked class is the answer", preview, columns, **changes, fields=fields)
+    return Concern(text, (top, as_read))
 
 
 def _first_items(preview: Preview, name: str) -> Classes:

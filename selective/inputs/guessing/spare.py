@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from selective.core.classes import same_class
+from selective.core.concerns import Question, Remedy
 from selective.core.errors import InputError
+from selective.core.reading import OUTCOME_ROLES, Columns
 from selective.inputs import names
-from selective.inputs.columns import OUTCOME_ROLES, Columns
 from selective.inputs.guessing.agreement import respells
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
 from selective.inputs.names import Hint
@@ -22,11 +23,10 @@ _FEW_GROUPS = 50
 def require_known_group(preview: Preview, columns: Columns) -> None:
     if columns.group is not None and in_hindsight(preview, columns, [columns.group]):
         may_be_answer = names.label(columns.group) == Hint.CLEAR and not (columns.prediction or columns.label)
-        advice = " If it is the model's answer, name it with --prediction and use --group-by-prediction."
-        raise InputError(
-            f"{columns.group!r} is not known when the model answers, so it cannot choose a threshold."
-            + advice * may_be_answer
-        )
+        changes = {"prediction": columns.group, "group_by_prediction": True, "group": None}
+        remedies = [Remedy("It is the model's answer", changes)] if may_be_answer else []
+        text = f"{columns.group!r} is not known when the model answers, so it cannot choose a threshold."
+        raise Question(text, *remedies)
 
 
 def in_hindsight(preview: Preview, columns: Columns, among: list[str]) -> set[str]:

@@ -10,9 +10,9 @@ import numpy as np
 
 from selective.core.arrays import Floats
 from selective.core.classes import Classes, same_class
+from selective.core.concerns import Remedy
+from selective.core.reading import OUTCOME_ROLES, PER_CLASS_ROLES, Columns
 from selective.inputs import names
-from selective.inputs.columns import OUTCOME_ROLES, PER_CLASS_ROLES, Columns
-from selective.inputs.concerns import Remedy
 from selective.inputs.guessing.agreement import (
     Fit,
     agreement,
@@ -39,7 +39,7 @@ def reading(title: str, preview: Preview, columns: Columns, **changes: Any) -> R
     """`columns` with these changes. It names every role, so that it is not questioned again."""
     roles = {role: getattr(columns, role) for role in _ROLES} | changes
     roles |= {role: _shortened(roles[role], preview.table.names) for role in PER_CLASS_ROLES}
-    return Remedy(title, {name: value for name, value in roles.items() if value or getattr(preview.given, name)})
+    return Remedy(title, {name: value for name, value in roles.items() if value or getattr(preview.given, name, None)})
 
 
 def _shortened(per_class: tuple[str, ...], available: list[str]) -> tuple[str, ...]:
@@ -59,9 +59,12 @@ def _best(fits: dict[str, Fit], least: float) -> list[str]:
 
 class Tryout:
     def __init__(self, preview: Preview, columns: Columns) -> None:
-        self.preview, self.given, self.columns = preview, preview.given, columns
+        self.preview = preview
+        self.given = preview.given
+        self.columns = columns
         scores, answers, faults = score_rows(preview.table, columns)
-        self.outcome = next(name for role in OUTCOME_ROLES if (name := getattr(columns, role)))
+        assert columns.outcome is not None
+        self.outcome = columns.outcome
         unusable = [preview.classes(self.outcome).blank, *(fault.rows for fault in faults)]
         self._rows = ~functools.reduce(np.logical_or, unusable)
         self.scores = scores[self._rows]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from textwrap import indent
 
 from selective.core.classes import group_name
+from selective.core.decisions import GroupThresholds, OneThreshold, Zones
 from selective.core.provenance import Place
 from selective.rules.code import python_helpers as helpers
 from selective.rules.code.recipe import (
@@ -14,7 +15,6 @@ from selective.rules.code.recipe import (
     Recipe,
     numbers_named,
 )
-from selective.rules.rule import GroupThresholds, OneThreshold, Zones
 
 _LINE = 100
 

@@ -11,11 +11,12 @@ from typing import Literal
 
 from scipy import special
 
+from selective.core.decisions import GroupThresholds, Zones
 from selective.core.errors import InputError
 from selective.core.provenance import Place
 from selective.core.samples.counts import Comparison
 from selective.inputs.scoring import PROBABILITY_SLACK
-from selective.rules.rule import GroupThresholds, Rule, Zones
+from selective.rules.rule import Rule
 
 LARGEST = sys.float_info.max
 LEAST_PROBABILITY, MOST_PROBABILITY, MOST_PERCENT = -PROBABILITY_SLACK, 1 + PROBABILITY_SLACK, 100 + PROBABILITY_SLACK
@@ -76,7 +77,7 @@ class Recipe:
 
     @property
     def is_saturated(self) -> bool:
-        return any(1 - threshold < _SATURATED for threshold in self.rule.thresholds)
+        return any(1 - threshold < _SATURATED for threshold in self.rule.decision.cuts)
 
     @property
     def positive(self) -> int:

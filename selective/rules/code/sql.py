@@ -5,11 +5,11 @@ from typing import NamedTuple
 from sqlglot import exp
 
 from selective.core.classes import group_name
+from selective.core.decisions import GroupThresholds, Zones
 from selective.core.errors import InputError
 from selective.rules.code.recipe import LARGEST, LEAST_PROBABILITY, MOST_PERCENT, MOST_PROBABILITY, Recipe
 from selective.rules.code.sql_builder import Builder, Node
 from selective.rules.code.sql_names import NameCell
-from selective.rules.rule import GroupThresholds, Zones
 
 # PostgreSQL selects at most 1,664 values.
 _MOST_CLASSES = 1500

@@ -106,7 +106,7 @@ class Builder:
     def cell(self, column: str, place: Place) -> Node:
         if place.expression is not None:
             raise InputError(
-                f"The column {column!r} was made with --field, which SQL cannot repeat. "
+                f"The column {column!r} is made by an expression, which SQL cannot repeat. "
                 "Use the Python rule, or store that value in a column and certify again."
             )
         if place.has_twin and not self.engine.matches_case:

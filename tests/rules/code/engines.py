@@ -9,12 +9,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
+from selective.core.decisions import Zones
+from selective.core.reading import FileOptions
 from selective.inputs.names import VOCABULARY
 from selective.rules.applying import decide
 from selective.rules.code import write_rule
-from selective.rules.rule import Zones
 from selective.tables.reading import read_table
-from selective.tables.source import FileOptions, Source
+from selective.tables.source import Source
 
 POSTGRES_TYPES = {"double": "float8", "float": "real", "int64": "bigint", "bool": "boolean"}
 

@@ -9,13 +9,14 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from selective.inputs.columns import Columns
+from selective.core.decisions import GroupThresholds, Zones
+from selective.core.reading import Columns, FileOptions
 from selective.inputs.names import VOCABULARY
 from selective.inputs.places import places_of
 from selective.inputs.scoring import score_rows
-from selective.rules.rule import GroupThresholds, OneThreshold, Rule, Zones
+from selective.rules.rule import Rule
 from selective.tables.reading import read_table
-from selective.tables.source import FileOptions, Source
+from selective.tables.source import Source
 
 RNG = np.random.default_rng(0)
 NAN, INF = float("nan"), float("inf")

@@ -11,11 +11,11 @@ import sqlglot
 from sqlglot import exp
 
 import selective
+from selective.core.decisions import GroupThresholds, Zones
 from selective.core.provenance import Place
-from selective.export.saved_rule import rule_of
-from selective.inputs.columns import Columns
+from selective.core.reading import Columns
 from selective.rules.code import DIALECTS, write_rule
-from selective.rules.rule import GroupThresholds, OneThreshold, Rule, Zones
+from selective.rules.rule import Rule, rule_of
 from tests.support import ROOT, calibrated_rows
 
 PLAIN = Rule(columns=Columns(score="score"), comparison=">=", decision=OneThreshold(0.9))

@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from selective.dashboard.form_parts import choice
-from selective.inputs.columns import Columns
+from selective.core.reading import Columns
+from selective.dashboard.forms.parts import choice
 
 _SCALES = {"credit": "1 is fully right", "loss": "1 is fully wrong"}
 _IN_SAMPLE = "The largest in the file"

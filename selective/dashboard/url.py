@@ -1,9 +1,11 @@
 """Links between pages, and values kept in the URL under names of our own."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import streamlit as st
+
+from selective.dashboard.session import visit
 
 T = TypeVar("T")
 
@@ -16,27 +18,23 @@ history.pushState = (state, title, url) => {
 </script>"""
 
 
-def register(pages: dict[str, Any]) -> None:
-    st.session_state["pages"] = pages
-
-
 def keep_history_to_pages() -> None:
     """Make Back return to the previous page, however many settings were changed on this one."""
     st.html(_ONE_ENTRY_PER_PAGE, unsafe_allow_javascript=True)
 
 
 def link(path: str, label: str, **query: str) -> None:
-    st.page_link(st.session_state["pages"][path], label=f":primary[{label} →]", query_params=query or None)
+    st.page_link(visit().pages[path], label=f":primary[{label} →]", query_params=query or None)
 
 
-def from_url(name: str, parse: Callable[[str], T], default: T) -> T:
+def read(name: str, parse: Callable[[str], T], default: T) -> T:
     try:
         return parse(st.query_params[name])
     except (KeyError, ValueError):
         return default
 
 
-def to_url(name: str, value: object, default: object) -> None:
+def write(name: str, value: object, default: object = None) -> None:
     """A default, or None, stays out of the URL."""
     if value is None or value == default:
         st.query_params.pop(name, None)

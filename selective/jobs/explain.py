@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from selective.core.arrays import Bools, Ints
 from selective.core.classes import Classes
+from selective.core.decisions import reaches
 from selective.diagnostics.patterns import Answered, Pattern, pair_patterns, quarters, standing_out, value_patterns
 from selective.diagnostics.regions import Region
 from selective.export.csv_text import csv_bytes
@@ -44,7 +45,7 @@ class _Search(NamedTuple):
 
 
 def in_common(dataset: Dataset, threshold: float) -> InCommon:
-    """`threshold` is in the user's units, here and below."""
+    """Every threshold in this file is in the user's units."""
     chosen = _answered(dataset, threshold)
     rows = Answered(_examples(dataset)[chosen], _errors(dataset)[chosen], _one_per_cluster(dataset, chosen))
     searches = list(_searches(dataset, chosen, rows)) if rows.errors.any() else []
@@ -76,7 +77,8 @@ def wrong_rows(dataset: Dataset, threshold: float, most: int | None = None) -> t
     """The rows with an error, most confident first, as the file shows them; and how many there are in all."""
     labelled, table, columns = dataset.labelled, dataset.table, dataset.columns
     wrong = np.flatnonzero(_answered(dataset, threshold) & (_errors(dataset) > 0))
-    total, doubt = len(wrong), -dataset.counts.flip(labelled.scores[wrong])
+    total = len(wrong)
+    doubt = -dataset.counts.flip(labelled.scores[wrong])
     if most is not None and total > most:
         last = np.partition(doubt, most - 1)[most - 1]
         ahead = np.flatnonzero(doubt < last)
@@ -99,9 +101,8 @@ def wrong_rows_csv(dataset: Dataset, threshold: float) -> bytes:
 
 
 def _answered(dataset: Dataset, threshold: float) -> Bools:
-    scores, correct = dataset.labelled.scores, dataset.labelled.correct
-    reached = scores <= threshold if dataset.counts.lower_is_better else scores >= threshold
-    return reached & ~np.isnan(correct) if dataset.columns.judge else reached
+    reached = reaches(dataset.labelled.scores, threshold, dataset.counts.comparison)
+    return reached & ~np.isnan(dataset.labelled.correct) if dataset.columns.judge else reached
 
 
 def _examples(dataset: Dataset) -> Ints:

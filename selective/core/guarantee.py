@@ -1,0 +1,94 @@
+"""What every kind of certificate is and does. A new kind subclasses this in a file of its own."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+
+from selective.core.decisions import Decision
+from selective.core.errors import InputError
+from selective.core.monitor.log import Calendar, Claims, Log
+from selective.core.provenance import Provenance, as_json
+from selective.core.reading import Columns
+from selective.core.results import Result
+from selective.core.samples.rows import Rows
+from selective.core.samples.units import Sample
+from selective.version import __version__
+
+
+class LabelledRows(Protocol):
+    """What a check needs of a dataset."""
+
+    @property
+    def rows(self) -> Rows: ...
+
+    @property
+    def sample(self) -> Sample: ...
+
+    @property
+    def groups(self) -> dict[str, Sample]: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnyCertificate(Result, ABC):
+    # Its name in the saved format.
+    kind: ClassVar[str]
+    # The columns that its rule reads if it was made from arrays.
+    plain_columns: ClassVar[Columns]
+
+    certified: bool
+    rows: int
+    delta: float
+    warnings: tuple[str, ...] = ()
+    # The file and columns behind the rows. None for arrays.
+    provenance: Provenance | None = field(default=None, repr=False, hash=False)
+    package_version: str = field(default=__version__, repr=False)
+
+    if TYPE_CHECKING:
+
+        @property
+        def coverage(self) -> float: ...
+
+    @property
+    def input(self) -> dict[str, Any] | None:
+        """The provenance, as it is saved."""
+        return as_json(self.provenance)
+
+    @property
+    def own_delta(self) -> float:
+        """The share of δ that these rows had, if they were the best of several candidates."""
+        return self.delta / (self.provenance.rivals if self.provenance else 1)
+
+    @property
+    def has_plain_rows(self) -> bool:
+        return True
+
+    @abstractmethod
+    def decision(self) -> Decision:
+        """Which rows it answers."""
+
+    @abstractmethod
+    def supports_claim(self) -> bool:
+        """Whether its numbers add up, which catches an edited target, δ or count, but not an edited threshold."""
+
+    @abstractmethod
+    def check_on(self, fresh: LabelledRows, epsilon: float | None, delta: float) -> Any:
+        """The check of its claims on fresh labelled rows, at its own targets unless `epsilon` is given."""
+
+    @abstractmethod
+    def claims_on(self, log: Log, periods: Calendar) -> Claims:
+        """The counts by which monitoring tests its claims."""
+
+    def repeats(self, check: Any, fresh: LabelledRows) -> bool:
+        """Whether a check's counts show that its rows are the certified ones."""
+        return False
+
+
+def require_certificate(value: object) -> None:
+    if not isinstance(value, AnyCertificate):
+        raise InputError(f"This needs a certificate, not {type(value).__name__}. load_certificate opens a saved one.")
+
+
+def require_rule(certificate: AnyCertificate) -> None:
+    require_certificate(certificate)
+    if not certificate.certified:
+        raise InputError("This result certified no threshold, so there is no rule to use.")

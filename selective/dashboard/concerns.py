@@ -1,0 +1,50 @@
+"""Questions and warnings, with a button for each remedy that the file's request can take."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from selective.core.concerns import Concern, Remedy
+from selective.core.reading import OPTIONS
+from selective.dashboard import url, widgets
+from selective.dashboard.drafts import Draft
+from selective.dashboard.session import visit
+
+
+def question(draft: Draft, concern: Concern, title: str) -> None:
+    """A remedy that needs a value is for the form, which goes below."""
+    widgets.problem(title, draft.source.name, concern.text)
+    with st.container(gap="xsmall"):
+        remedy_buttons(draft, concern, f"{draft.slot}_question")
+
+
+def reading_warnings(draft: Draft, concerns: Sequence[Concern], title: str = "Check how the file was read.") -> None:
+    if not concerns:
+        return
+    with st.container(border=True, gap="xsmall"):
+        st.markdown(f":orange[**{title}**]")
+        for index, concern in enumerate(concerns):
+            st.text(concern.text)
+            with st.container(horizontal=True, vertical_alignment="center"):
+                remedy_buttons(draft, concern, f"{draft.slot}_warning_{index}")
+                # Any other file has its form on the page that it was given to.
+                if draft.slot == "data" and (topics := open_topics(draft, concern)):
+                    url.link("data", "Say so on the Data page", section=topics[0])
+
+
+def remedy_buttons(draft: Draft, concern: Concern, key: str) -> None:
+    def follow(remedy: Remedy) -> None:
+        visit().submit(draft.revised(remedy.changes))
+
+    complete = [remedy for remedy in draft.request.usable(concern).remedies if not remedy.left_open]
+    for index, remedy in enumerate(complete):
+        # A button's label is Markdown, so the title stands beside it.
+        with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
+            st.button("Choose", key=f"{key}_{index}", on_click=follow, args=(remedy,))
+            st.text(remedy.title)
+
+
+def open_topics(draft: Draft, concern: Concern) -> list[str]:
+    """The parts of the form where the visitor can supply what a remedy leaves open."""
+    remedies = draft.request.usable(concern).remedies
+    return [OPTIONS[name].topic for remedy in remedies for name in remedy.left_open if name in OPTIONS]

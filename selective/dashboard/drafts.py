@@ -1,0 +1,109 @@
+"""A file, and what the visitor has said about it so far."""
+
+import hashlib
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+from selective.core.reading import Reading
+from selective.inputs.dataset import OpenFile, open_file
+from selective.inputs.examples import EXAMPLES, example_source
+from selective.jobs.certify import CertifyRequest
+from selective.jobs.request import Request
+from selective.tables.reading import no_progress
+from selective.tables.source import Progress, Source
+from selective.tables.table import Table
+
+Slot = Literal["data", "further", "triage", "apply", "check", "monitor"]
+
+
+@dataclass(eq=False)
+class Draft:
+    """It knows its own slot, so an answer cannot reach another file. A change makes a new draft."""
+
+    slot: Slot
+    source: Source
+    request: Request
+    # What was known before the visitor said anything about this file.
+    inherited: Reading = field(default_factory=Reading)
+    file_id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    example: str | None = None
+    # An upload is gone after a reload, unlike an example or the file that the dashboard was started with.
+    uploaded: bool = False
+    # The score columns to compare, each with its direction, and other models' files.
+    scores: Mapping[str, str] | None = None
+    further: tuple["Draft", ...] = ()
+    _file: OpenFile | None = None
+
+    @property
+    def reading(self) -> Reading:
+        return self.request.reading
+
+    @property
+    def model(self) -> str | None:
+        return getattr(self.request, "model", None)
+
+    @property
+    def compares(self) -> bool:
+        return bool(self.scores or self.model or self.further)
+
+    @cached_property
+    def token(self) -> str:
+        """Keys the widgets and the results that belong to these choices."""
+        choices = (self.slot, self.file_id, self.request, self.scores, [each.token for each in self.further])
+        return hashlib.sha256(repr(choices).encode()).hexdigest()[:24]
+
+    def opened(self, progress: Progress = no_progress) -> OpenFile:
+        if self._file is None or self._file.options != self.reading.options:
+            self._file = None
+            self._file = open_file(self.source, self.reading.options, progress)
+        return self._file
+
+    @property
+    def table(self) -> Table | None:
+        """None until the file has been opened with these options."""
+        return self._file.table if self._file and self._file.options == self.reading.options else None
+
+    def revised(self, changes: Mapping[str, Any]) -> "Draft":
+        """With the changes of a remedy. What was said about one sheet says nothing of another."""
+        other_sheet = changes.get("sheet", self.reading.options.sheet) != self.reading.options.sheet
+        draft = self.afresh() if other_sheet else self
+        return replace(draft, request=draft.request.revised(changes))
+
+    def edited(self, changes: Mapping[str, Any]) -> "Draft":
+        """With the changes of a form, whose pairs take the place of the earlier ones."""
+        pairs = [name for name, value in changes.items() if isinstance(value, dict)]
+        return self.revised(dict.fromkeys(pairs)).revised(changes)
+
+    def afresh(self) -> "Draft":
+        return replace(self, request=type(self.request)(reading=self.inherited), scores=None)
+
+    def inheriting(self, reading: Reading) -> "Draft":
+        """The same answers, on top of another reading."""
+        before, now = self.inherited.keywords, self.reading.keywords
+        own = {name: now.get(name) for name in before | now if before.get(name) != now.get(name)}
+        return replace(
+            self, inherited=reading, request=replace(self.request, reading=Reading.of(reading.keywords | own))
+        )
+
+    def with_file(self, other: "Draft") -> "Draft":
+        files = {each.file_id: each for each in (*self.further, other)}
+        return replace(self, further=tuple(files.values()))
+
+    def without_file(self, other: "Draft") -> "Draft":
+        return replace(self, further=tuple(each for each in self.further if each.file_id != other.file_id))
+
+    def alone(self) -> "Draft":
+        """Without any candidates."""
+        return replace(self.revised({"model": None}), scores=None, further=())
+
+
+def example_draft(name: str) -> Draft:
+    reading = Reading(columns=EXAMPLES[name].columns)
+    return Draft("data", example_source(name), CertifyRequest(reading=reading), reading, example=name)
+
+
+def uploaded_draft(source: Source) -> Draft:
+    return Draft("data", source, CertifyRequest(), uploaded=True)

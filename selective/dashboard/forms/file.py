@@ -1,0 +1,62 @@
+"""The part of the form that says how bytes become a table."""
+
+from collections.abc import Collection
+from typing import Any
+
+import streamlit as st
+
+from selective.core.reading import ABOUT_THE_BYTES, FileOptions
+from selective.dashboard.drafts import Draft
+from selective.dashboard.forms.parts import AUTOMATIC, choice, pairs, section
+from selective.dashboard.workspace import attempt
+from selective.tables.delimited import SEPARATORS
+from selective.tables.reading import sheets
+
+
+def file_choices(draft: Draft, opened: Collection[str], unreadable: bool) -> dict[str, Any]:
+    """`opened` names the sections that a question is about."""
+    options, key = draft.reading.options, draft.token
+    available = attempt(lambda: sheets(draft.source))
+    entered = {}
+    if isinstance(available, list) and len({*available, options.sheet} - {None}) > 1:
+        entered["sheet"] = choice("Sheet", available, options.sheet, f"{key}sheet")
+    in_use = bool(options.rows or options.fields or options.where)
+    with section("Nested values, and which rows to keep", "records", key, "records" in opened or in_use):
+        entered |= _record_choices(options, key)
+    in_use = any(getattr(options, name) is not None for name in ABOUT_THE_BYTES)
+    likeliest = unreadable and not opened and "sheet" not in entered
+    with section("Separator, decimal mark, encoding and header", "text", key, "text" in opened or in_use or likeliest):
+        return entered | _text_choices(options, key)
+
+
+def _record_choices(options: FileOptions, key: str) -> dict[str, Any]:
+    left, right = st.columns(2, gap="large")
+    with left:
+        about = "One on each line, in JMESPath, as in `mean = avg(logprobs)`. Read the file, then choose the column."
+        fields = pairs("New columns from nested values", options.fields, f"{key}fields", "NAME = EXPRESSION", about)
+    with right:
+        about = "One on each line, as in `split = test`."
+        where = pairs("Keep only the rows where", options.where, f"{key}where", "COLUMN = VALUE", about)
+    about = "A JMESPath expression, such as `results.samples`."
+    rows = st.text_input(
+        "Where a JSON document lists its records",
+        options.rows or "",
+        key=f"{key}rows",
+        placeholder=AUTOMATIC,
+        help=about,
+    )
+    return {"rows": rows.strip() or None, "fields": fields, "where": where}
+
+
+def _text_choices(options: FileOptions, key: str) -> dict[str, Any]:
+    first, second, third, fourth = st.columns(4)
+    names, marks = {mark: name for name, mark in SEPARATORS.items()}, {".": "point", ",": "comma"}
+    with first:
+        separator = choice("Separator", list(names), options.separator, f"{key}separator", format_func=names.get)
+    with second:
+        decimal = choice("Decimal mark", list(marks), options.decimal, f"{key}decimal", format_func=marks.get)
+    encoding = third.text_input("Encoding", options.encoding or "", key=f"{key}encoding", placeholder=AUTOMATIC)
+    line = fourth.number_input(
+        "Header line (0 for none)", 0, 500, options.header_line, key=f"{key}header", placeholder=AUTOMATIC
+    )
+    return {"separator": separator, "decimal": decimal, "encoding": encoding.strip() or None, "header_line": line}

@@ -1,0 +1,53 @@
+"""The file that a Use page holds its certificate against, and the means to say how to read it."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from selective.core.concerns import Concern
+from selective.core.guarantee import AnyCertificate
+from selective.core.reading import Columns, Reading
+from selective.dashboard import widgets
+from selective.dashboard.drafts import Draft, Slot
+from selective.dashboard.forms.reading import reading_form
+from selective.dashboard.session import visit
+from selective.dashboard.workspace import Workspace, attempt
+from selective.inputs.names import VOCABULARY
+from selective.jobs.new_rows import is_own_input, options_for
+from selective.jobs.request import Request
+from selective.rules.rule import rule_of, with_rule_columns
+from selective.tables.reading import read_batches
+
+
+def uploaded(slot: Slot, kind: type[Request], label: str, about: str) -> Draft | None:
+    widgets.uploader(label, slot, lambda source: visit().receive(Draft(slot, source, kind())), about)
+    return visit().uploads.get(slot)
+
+
+def borrowed(slot: Slot, kind: type[Request], workspace: Workspace, certificate: AnyCertificate) -> Draft | None:
+    """The sidebar's file, if it is the visitor's own and is not what the certificate was made from."""
+    draft = workspace.draft
+    if draft.example or is_own_input(certificate, workspace.dataset):
+        return None
+    # Only what the visitor said overrules the certificate, as on the command line. Its rule always gives the score.
+    given = draft.reading.columns
+    reading = Reading(draft.reading.options, with_rule_columns(given, Columns(count=given.count)))
+    request = attempt(lambda: kind(reading=reading))
+    return None if isinstance(request, Concern) else Draft(slot, draft.source, request, reading, draft.token)
+
+
+def with_answers(draft: Draft, certificate: AnyCertificate) -> Draft:
+    """Answers hold for as long as the rule reads the same columns, so they outlast a change of ε but not of score."""
+    return visit().answered(replace(draft, file_id=f"{draft.file_id} {rule_of(certificate).columns}"))
+
+
+def how_to_read(draft: Draft, certificate: AnyCertificate, concern: Concern | None) -> None:
+    def column_names() -> list[str]:
+        options = options_for(certificate, draft.source, draft.reading.options, labelled=draft.slot != "apply")
+        return next((batch.names for batch in read_batches(draft.source, options, VOCABULARY)), [])
+
+    found = visit().results.remember(("names", draft.token), lambda: attempt(column_names))
+    needs_the_form = concern is not None and all(remedy.left_open for remedy in concern.remedies)
+    with st.expander("Say how to read this file", expanded=needs_the_form):
+        st.caption("What you leave open is taken from the certificate.")
+        reading_form(draft, found if isinstance(found, list) else [], concern=concern)

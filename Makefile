@@ -6,13 +6,17 @@ NEW_ENOUGH := import sys; sys.exit(sys.version_info < (3, 11) and \
 	"%s is Python %s, and Selective needs 3.11 or newer. Name one, as in: make PYTHON=python3.12" \
 	% (sys.executable, sys.version.split()[0]))
 
-.PHONY: run test test-floors lint
+.PHONY: run test test-fast test-floors lint
 
 run: .venv/app
 	$(BIN)/streamlit run app.py
 
 test: .venv/dev
 	$(BIN)/python -m pytest -n 2
+
+# For everyday work: no browser, no database and no long simulation.
+test-fast: .venv/dev
+	$(BIN)/python -m pytest -n 2 --ignore tests/browser -m "not slow"
 
 # The tests that need no browser, on the oldest versions that requirements.txt allows.
 test-floors: $(FLOORS)/dev

@@ -63,3 +63,10 @@ def upload(page: Page, path: Path) -> None:
     page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(path)
     page.locator(".st-key-reading_sentence").get_by_text(path.name).wait_for(timeout=LONG_WAIT_MS)
     settle(page)
+
+
+def go_to(page: Page, section: str, name: str) -> None:
+    """By the menu along the top."""
+    page.get_by_test_id("stHeader").get_by_text(section, exact=True).click()
+    page.get_by_test_id("stTopNavPopover").get_by_role("link", name=name, exact=True).click()
+    settle(page)

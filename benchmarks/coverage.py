@@ -10,9 +10,10 @@ import pandas as pd
 import selective
 from benchmarks.rivals import mapie_threshold
 from selective.core.methods import METHODS
-from selective.core.reading import Columns, FileOptions
+from selective.core.reading import Reading
 from selective.core.samples.counts import Counts, draw_rows
 from selective.inputs import examples
+from selective.inputs.dataset import open_dataset
 from selective.tables.source import Source
 
 DELTA = 0.05
@@ -46,7 +47,7 @@ def main() -> None:
     options = parser.parse_args()
     records = []
     for path in sorted(options.folder.glob("*.csv")):
-        truth = load_dataset(Source.load(path), FileOptions(), Columns()).counts
+        truth = open_dataset(Source.load(path), Reading()).counts
         for rows, share in itertools.product((500, 5000, 50_000), (0.25, 0.5) if truth.total_errors else ()):
             found = trials(truth, rows, share * truth.total_errors / truth.rows, options.repeats)
             records += [(path.stem, rows, share, *result) for result in found]

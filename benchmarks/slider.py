@@ -10,7 +10,7 @@ import psutil
 from numpy.typing import NDArray
 from playwright.sync_api import Browser, Page
 
-from benchmarks.browsing import LONG_WAIT_MS, Server, chromium, dashboard, serve, settle, upload
+from benchmarks.browsing import LONG_WAIT_MS, Server, chromium, dashboard, go_to, serve, settle, upload
 from benchmarks.common import calibrated_rows, write_csv
 
 MOVES = 21
@@ -75,12 +75,13 @@ def upload_weighted(page: Page, path: Path, rows: int) -> None:
     weights = np.random.default_rng(1).uniform(1, 5, rows)
     pd.DataFrame({"score": scores, "correct": correct.astype(int), "weight": weights}).to_csv(path, index=False)
     upload(page, path)
-    page.get_by_role("link", name="Say how the rows were collected").click()
+    page.get_by_role("link", name="See rows or change columns").click()
+    page.get_by_text("How the rows were collected and graded").click()
     page.get_by_role("combobox", name="Column with each row's weight").click()
     page.get_by_role("option", name="weight", exact=True).click()
     page.get_by_role("button", name="Read the file").first.click()
     page.get_by_text("The only method").wait_for()
-    page.get_by_role("link", name="Explore", exact=True).click()
+    go_to(page, "Choose", "Explore")
     page.locator("canvas.marks").wait_for()
     settle(page)
 

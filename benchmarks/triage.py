@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 import selective
 from benchmarks.common import seconds
 from benchmarks.rivals import mapie_sides, mapie_zones
+from selective.core.decisions import reaches
 from selective.core.methods import uniform
 from selective.inputs.examples import FOLDER
 
@@ -57,7 +58,7 @@ def against_mapie(name: str, scores: NDArray[Any], positive: NDArray[Any], targe
             for seed in range(_DRAWS):
                 drawn = np.random.default_rng(seed).integers(len(scores), size=rows)
                 lower, upper = choose(scores[drawn], positive[drawn], high, low, _DELTA)
-                below, above = zone_codes(scores, lower, None) == 0, zone_codes(scores, None, upper) == 2
+                below, above = reaches(scores, lower, "<="), reaches(scores, upper, ">=")
                 review.append(1 - (below | above).mean())
                 false += positive[below].sum() > low * below.sum() or (~positive[above]).sum() > high * above.sum()
             results.append(f"{procedure} {np.mean(review):.1%} ({false} false)")

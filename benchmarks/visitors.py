@@ -8,13 +8,14 @@ import psutil
 from playwright.sync_api import Page
 
 import selective
-from benchmarks.browsing import LONG_WAIT_MS, chromium, dashboard, settle, upload
+from benchmarks.browsing import LONG_WAIT_MS, chromium, dashboard, go_to, settle, upload
 from benchmarks.common import write_csv
 from benchmarks.slider import visit
 
 VISITORS = 5
 # Streamlit keeps a disconnected visitor's session for two minutes, in case they return.
 _SESSION_SECONDS = 130
+_LATER_ROUNDS = 3
 
 
 def upload_together(pages: list[Page], files: list[Path]) -> None:
@@ -38,19 +39,23 @@ def main() -> None:
         report("five visitors on the example")
         upload_together(pages, files)
         report("each sees only their own file's result")
-        for shift in (1, 2):
+        for shift in range(1, VISITORS):
             upload_together(pages, files[shift:] + files[:shift])
-        report("each has replaced it twice with another large file")
+            report(f"each has replaced it with another large file, time {shift}")
         for page in pages:
             upload(page, write_csv(Path(name) / "small.csv", 1000))
         report("each has replaced it with a small file")
         upload_together(pages, files)
         for page in pages:
-            page.get_by_role("link", name="Save", exact=True).click()
-            settle(page)
+            go_to(page, "Use", "Save")
             page.close()
-        time.sleep(_SESSION_SECONDS)
-        report("two minutes after they left with large files")
+        for number in range(1, _LATER_ROUNDS + 1):
+            time.sleep(_SESSION_SECONDS)
+            pages = [visit(browser, server.address) for _ in files]
+            upload_together(pages, files)
+            for page in pages:
+                page.close()
+            report(f"five more have come and gone, round {number}")
 
 
 if __name__ == "__main__":

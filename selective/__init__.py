@@ -5,6 +5,7 @@ from selective.api.certifying import certify, certify_best, check_threshold
 from selective.api.curves import Areas, areas, chart, curve, non_monotone_regions
 from selective.api.files import apply_certificate, certify_file, check_certificate, load_certificate, save_certificate
 from selective.api.groups import certify_groups, describe_groups
+from selective.api.keywords import ReadingOptions
 from selective.api.monitoring import monitor, monitor_file
 from selective.api.planning import coverage_tradeoff, plan_labels
 from selective.api.probabilities import from_probabilities
@@ -12,6 +13,7 @@ from selective.api.triaging import triage, triage_file
 from selective.core.applied import Applied
 from selective.core.certificate import Certificate
 from selective.core.check import Check
+from selective.core.decisions import IDK
 from selective.core.errors import InputError
 from selective.core.groups import GroupCertificate, GroupCheck
 from selective.core.monitor.alarms import Monitoring

@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 from scipy import stats
 
-from selective.core.reading import Columns, FileOptions, Reading
+from selective.cli.arguments import worded
+from selective.core.concerns import Question
 from selective.inputs.dataset import open_dataset
+from selective.jobs.certify import CertifyRequest
 from selective.tables.source import Source
 
 ROOT = Path(__file__).parent.parent
@@ -19,8 +21,14 @@ METHODS = ["sgr", "scan", "uniform"]
 
 
 def read(content, options=None, **columns):
+    """A question comes with its remedies, as the command words them."""
     content = content.encode() if isinstance(content, str) else content
-    return open_dataset(Source("test", content), Reading(FileOptions(**(options or {})), Columns(**columns)))
+    try:
+        request = CertifyRequest.of((options or {}) | columns)
+        return open_dataset(Source("test", content), request.reading)
+    except Question as question:
+        question.args = (worded(question.concern, None),)
+        raise
 
 
 def totals(dataset):
@@ -72,3 +80,10 @@ def cross_by_hand(rows, epsilon, level):
 
 def consistent_with_at_most(failures, repeats, chance):
     return stats.binom.sf(failures - 1, repeats, chance) > 0.001
+
+
+def runs_to_catch_twice(chance):
+    """With this many runs, `consistent_with_at_most` rejects twice the chance nine times in ten."""
+    runs = np.arange(10, 10_000, 10)
+    tolerated = stats.binom.isf(0.001, runs, chance)
+    return int(runs[stats.binom.sf(tolerated, runs, 2 * chance) >= 0.9][0])

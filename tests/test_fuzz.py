@@ -9,17 +9,21 @@ from collections import Counter
 import pytest
 
 from selective import InputError
-from selective.core.reading import SINGLE_ROLES, Reading
+from selective.core.reading import SINGLE_ROLES
 from selective.export.certificate_json import from_json, to_json
 from selective.inputs.description import describe, first_rows
 from selective.jobs.apply import Application
-from selective.jobs.check import check_saved
+from selective.jobs.certify import certify_overall, certify_per_group
+from selective.jobs.check import CheckRequest, check_saved
+from selective.jobs.request import Request, Settings
 from selective.rules.code import write_rule
 from selective.rules.rule import rule_of
 from selective.tables.source import Source
 from tests.inputs.test_formats import SAME_TABLE
 from tests.inputs.test_layouts import SAME_ROWS
 from tests.support import FIXTURES, ROOT, read
+
+pytestmark = pytest.mark.slow
 
 ROUNDS = range(int(os.environ.get("FUZZ_ROUNDS", 400)))
 SEEDS = [text.encode() if isinstance(text, str) else text for text in SAME_TABLE.values()]
@@ -52,14 +56,15 @@ CELLS += ["[0.5 0.5]", "[]", "[1]", "1e-320", "50%", "Total", "٣", "²"]
 
 
 def applied(certificate, source):
-    return Application(certificate, source, Reading()).to_stream(io.BytesIO(), ".csv", exact_cells=False)
+    return Application(Request(), certificate, source).to_stream(io.BytesIO(), ".csv", exact_cells=False)
 
 
 def use(content, **columns):
     """Everything that a file goes through. Returns how far it got."""
     try:
         dataset = read(content, **columns)
-        certificate = certify_dataset(dataset, 0.99, 0.5, None if dataset.sample.evidence else "scan").certificate
+        certify = certify_per_group if dataset.columns.grouped else certify_overall
+        certificate = certify(dataset, Settings(0.99, 0.5, None if dataset.sample.evidence else "scan")).certificate
     except InputError:
         return "refused"
     assert describe(dataset)
@@ -120,7 +125,7 @@ def test_random_tables_and_choices():
     assert outcomes["applied"] > 0.6 * len(ROUNDS) and outcomes["refused"] > 0.05 * len(ROUNDS)
 
 
-@pytest.mark.parametrize("name", ["v1_single", "v1_groups", "v1_refused"])
+@pytest.mark.parametrize("name", sorted(path.stem for path in (FIXTURES / "certificates").glob("*.json")))
 def test_damaged_certificates(name):
     text, outcomes = (FIXTURES / "certificates" / f"{name}.json").read_text(), set()
     source = Source("", (ROOT / "data" / "confident_errors.csv").read_bytes()[:400].rpartition(b"\n")[0])
@@ -148,7 +153,7 @@ def test_damaged_certificates(name):
         node = document = json.loads(text)
         while isinstance(node[key := rng.choice(list(node))], dict) and node[key] and rng.random() < 0.9:
             node = node[key]
-        if "input" in document and seed % 3 == 0:
+        if document.get("input") and isinstance(document["input"], dict) and seed % 3 == 0:
             node = document["input"]["columns"]
             key = rng.choice(list(node))
         node[key] = rng.choice(values)
@@ -157,7 +162,7 @@ def test_damaged_certificates(name):
             outcomes.add(True)
             assert to_json(certificate).encode() and write_rule(rule_of(certificate), "python").encode()
             applied(certificate, source)
-            check_saved(certificate, source, Reading())
+            check_saved(CheckRequest(), certificate, source)
         except InputError:
             outcomes.add(False)
     assert outcomes == {True, False}

@@ -2,6 +2,7 @@
 
 import ast
 import graphlib
+import re
 import subprocess
 import sys
 import tomllib
@@ -77,3 +78,23 @@ def test_the_checkout_and_the_command_share_private_settings():
     assert config == (ROOT / "selective" / "dashboard" / "launch" / ".streamlit" / "config.toml").read_text()
     settings = tomllib.loads(config)
     assert (settings["server"]["address"], settings["browser"]["gatherUsageStats"]) == ("127.0.0.1", False)
+
+
+def test_only_the_command_spells_a_flag():
+    strings = {
+        module: [
+            node.value for node in ast.walk(tree) if isinstance(node, ast.Constant) and isinstance(node.value, str)
+        ]
+        for module, tree in TREES.items()
+    }
+    assert {layer_of(module) for module in TREES if re.search(r"(?<![-\w])--[a-z]", " ".join(strings[module]))} == {
+        "cli"
+    }
+
+
+@pytest.mark.parametrize(("attribute", "owner"), [("session_state", "session"), ("query_params", "url")])
+def test_one_module_owns_each_kind_of_state(attribute, owner):
+    users = {
+        module for module, tree in TREES.items() if attribute in {getattr(node, "attr", "") for node in ast.walk(tree)}
+    }
+    assert users == {f"selective.dashboard.{owner}"}

@@ -123,7 +123,7 @@ def load_certificate(path: AnyPath) -> Certificate | GroupCertificate | TriageCe
     Parameters
     ----------
     path : path
-        From `save_certificate`, the command line's ``--json`` or the dashboard.
+        From `save_certificate`, the command line or the dashboard.
 
     Returns
     -------

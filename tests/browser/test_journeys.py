@@ -5,7 +5,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import selective
-from benchmarks.browsing import settle, upload
+from benchmarks.browsing import go_to, settle, upload
 from tests.support import ROOT, calibrated_rows, scores_csv
 
 expect.set_options(timeout=30_000)
@@ -13,11 +13,6 @@ expect.set_options(timeout=30_000)
 
 def picture(page):
     return page.locator("canvas.marks").first.evaluate("canvas => canvas.toDataURL()")
-
-
-def visit(page, name):
-    page.get_by_role("link", name=name, exact=True).first.click()
-    settle(page)
 
 
 def download(page, label, folder):
@@ -41,27 +36,28 @@ def test_upload_and_slide(page, write):
     assert len({example, uploaded, picture(page)}) == 3
     box = page.locator("canvas.marks").bounding_box()
     assert box["y"] + box["height"] <= 900
-    visit(page, "Compare")
+    go_to(page, "Choose", "Compare")
     expect(page).to_have_url(re.compile("compare.*epsilon=0.06"))
 
 
 def test_a_reload_asks_for_the_file_again(page, write):
     upload(page, write(scores_csv(*calibrated_rows(4000))))
-    visit(page, "Save")
+    go_to(page, "Use", "Save")
     page.reload()
-    expect(page.get_by_text("that file is gone")).to_be_visible()
-    visit(page, "Explore")
+    expect(page.get_by_text("file is gone")).to_be_visible()
+    go_to(page, "Choose", "Explore")
     expect(page.get_by_text("that file is gone")).to_be_visible()
     expect(page.get_by_text("Answer when")).to_have_count(0)
 
 
 def test_each_certificate_of_a_file_has_its_own_name(page, tmp_path):
-    visit(page, "Save")
+    go_to(page, "Use", "Save")
     overall = download(page, "Certificate (JSON)", tmp_path)
-    visit(page, "Groups")
+    go_to(page, "Choose", "Groups")
     page.get_by_role("radio", name="One threshold per group").click()
+    page.get_by_role("button", name="Use this certificate").click()
     settle(page)
-    visit(page, "Save")
+    go_to(page, "Use", "Save")
     per_group = download(page, "Certificate (JSON)", tmp_path)
     assert (overall.name, per_group.name) == (
         "confident_errors-certificate.json",
@@ -89,20 +85,20 @@ def test_from_upload_to_certificate_report_check_and_answers(page, tmp_path, cli
     frame[5000:].to_csv(second := tmp_path / "second.csv", index=False)
     frame[5000:].drop(columns="label").to_csv(unlabelled := tmp_path / "new.csv", index=False)
     upload(page, first)
-    visit(page, "Save")
+    go_to(page, "Use", "Save")
     certificate = download(page, "Certificate (JSON)", tmp_path)
     assert certificate.read_text() == cli("certify", first, "--json").out
     assert "<svg" in download(page, "Report (HTML)", tmp_path).read_text("utf-8")
 
     upload(page, second)
-    page.get_by_role("link", name="Check a certificate on new labelled rows").click()
-    expect(page.get_by_role("heading", name="Does a threshold hold")).to_be_visible()
+    page.get_by_role("link", name="Check it on new labelled rows").click()
+    expect(page.get_by_role("heading", name="Does it hold")).to_be_visible()
     settle(page)
-    page.get_by_test_id("stMain").locator("input[type=file]").set_input_files(certificate)
+    page.get_by_test_id("stMain").locator("input[type=file]").first.set_input_files(certificate)
     check = cli("check", second, "--certificate", certificate, "--json").json()
     expect(page.get_by_text(f"{check['errors']} wrong of {check['accepted']:,} answered")).to_be_visible()
 
-    visit(page, "Apply")
+    go_to(page, "Use", "Apply")
     expect(page.get_by_text("From first.csv")).to_be_visible()
     page.get_by_test_id("stMain").locator("input[type=file]").last.set_input_files(unlabelled)
     answered = pd.read_csv(download(page, "Answered file", tmp_path))

@@ -1,7 +1,7 @@
 import pytest
 
 from benchmarks.browsing import LONG_WAIT_MS, settle
-from selective.dashboard.frame import LESSONS
+from selective.dashboard.frame import CHOOSE, LESSONS, USE
 
 # Grids and code scroll by design. Everything else must show whole.
 _CLIPPED = """() => {
@@ -47,7 +47,7 @@ def tour(page, address):
         page.locator("canvas.marks").first.wait_for()
         settle(page)
         yield name or "explore"
-    others = [path for path in PAGES | LESSONS if path not in ("explore", *_OWN_EXAMPLES)]
+    others = [path for path in CHOOSE | USE | LESSONS if path not in ("explore", *_OWN_EXAMPLES)]
     for path in [*others, *_OWN_EXAMPLES]:
         page.evaluate(_GO, f"/{path}?{_FULLEST.get(path, '')}")
         if path in _OWN_EXAMPLES:

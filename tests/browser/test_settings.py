@@ -2,7 +2,7 @@ import re
 
 from playwright.sync_api import expect
 
-from benchmarks.browsing import settle
+from benchmarks.browsing import go_to, settle
 
 expect.set_options(timeout=30_000)
 
@@ -10,7 +10,7 @@ expect.set_options(timeout=30_000)
 def test_settings_outlast_links_and_back_and_leave_no_history(page):
     box, entries = page.get_by_role("spinbutton", name="Exact ε"), page.evaluate("history.length")
     box.fill("0.123456")
-    page.get_by_role("link", name="Compare", exact=True).click()
+    go_to(page, "Choose", "Compare")
     expect(page).to_have_url(re.compile(r"compare\?epsilon=0.123456"))
     settle(page)
     expect(box).to_have_value("0.123456")

@@ -11,6 +11,8 @@ from selective.core.samples.counts import count_rows
 from selective.diagnostics.profile import profile_sample
 from tests.support import calibrated_rows
 
+pytestmark = pytest.mark.slow
+
 WIDTH = 900
 
 

@@ -18,6 +18,8 @@ from selective.core.samples.units import sample_of
 from selective.diagnostics.profile import profile_sample
 from tests.support import calibrated_rows
 
+pytestmark = pytest.mark.slow
+
 SCORES, CORRECT = calibrated_rows(4000)
 RNG = np.random.default_rng(1)
 WEIGHTS = np.where(SCORES < 0.8, 4.0, 1.0)

@@ -115,4 +115,4 @@ def test_rule_prints_only_the_rule(cli, write):
 
 def test_a_question_about_a_nested_log_names_the_flag_for_it(cli, write):
     run = cli("certify", write('{"gold": "a", "output": [{"label": "a", "score": 0.9}]}', "log.jsonl"))
-    assert (run.status, "inside 'output', make a column with --field" in run.err) == (2, True)
+    assert (run.status, "inside 'output': --field" in run.err) == (2, True)

@@ -120,7 +120,7 @@ def test_a_triage_certificate_is_watched_per_claim(cli, write, saved):
 def test_dates_in_doubt_are_asked_about_and_bad_ones_located(cli, write, saved):
     command = ["monitor", write("when,score,correct\n01/02/2025,1,1\nsoon,1,0\n\n03/04/2025,1,\n"), "--json"]
     command += ["--certificate", saved()[0], "--time", "when", "--every", "month"]
-    assert "--date-order dmy or mdy" in cli(*command).err
+    assert "--date-order dmy" in cli(*command).err
     assert "line 3 ('soon')" in cli(*command, "--date-order", "dmy").err
     found = cli(*command, "--date-order", "dmy", "--skip-bad-rows").json()
     assert column(found["periods"], "rows") == {"2025-02-01": 1, "2025-03-01": 0, "2025-04-01": 1}
@@ -130,7 +130,7 @@ def test_dates_in_doubt_are_asked_about_and_bad_ones_located(cli, write, saved):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        ([], "'asked', 'graded'? Name it with --time"),
+        ([], "It is 'asked': --time asked"),
         (["--time", "nope"], "no column 'nope'"),
         (["--time", "w"], "No row can be used"),
         (["--time", "asked", "--weight", "w"], "cannot use weights"),

@@ -7,9 +7,11 @@ import selective
 from selective.core.methods import method_for
 from selective.core.samples.rows import checked_rows
 from selective.core.samples.units import sample_of
-from tests.support import consistent_with_at_most
+from tests.support import consistent_with_at_most, runs_to_catch_twice
 
-EPSILON, DELTA, REPEATS = 0.1, 0.1, 80
+pytestmark = pytest.mark.slow
+EPSILON = DELTA = 0.1
+REPEATS = runs_to_catch_twice(DELTA)
 # Scores are uniform and the mean loss is 0.3·(1 − score), so the true FDR at τ is 0.15·(1 − τ).
 LOWEST_SAFE = 1 - EPSILON / 0.15
 
@@ -69,12 +71,12 @@ def test_walk_is_within_delta_when_every_threshold_is_just_unsafe():
 
 def test_the_best_of_many_scores_is_within_delta_where_picking_it_afterwards_is_not():
     rng, ours, naive = np.random.default_rng(2), 0, 0
-    for _ in range(40):
+    for _ in range(REPEATS):
         correct, candidates = rng.random(300) >= 0.101, {str(name): rng.random(300) for name in range(8)}
         ours += selective.certify_best(candidates, correct, epsilon=EPSILON, delta=DELTA, method="uniform").certified
         naive += any(np.isfinite(threshold(scores, correct, "uniform")) for scores in candidates.values())
-    assert consistent_with_at_most(ours, 40, DELTA)
-    assert not consistent_with_at_most(naive, 40, DELTA)
+    assert consistent_with_at_most(ours, REPEATS, DELTA)
+    assert not consistent_with_at_most(naive, REPEATS, DELTA)
 
 
 def test_a_chained_model_must_be_certified_on_the_rows_that_the_first_refuses():
@@ -91,7 +93,7 @@ def test_a_chained_model_must_be_certified_on_the_rows_that_the_first_refuses():
         return first < LOWEST_SAFE or 0.8 * (1 - second) / 2 * (1 - first / 2) > EPSILON
 
     separate = recipe = answering = 0
-    for _ in range(100):
+    for _ in range(REPEATS):
         ease, first_right, own, second_right = draw(2000)
         first = threshold(ease, first_right, "uniform", delta=DELTA / 2)
         separate += chain_is_unsafe(first, threshold(own, second_right, "uniform", delta=DELTA / 2))
@@ -99,6 +101,6 @@ def test_a_chained_model_must_be_certified_on_the_rows_that_the_first_refuses():
         second = threshold(own[ease < first], second_right[ease < first], "uniform", delta=DELTA / 2)
         recipe += chain_is_unsafe(first, second)
         answering += second < 1
-    assert consistent_with_at_most(recipe, 100, DELTA)
-    assert not consistent_with_at_most(separate, 100, DELTA)
-    assert answering > 75
+    assert consistent_with_at_most(recipe, REPEATS, DELTA)
+    assert not consistent_with_at_most(separate, REPEATS, DELTA)
+    assert answering > 0.75 * REPEATS

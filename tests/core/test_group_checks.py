@@ -1,5 +1,7 @@
 """Checking a certificate that has a threshold for each group."""
 
+from types import SimpleNamespace
+
 import pytest
 from scipy import stats
 
@@ -12,7 +14,7 @@ CERTIFICATE = selective.certify_groups([0.9, 0.8, 0.7], [1000, 1000, 500], ["a",
 def check(**errors):
     """Each group has 1,000 rows at a high score, with that many errors, and 1,000 wrong ones at a low score."""
     groups = {name: count_rows([0.95, 0.1], [1000 - wrong, 0], [1000, 1000]) for name, wrong in errors.items()}
-    return check_each(groups, CERTIFICATE, 0.05, 0.05)
+    return CERTIFICATE.check_on(SimpleNamespace(groups=groups), 0.05, 0.05)
 
 
 def test_delta_is_shared_among_the_certified_groups():

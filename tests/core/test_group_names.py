@@ -70,11 +70,11 @@ def with_keys(*keys):
 
 
 def test_keys_saved_untidied_stay_and_answer_both_spellings():
-    saved = with_keys("True", "<NA>", "a  b")
+    saved = dataclasses.replace(with_keys("True", "<NA>", "a  b"), missing_as=("<NA>",))
     assert list(saved.groups) == ["True", "<NA>", "a  b"]
     assert saved.accepts([1] * 7, [True, "true", pd.NA, "", "a  b", "a b", "false"]).tolist() == [True] * 6 + [False]
 
 
-def test_an_exact_key_wins_and_a_tie_is_not_guessed():
+def test_old_keys_that_are_now_one_name_are_not_guessed_between():
     saved = with_keys("a  b", "a b", "True", "TRUE")
-    assert saved.accepts([0.85] * 5, ["a  b", "a b", True, "TRUE", "true"]).tolist() == [False, True, True, True, False]
+    assert saved.accepts([0.85] * 5, ["a  b", "a b", True, "TRUE", "true"]).tolist() == [False] * 5

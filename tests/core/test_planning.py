@@ -8,6 +8,8 @@ from selective.core.samples.rows import checked_rows
 from selective.core.samples.units import sample_of
 from tests.support import calibrated_rows
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def fewer_rounds(monkeypatch):
@@ -52,7 +54,7 @@ def test_other_evidence_gets_a_tradeoff_but_no_plan():
     scores, correct = calibrated_rows(3000)
     design = {"weights": 1 + (scores < 0.8)}
     sample = sample_of(checked_rows(scores, correct, **design))
-    (point,) = planning.tradeoff_sample(sample, 0.05, None, [0.1])
+    (point,) = planning.tradeoff_of([sample], 0.05, None, [0.1])
     assert point.threshold == selective.certify(scores, correct, epsilon=0.1, **design).threshold
     assert point.coverage == pytest.approx(np.average(scores >= point.threshold, weights=design["weights"]))
     assert str(point).startswith("At ε = 10%, the threshold")

@@ -1,6 +1,7 @@
 import itertools
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,8 +10,8 @@ from scipy import stats
 from selective.core.errors import InputError
 from selective.core.methods import method_named
 from selective.core.methods.crossing import cross
+from selective.core.samples.rows import checked_rows
 from selective.core.triage.certificate import certify_zones, checked_claims
-from selective.core.triage.check import check_zones
 from selective.core.triage.counts import count_classes
 from selective.wording import triage as wording
 
@@ -61,7 +62,7 @@ def test_the_choice_is_the_best_of_all_pairs():
         found = triage(scores, labels, *targets, delta=0.2)
         assert (found.review, found.lower, found.upper) == by_brute_force(scores, labels, *targets, 0.2)
         assert (found.decide(scores) == "review").sum() == found.review
-        assert supports_claims(found)
+        assert found.supports_claim()
         totals, positives = np.bincount(places), np.bincount(places, labels)
         assert triage(np.arange(len(totals)) - 2.0, positives, *targets, delta=0.2, counts=totals) == found
         seen |= {found.lower_reason, found.upper_reason, found.review == 0}
@@ -146,20 +147,20 @@ def test_reasons():
     ],
 )
 def test_an_edited_certificate_is_not_supported(edit):
-    assert not supports_claims(replace(triage(*calibrated(3000), 0.1, 0.1, 0.05), **edit))
+    assert not replace(triage(*calibrated(3000), 0.1, 0.1, 0.05), **edit).supports_claim()
 
 
 def test_a_check_shares_delta_among_the_certified_claims():
     certificate = triage(*calibrated(3000), 0.1, 0.1, 0.05)
     scores, labels = calibrated(20_000, seed=1)
-    check = check_zones(count_classes(scores, labels), certificate, 0.06)
+    check = certificate.check_on(SimpleNamespace(rows=checked_rows(scores, labels)), None, 0.06)
     missed = (scores[labels] <= certificate.lower).sum()
     assert check.verdict == "supported"
     assert check.claims["missed"].upper == pytest.approx(stats.beta.isf(0.02, missed + 1, labels.sum() - missed))
-    drifted = check_zones(count_classes(scores, labels & (scores < 0.95)), certificate, 0.06)
+    drifted = certificate.check_on(SimpleNamespace(rows=checked_rows(scores, labels & (scores < 0.95))), None, 0.06)
     assert (drifted.verdict, drifted.claims["negative"].verdict) == ("violated", "supported")
     assert str(drifted) == "Violated: with 94% confidence, more than 10% of the rows called positive are negative."
-    assert check_zones(count_classes([0.5], [1]), certificate, 0.06).verdict == "inconclusive"
+    assert certificate.check_on(SimpleNamespace(rows=checked_rows([0.5], [1])), None, 0.06).verdict == "inconclusive"
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,15 @@
 """Drive the dashboard without a browser."""
 
+import io
+from itertools import pairwise
+from unittest.mock import patch
+
+import pandas as pd
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
+from selective.export.certificate_json import from_json
 from tests.support import ROOT
 
 # Each launch would spend a second searching the installed packages for components, and the app has none.
@@ -56,5 +62,61 @@ def markdown(app):
     return "\n".join([*(element.value for kind in kinds for element in kind), *labels, *tables])
 
 
+def visit_of(app):
+    return app.session_state["visit"]
+
+
 def workspace_of(app):
-    return app.session_state["visitor_files"]["workspace"]
+    return visit_of(app).contest.own
+
+
+def click(app, label):
+    return run(labelled(app.button, label).click())
+
+
+def choose(app, title):
+    """Press the button that stands beside a remedy's title."""
+    elements = list(app.main)
+    place = next(index for index, each in enumerate(elements) if each.type == "text" and each.value.startswith(title))
+    assert elements[place - 1].label == "Choose"
+    return run(elements[place - 1].click())
+
+
+def fill_in(app, **boxes):
+    """Set the first form's boxes, which are named by the start of their labels, and submit it."""
+    for label, value in boxes.items():
+        labelled([*app.main.selectbox, *app.main.text_area], label.replace("_", " ")).set_value(value)
+    return click(app, "Read the file")
+
+
+def show(app, view):
+    return run(next(each for each in app.main.button_group if each.label == "Show").set_value(view))
+
+
+def set_epsilon(app, value):
+    return run(labelled(app.number_input, "Exact ε").set_value(value))
+
+
+def keep(app):
+    return visit_of(click(app, "Use this certificate")).kept.certificate
+
+
+def card(app):
+    """The claim and the origin on the card, or None."""
+    lines = [each.value for each in app.main.text]
+    return next(((claim, origin) for claim, origin in pairwise(lines) if origin.startswith("From ")), None)
+
+
+def downloads(app):
+    """What each button on the page would save, by its label."""
+    with patch("selective.dashboard.widgets.download") as offered:
+        run(app)
+    return {call.args[0]: call.args[1] for call in offered.call_args_list}
+
+
+def saved(app):
+    return from_json(downloads(go(app, "save"))["Certificate (JSON)"]())
+
+
+def answered(app):
+    return pd.read_csv(io.BytesIO(downloads(go(app, "apply"))["Answered file"]()))

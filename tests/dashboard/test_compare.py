@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 import selective
-from tests.dashboard.app import go, labelled, markdown, metrics, open_page, run, send, texts
+from tests.dashboard.app import click, go, keep, labelled, markdown, metrics, open_page, run, saved, send, texts
 from tests.support import calibrated_rows, scores_csv
 
 SCORES, CORRECT = calibrated_rows(4000)
@@ -21,10 +21,10 @@ def test_it_opens_on_candidates_and_one_button_adopts_the_winner():
     assert table(go(app, "compare"))["Threshold τ"].to_dict() == {
         name: part.threshold for name, part in best.candidates.items()
     }
-    run(labelled(app.button, "Make it the current").click())
+    assert keep(app).candidates == best.candidates
     assert float(metrics(go(app, "explore"))["Threshold τ"]) == best.threshold
-    assert "the best of 2 candidates, 'token_entropy'" in texts(app)
-    assert str(best) in go(app, "save").success[0].value
+    assert "'token_entropy', the best of 2 candidates" in texts(app)
+    assert saved(app).threshold == best.threshold
     run(labelled(go(app, "compare").multiselect, "Lower is better").set_value([]))
     assert table(app).Result["token_entropy"] == "score looks reversed"
 
@@ -37,5 +37,6 @@ def test_stacked_models_and_further_files_are_candidates():
     assert list(table(app).index) == ["old", "new"]
     send(app, scores_csv(SCORES, CORRECT | (SCORES > 0.7)), name="third.csv", uploader="model")
     assert "third.csv answers most" in texts(app) and "δ/3" in markdown(app)
-    assert "cannot be added" in send(app, "a,b\n1,2\n", uploader="model").error[0].value
+    assert "needs your help" in send(app, "a,b\n1,2\n", uploader="model").error[0].value
+    click(app, "Discard this file")
     assert list(table(run(labelled(app.button, "Remove").click())).index) == ["old", "new"]

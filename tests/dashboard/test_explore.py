@@ -3,7 +3,7 @@ import weakref
 
 import pytest
 
-from tests.dashboard.app import go, labelled, metrics, open_page, run, send, texts, workspace_of
+from tests.dashboard.app import choose, go, labelled, metrics, open_page, run, send, texts, workspace_of
 from tests.inputs.test_formats import ROWS, workbook
 from tests.support import CASES, calibrated_rows, scores_csv
 
@@ -20,7 +20,7 @@ def test_settings_come_from_the_url_and_go_back_to_it():
     app = open_page(epsilon="0.123", delta="0.001", method="scan", example="calibrated")
     assert "with 99.9% confidence, at most 12.3%" in app.main.subheader[0].value
     assert "5,000 rows" in texts(app)
-    run(app.select_slider("epsilon_slider").set_value(0.001))
+    run(labelled(app.select_slider, "Target FDR").set_value(0.001))
     assert (labelled(app.number_input, "Exact ε").value, app.query_params["epsilon"]) in [
         (0.001, "0.001"),
         (0.001, ["0.001"]),
@@ -66,8 +66,8 @@ def test_a_failed_upload_keeps_the_previous_data():
 def test_bad_rows_can_be_graded_or_left_out():
     app = open_page(upload="score,correct\n0.8,1\n,0\n0.6,Unsure\n")
     assert "line 3 (blank)" in texts(app)
-    run(app.button("grade_0_wrong").click())
-    run(app.button("skip_bad_rows").click())
+    choose(app, "'Unsure' means wrong")
+    choose(app, "Leave out")
     assert "Read 2 rows, 1 wrong, 1 left out." in texts(go(app, "plan"))
 
 

@@ -18,6 +18,8 @@ from selective.simulation.trials import run_trials
 from tests.dashboard.app import go, labelled, markdown, open_page, run, send, texts
 from tests.support import calibrated_rows, scores_csv
 
+pytestmark = pytest.mark.slow
+
 USUAL = Settings(0.05, 0.05, "sgr")
 EXTREMES = [Settings(1e-12, 1e-12, "uniform"), Settings(0.999, 0.5, "walk")]
 

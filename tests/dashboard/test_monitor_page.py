@@ -2,7 +2,7 @@ import pandas as pd
 
 import selective
 from selective.export.certificate_json import to_json
-from tests.dashboard.app import labelled, open_page, run, send, texts
+from tests.dashboard.app import choose, fill_in, labelled, open_page, run, send, texts
 from tests.support import ROOT
 
 OWN = (ROOT / "data" / "calibrated.csv").read_text()
@@ -24,7 +24,6 @@ def test_the_example_is_shown_only_on_request():
 def test_a_saved_certificate_waits_for_the_visitors_rows_wherever_they_are_uploaded():
     app = open_page("monitor", log="upload", example="drifting")
     assert "is gone" in app.warning[-1].value
-    run(labelled(app.radio, "Certificate to watch").set_value("A saved certificate"))
     assert not verdicts(send(app, SAVED, "certificate.json", "certificate"))
     app.query_params.pop("log")
     send(app, LOG[:3000].to_csv(index=False), "log.csv")
@@ -37,12 +36,11 @@ def test_each_question_about_a_log_can_be_answered_on_the_page():
     log = LOG[LOG["date"].dt.day <= 12].rename(columns={"correct": "x", "score": "y"})
     content = log.to_csv(index=False, date_format="%d/%m/%Y") + "soon,0.9,1\n"
     app = send(open_page("monitor", upload=OWN), content, "log.csv", "monitor")
-    run(labelled(app.selectbox, "Score column").select("y"))
-    run(labelled(app.selectbox, "Column").select("x"))
+    fill_in(app, Score_column="y", Outcome_column="x")
     assert "day/month/year or month/day/year?" in texts(app)
-    run(labelled(app.selectbox, "Written as").select("dmy"))
+    choose(app, "They are day/month")
     assert f"line {len(log) + 2} ('soon')" in texts(app)
-    run(labelled(app.checkbox, "Leave out").check())
+    choose(app, "Leave out")
     expected = selective.monitor(
         selective.certify_file(ROOT / "data" / "calibrated.csv"), log["y"], log["date"], correct=log["x"]
     )

@@ -1,8 +1,11 @@
 import pytest
 
 import selective
-from tests.dashboard.app import go, labelled, markdown, metrics, open_page, run, send, texts
+from selective.dashboard.frame import CHOOSE, USE
+from tests.dashboard.app import card, go, keep, labelled, markdown, metrics, open_page, run, send, show, texts
 from tests.support import ROOT
+
+pytestmark = pytest.mark.slow
 
 HARD_FILES = {
     "one row": "label,p_a,p_b\na,0.9,0.1\n",
@@ -26,9 +29,9 @@ def test_every_page_survives_a_hard_file(monkeypatch, name):
     app = open_page(upload=HARD_FILES[name], method="uniform" if len(name) % 2 else "sgr")
     assert not app.error
     run(app.button_group(app.button_group[1].key).set_value("Linear τ"))
-    for path in PAGES:
-        assert "Your file: scores.csv" in texts(go(app, path))
-    assert metrics(run(go(app, "check").text_input("threshold").set_value("0.5")))
+    for path in CHOOSE | USE:
+        assert "scores.csv" in texts(go(app, path).main)
+    assert metrics(run(show(go(app, "check"), "threshold").text_input("threshold").set_value("0.5")))
 
 
 @pytest.mark.parametrize("example", ["partial_credit", "weighted", "clustered", "judged"])
@@ -37,9 +40,12 @@ def test_every_page_honours_other_evidence_or_says_that_it_cannot(example):
     sentence = str(selective.certify_file(ROOT / "data" / f"{example}.csv", **EXAMPLE_KEYWORDS[example]))
     assert app.main.subheader[0].value.partition(":")[2] == sentence.partition(":")[2]
     assert "Only walk" in go(app, "compare").info[0].value
-    assert sentence in go(app, "save").success[0].value
+    assert card(go(app, "save"))[0] == sentence
     assert "labelled rows give" not in markdown(go(app, "plan"))
-    assert metrics(run(go(app, "check").text_input("threshold").set_value("0.9")))["Upper bound"] != "undefined"
+    assert (
+        metrics(run(show(go(app, "check"), "threshold").text_input("threshold").set_value("0.9")))["Upper bound"]
+        != "undefined"
+    )
 
 
 def test_nonsense_in_the_url_is_ignored():
@@ -61,7 +67,7 @@ def test_nonsense_in_the_url_is_ignored():
     ):
         app = open_page(path, **dict.fromkeys(names, nonsense))
         assert (labelled(app.number_input, "Exact ε").value, app.radio("method").value) == (0.05, "sgr")
-        assert "Confident errors" in texts(app)
+        assert "A pocket of mistakes" in texts(app)
 
 
 def test_compare_lists_every_method():
@@ -73,8 +79,8 @@ def test_users_text_never_reaches_markdown():
     odd = "![x](x.png) $a$"
     rows = f"{odd},0.9,0.1,{odd}\n" * 300 + "http://x.png,0.4,0.6,b\n" * 5
     app = send(open_page(), f"label,p_{odd},p_b,{odd}\n{rows}", name="x.png.csv")
-    run(go(app, "groups").button_group("group_view").set_value("One threshold per group"))
+    keep(show(go(app, "groups"), "each"))
     send(app, f"{odd},correct\n{odd},{odd}\n", name="x.png.csv")
     assert odd in texts(app)
-    for path in PAGES:
+    for path in CHOOSE | USE:
         assert "x.png" not in markdown(go(app, path))

@@ -3,7 +3,7 @@
 import pytest
 
 from selective.inputs.examples import EXAMPLES
-from tests.dashboard.app import go, labelled, markdown, open_page, run, texts, workspace_of
+from tests.dashboard.app import choose, go, labelled, markdown, open_page, run, texts, workspace_of
 from tests.inputs.test_formats import workbook
 from tests.support import FIXTURES, totals
 
@@ -39,8 +39,7 @@ def test_a_link_opens_the_section_on_collection():
 def test_the_answer_on_logits_is_heard(kind, first_score):
     app = data_page("label,cat,dog\ncat,0.9,0.7\ndog,0.8,0.3\n")
     assert "logits or probabilities" in texts(submit(app))
-    labelled(app.radio, "They hold").set_value(kind)
-    assert dataset(submit(app)).labelled.scores[0] == pytest.approx(first_score, abs=1e-4)
+    assert dataset(choose(app, f"They are {kind}")).labelled.scores[0] == pytest.approx(first_score, abs=1e-4)
 
 
 def test_a_good_reading_survives_the_form():
@@ -55,12 +54,12 @@ def test_a_good_reading_survives_the_form():
 def test_an_example_shows_how_it_was_collected_and_keeps_it(example):
     app = open_page("data", example=example)
     before = dataset(app)
-    assert (open_sections(app), workspace_of(app).draft.given) == (["How"], EXAMPLES[example].columns)
+    assert (open_sections(app), workspace_of(app).draft.reading.columns) == (["How"], EXAMPLES[example].columns)
     labelled(app.checkbox, "Leave out bad rows").check()
     assert dataset(submit(app)).sample.evidence == before.sample.evidence
 
 
-def test_another_sheet_keeps_the_corrections_and_asks_only_for_what_it_lacks():
+def test_choices_for_one_sheet_do_not_reach_another():
     first, second = (
         [["score", "correct", "ok"], [0.9, 1, 1]],
         [["confidence", "correct", "ok"], [0.9, 1, 0], [0.8, 1, 0]],
@@ -69,8 +68,7 @@ def test_another_sheet_keeps_the_corrections_and_asks_only_for_what_it_lacks():
     labelled(app.selectbox, "Sheet").set_value("first")
     labelled(submit(app).selectbox, "Outcome column").set_value("ok")
     labelled(submit(app).selectbox, "Sheet").set_value("second")
-    assert "There is no column 'score'" in texts(submit(app))
-    assert totals(dataset(submit(app))) == (2, 2)
+    assert dataset(submit(app)).columns.used == {"confidence", "correct"}
 
 
 def test_nested_values_and_chosen_rows():
@@ -85,7 +83,7 @@ def test_nested_values_and_chosen_rows():
 
 def test_spellings_can_be_typed():
     app = data_page("label,prediction,score\n1,Yes,0.9\n0,Yes,0.8\n0,No,0.7\n")
-    assert ("Classes," in open_sections(app), "--" in texts(app)) == (True, False)
+    assert "--" not in texts(app)
     labelled(app.text_area, "Spellings").set_value("Yes = 1\nNo=0")
     assert totals(dataset(submit(app))) == (3, 1)
 
@@ -93,14 +91,13 @@ def test_spellings_can_be_typed():
 @pytest.mark.parametrize(("name", "wrong"), [("azure_scored_labels.csv", 85), ("ranked_zero_shot.jsonl", 32)])
 def test_a_proposed_answer_takes_one_click(name, wrong):
     app = data_page((EXPORTS / name).read_bytes())
-    assert totals(dataset(run(app.button("question_remedy_0").click()))) == (300, wrong)
+    assert totals(dataset(run(app.button("data_question_0").click()))) == (300, wrong)
 
 
 def test_a_warning_leads_to_its_control_and_goes_once_it_is_used():
     app = open_page(upload=(EXPORTS / "repeated_merged.csv").read_bytes())
     assert ("160 of the 240 rows repeat" in texts(app), "--cluster" in texts(app)) == (True, False)
-    assert any("section=collection" in link.proto.query_string for link in app.get("page_link"))
-    assert dataset(run(app.button("warning_0_remedy_0").click())).columns.cluster == "file"
+    assert dataset(run(app.button("data_warning_0_0").click())).columns.cluster == "file"
     assert "repeat an earlier" not in texts(go(app, "data"))
 
 

@@ -2,22 +2,36 @@ import numpy as np
 import pandas as pd
 
 import selective
-from selective.jobs.request import Settings
-from tests.dashboard.app import go, labelled, markdown, metrics, open_page, run, texts, workspace_of
+from tests.dashboard.app import (
+    go,
+    keep,
+    labelled,
+    markdown,
+    metrics,
+    open_page,
+    run,
+    saved,
+    texts,
+    visit_of,
+)
 from tests.support import ROOT
 
 ROWS = pd.read_csv(ROOT / "data" / "fraud.csv")
 POSITIVE = ROWS["label"] == "fraud"
 
 
-def current(app, delta=0.05):
-    return workspace_of(app).current(Settings(0.05, delta, "sgr")).certificate
+def current(app):
+    return (
+        keep(app)
+        if any(each.label == "Use this certificate" for each in app.button)
+        else visit_of(app).kept.certificate
+    )
 
 
 def test_other_data_gets_no_result_and_one_click_opens_the_example():
     app = open_page("triage")
     assert not app.metric
-    assert "a score that rises" in texts(app)
+    assert "Which column holds the true class?" in texts(app)
     run(labelled(app.button, "Try the fraud example").click())
     expected = selective.triage(ROWS["p_fraud"], POSITIVE, epsilon_positive=0.2, max_missed=0.1)
     assert metrics(app)["Left to review"] == f"{expected.review / len(ROWS):.1%}"
@@ -28,17 +42,14 @@ def test_targets_come_from_the_url_return_to_it_and_outlast_other_pages():
     app = open_page("triage", example="fraud", epsilon_positive="off", epsilon_negative="0.0123", delta="0.1")
     run(labelled(app.select_slider, "Positives missed").set_value(0.3))
     go(go(app, "save"), "triage")
-    found = current(app, 0.1)
+    found = current(app)
     assert (found.epsilon_positive, found.epsilon_negative, found.max_missed) == (None, 0.0123, 0.3)
     link = {name: str(np.ravel(value)[0]) for name, value in app.query_params.items()}
     assert link.items() >= {"epsilon_positive": "off", "epsilon_negative": "0.0123", "max_missed": "0.3"}.items()
-    run(labelled(app.button, ":primary[Go back").click())
-    assert isinstance(current(app), selective.Certificate)
-    run(labelled(app.button, "Make this the current").click())
-    assert current(app, 0.1) == found
     for slider in app.main.select_slider:
         slider.set_value(1.0)
-    assert isinstance(current(run(app)), selective.Certificate)
+    assert run(app).main.subheader[0].value == "Set at least one target."
+    assert saved(app) == found
 
 
 def test_a_raw_score_is_used_once_its_class_is_chosen_and_classes_stay_text():

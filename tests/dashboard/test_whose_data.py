@@ -4,8 +4,23 @@ import numpy as np
 import pandas as pd
 
 import selective
+from selective.dashboard.frame import CHOOSE, USE
 from selective.export.certificate_json import to_json
-from tests.dashboard.app import go, labelled, markdown, metrics, open_page, run, send, texts
+from tests.dashboard.app import (
+    card,
+    click,
+    fill_in,
+    go,
+    keep,
+    labelled,
+    markdown,
+    metrics,
+    open_page,
+    run,
+    send,
+    show,
+    texts,
+)
 from tests.support import FIXTURES, ROOT, calibrated_rows, scores_csv
 
 SINGLE, GROUPS = ((FIXTURES / "certificates" / f"v1_{name}.json").read_bytes() for name in ("single", "groups"))
@@ -13,12 +28,13 @@ EXAMPLE = (ROOT / "data" / "confident_errors.csv").read_bytes()
 MINE = scores_csv(*calibrated_rows(3000))
 
 
-def checking(certificate, upload=None, **query):
-    return send(open_page("check", upload, check="certificate", **query), certificate, uploader="certificate")
+def checking(certificate, rows=None, **query):
+    app = send(open_page("check", check="certificate", **query), certificate, uploader="certificate")
+    return send(app, rows, uploader="check") if rows else app
 
 
 def applying(certificate, rows):
-    app = run(open_page("apply").radio("apply_source").set_value("A saved certificate"))
+    app = open_page("apply")
     return send(send(app, certificate, uploader="certificate"), rows, uploader="apply")
 
 
@@ -28,7 +44,7 @@ def test_after_a_reload_the_file_is_asked_for_and_nothing_is_shown():
     query = {name: "".join(value) for name, value in send(app, MINE).query_params.items()}
     assert (query, "Example data" in markdown(app)) == ({"epsilon": "0.1", "data": "upload"}, False)
     reloaded = open_page(**query)
-    for path in PAGES:
+    for path in CHOOSE | USE:
         shown = markdown(go(reloaded, path)) + texts(reloaded)
         assert not reloaded.metric and not reloaded.get("vega_lite_chart") and "6,000" not in shown
     assert "that file is gone" in markdown(go(reloaded, "explore"))
@@ -37,8 +53,8 @@ def test_after_a_reload_the_file_is_asked_for_and_nothing_is_shown():
 
 def test_check_asks_for_rows_rather_than_use_the_examples():
     app = checking(SINGLE)
-    assert ("Upload the labelled rows" in app.warning[0].value, app.metric.len) == (True, 0)
-    assert "Violated" in markdown(send(app, MINE, uploader="rows"))
+    assert not app.metric
+    assert "Violated" in markdown(send(app, MINE))
 
 
 def test_apply_asks_rather_than_use_the_examples_threshold():
@@ -51,7 +67,7 @@ def test_a_threshold_that_these_rows_choose_is_flagged_without_a_visit_to_explor
     assert "same rows" in open_page("check", threshold="0.68711").warning[0].value
     app = open_page("check", threshold="0,8")
     assert "Supported" in app.success[0].value and not app.warning
-    assert app.dataframe[0].value["score"].tolist()[:2] == ["0.9856", "0.98447"]
+    assert app.dataframe[0].value["score"].tolist()[:2] == [0.9856, 0.98447]
     assert metrics(run(app.text_input("threshold").set_value("2")))["Observed FDR"] == "undefined"
 
 
@@ -74,10 +90,10 @@ def test_check_grades_by_the_certificates_column_as_the_command_does():
 def test_a_certificate_can_be_checked_and_applied_on_a_renamed_score():
     app = checking(SINGLE, MINE.replace("score", "confidence"))
     assert "does not fit" in app.error[0].value
-    assert "Violated" in markdown(run(labelled(app.selectbox, "Score column").set_value("confidence")))
+    assert "Violated" in markdown(fill_in(app, Score_column="confidence"))
     app = applying(GROUPS, "p,source\n0.99,web\n0.1,web\n,web\n")
     assert "has 'p', 'source'" in texts(app)
-    assert "Answered 1 of 3 rows" in run(labelled(app.selectbox, "Score column").set_value("p")).success[0].value
+    assert "Answered 1 of 3 rows" in fill_in(app, Score_column="p").success[0].value
 
 
 def test_a_group_check_gives_overall_coverage_and_unseen_groups():
@@ -101,12 +117,12 @@ def test_a_certificate_per_group_is_the_one_that_is_saved_and_applied():
     app = open_page("groups", upload=EXAMPLE)
     table = app.dataframe[0].value
     assert table.iloc[0][["Group", "Standing"]].tolist() == ["scanned", "clearly above ε"] and table.FDR.dtype == float
-    run(app.button_group("group_view").set_value("One threshold per group"))
-    for path in ("explore", "groups", "save", "apply"):
-        assert "Current certificate: one threshold per 'source'" in texts(go(app, path))
-    send(app, "score,source\n0.99,scanned\n0.99,web\n", uploader="apply")
+    keep(show(app, "each"))
+    for path in USE:
+        assert "with one threshold per 'source'" in card(go(app, path))[1]
+    send(go(app, "apply"), "score,source\n0.99,scanned\n0.99,web\n", uploader="apply")
     assert "Answered 1 of 2 rows (50%). 1 abstained for a group without a threshold" in markdown(app)
-    assert "Answered 2 of 2" in markdown(run(labelled(app.button, ":primary[Go back").click()))
+    assert "Answered 2 of 2" in markdown(click(app, "Let it go"))
 
 
 def test_groups_offers_neither_the_truth_nor_an_id():

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import selective
-from selective.export.certificate_json import from_json, to_json
+from selective.export.certificate_json import FORMAT_VERSION, from_json, to_json
 from tests.support import FIXTURES, METHODS, calibrated_rows
 
 SAVED = FIXTURES / "certificates"
@@ -53,7 +53,7 @@ def test_what_a_windows_shell_redirects_opens_too():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 3}, "Upgrade"),
+        ({"format_version": FORMAT_VERSION + 1}, "Upgrade"),
         ({"format_version": None}, "not a certificate"),
         ({"threshold": "0.5"}, "damaged"),
         ({"threshold": float("nan")}, "not valid JSON"),

@@ -51,7 +51,8 @@ def test_termination_leaves_the_old_file_and_no_part(write, tmp_path):
     code = """if True:
         import pathlib, signal, sys
         from selective.export.files import replacing
-        with replacing(pathlib.Path(sys.argv[1])) as file:
+        from selective.cli.output import writing_files
+        with writing_files(), replacing(pathlib.Path(sys.argv[1])) as file:
             signal.raise_signal(signal.SIGTERM)
     """
     path = write("old")

@@ -3,7 +3,7 @@
 import pytest
 
 from selective import InputError
-from selective.core.reading import Columns, FileOptions
+from selective.core.reading import Reading
 from tests.support import read
 
 
@@ -14,4 +14,5 @@ def asked(content, **columns):
 
 
 def follow(content, remedy, **columns):
-    return read(content, vars(remedy.options(FileOptions())), **vars(remedy.columns(Columns(**columns))))
+    reading = Reading.of(columns).revised(remedy.changes)
+    return read(content, vars(reading.options), **vars(reading.columns))

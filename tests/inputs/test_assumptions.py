@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from selective.cli.arguments import worded
 from tests.inputs.following import asked, follow
 from tests.support import FIXTURES, calibrated_rows, read, totals
 
@@ -20,17 +21,19 @@ def csv(rows):
 def test_merged_copies_are_counted_and_a_cluster_settles_it():
     content = (FIXTURES / "guessing" / "repeated_merged.csv").read_bytes()
     dataset = read(content)
-    assert (totals(dataset)[0], "160 of the 240 rows repeat an earlier one" in dataset.warnings[0]) == (240, True)
-    assert "--cluster file" in dataset.warnings[0]
+    assert (totals(dataset)[0], "160 of the 240 rows repeat an earlier one" in worded(dataset.concerns[0], None)) == (
+        240,
+        True,
+    )
+    assert "--cluster file" in worded(dataset.concerns[0], None)
     mended = follow(content, dataset.concerns[0].remedies[0])
     assert (mended.warnings, mended.sample.evidence.clusters) == ((), 80)
 
 
 @pytest.mark.parametrize("name", ["id", "question_id", "patientID", "prompt", "Document"])
 def test_an_id_repeats_though_the_rows_differ(name):
-    assert (
-        f"540 of the 600 rows repeat an earlier one in {name!r}"
-        in read(csv(frame(**{name: np.arange(600) % 60}))).warnings[0]
+    assert f"540 of the 600 rows repeat an earlier one in {name!r}" in worded(
+        read(csv(frame(**{name: np.arange(600) % 60}))).concerns[0], None
     )
 
 
@@ -39,13 +42,13 @@ def test_an_id_repeats_though_the_rows_differ(name):
 def test_copies_are_found_by_any_column_that_tells_rows_apart(rows, marks):
     once = frame(rows, digits=2, remark=marks(rows))
     merged = pd.concat([once, once[: rows // 3]]).assign(line=range(rows + rows // 3))
-    assert f"{rows // 3:,} of the" in read(csv(merged)).warnings[0]
+    assert f"{rows // 3:,} of the" in worded(read(csv(merged)).concerns[0], None)
     assert read(csv(merged), cluster="line").warnings == ()
 
 
 def test_copies_are_found_without_an_id_when_ties_never_disagree():
     once = frame().assign(label="a", prediction=lambda rows: np.where(rows.pop("correct"), "a", "b"))
-    assert "far more than tied scores explain" in read(csv(pd.concat([once] * 3))).warnings[0]
+    assert "far more than tied scores explain" in worded(read(csv(pd.concat([once] * 3))).concerns[0], None)
 
 
 @pytest.mark.parametrize("digits", [0, 1, 2, 3, 4])
@@ -68,21 +71,23 @@ def test_tied_scores_are_no_repeats(digits, rows):
 def test_an_unused_weight_warns_until_it_is_used(name):
     text = csv(frame(**{name: np.linspace(1, 3, 600)}))
     dataset = read(text)
-    assert f"--weight {name}" in dataset.warnings[0]
+    assert f"--weight {name}" in worded(dataset.concerns[0], None)
     assert follow(text, dataset.concerns[0].remedies[0]).warnings == ()
 
 
 def test_a_weight_is_no_count():
     whole, fractional = (csv(frame(weight=step * (1 + np.arange(600) % 3))) for step in (1, 0.7))
     dataset = read(whole, count="weight")
-    assert "--weight weight (without --count)" in dataset.warnings[0]
+    assert "--weight weight (without --count)" in worded(dataset.concerns[0], None)
     assert totals(follow(whole, dataset.concerns[0].remedies[0], count="weight"))[0] == 600
-    assert "--weight 'weight'" in str(asked(whole))
+    assert "--weight weight" in str(asked(whole))
     assert "skip-bad-rows" not in str(asked(fractional, count="weight"))
 
 
 def test_a_chance_of_being_sampled_warns():
-    assert "1 divided by it" in read(csv(frame(inclusion_probability=np.linspace(0.1, 1, 600)))).warnings[0]
+    assert "1 divided by it" in worded(
+        read(csv(frame(inclusion_probability=np.linspace(0.1, 1, 600)))).concerns[0], None
+    )
 
 
 @pytest.mark.parametrize(
@@ -103,7 +108,7 @@ def test_labels_that_are_missing_by_score(missing, warns, columns):
 
 
 def test_a_judge_taken_for_the_truth_warns():
-    assert "--judge" in read(csv(frame().rename(columns={"correct": "judge_correct"}))).warnings[0]
+    assert "--judge" in worded(read(csv(frame().rename(columns={"correct": "judge_correct"}))).concerns[0], None)
 
 
 @pytest.mark.parametrize(("distinct", "warnings"), [(120_000, []), (110_000, ["10,000 of"])])

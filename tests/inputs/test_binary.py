@@ -5,6 +5,7 @@ from scipy import special
 
 from selective import InputError
 from selective.inputs.scoring import score_rows
+from selective.jobs.triage import TriageRequest, for_triage
 from tests.inputs.following import asked, follow
 from tests.support import read
 
@@ -28,6 +29,11 @@ def csv(**columns):
     return pd.DataFrame({"label": LABEL, **columns}).to_csv(index=False)
 
 
+def binary(dataset, positive=None):
+    request = TriageRequest(reading=for_triage(dataset), max_missed=0.1).revised({"positive_class": positive})
+    return dataset.file.labelled(request.binary_reading.columns)
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("answers", [{}, {"prediction": ANSWER}], ids=["alone", "with predictions"])
 def test_any_score_that_rises_with_the_positive_class(layout, answers):
@@ -43,13 +49,13 @@ def test_any_score_that_rises_with_the_positive_class(layout, answers):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_an_ordinary_reading_can_be_made_binary(layout):
     columns, expected = LAYOUTS[layout]
-    rows = read(csv(**columns, prediction=ANSWER)).binary().labelled
+    rows = binary(read(csv(**columns, prediction=ANSWER))).labelled
     assert np.argsort(rows.scores).tolist() == np.argsort(expected).tolist()
     assert rows.correct.tolist() == POSITIVE.tolist()
 
 
 def test_the_other_class_can_be_the_positive_one():
-    rows = read(csv(p_yes=CHANCE, p_no=1 - CHANCE)).binary("no").labelled
+    rows = binary(read(csv(p_yes=CHANCE, p_no=1 - CHANCE)), "no").labelled
     assert (rows.scores.tolist(), rows.correct.tolist()) == (pytest.approx(1 - CHANCE), (~POSITIVE).tolist())
 
 
@@ -66,10 +72,13 @@ def test_a_confidence_is_not_taken_for_the_positive_class_but_can_give_its_proba
     remedy = asked(text, positive_only=True).concern.remedies[0]
     mended = follow(text, remedy, positive_only=True)
     assert (mended.labelled.scores, mended.warnings) == (pytest.approx(CHANCE), ())
-    assert "does not rise with the class 'yes'" in read(text, same_class={"1": "yes", "0": "no"}).binary().warnings[0]
+    with pytest.raises(InputError, match="does not rise with the class 'yes'"):
+        binary(read(text, same_class={"1": "yes", "0": "no"}))
 
 
 def test_a_raw_score_without_predictions_offers_both_readings():
     text = csv(score=LOGIT)
-    by_sign, positive_only = (follow(text, remedy).labelled for remedy in asked(text).concern.remedies)
+    by_sign, positive_only = (
+        follow(text, remedy).labelled for remedy in asked(text).concern.remedies if not remedy.left_open
+    )
     assert (by_sign.correct.tolist(), positive_only.correct.tolist()) == ((LABEL == ANSWER).tolist(), POSITIVE.tolist())

@@ -55,7 +55,7 @@ def test_with_a_judge_a_blank_outcome_is_an_unlabelled_row(text, columns, truth)
 
 def test_groups_keep_the_evidence_and_the_limits_of_the_whole_file():
     dataset = lines("score,correct,w,site|0.9,1,1,a|0.8,0,3,a|0.7,1,9,b", weight="w", group="site")
-    first = dataset.group_counts(dataset.columns)["a"]
+    first = dataset.groups["a"]
     assert (first.fdr(np.array([0.0]))[0], first.evidence.max_weight) == (pytest.approx(0.75), 9)
 
 

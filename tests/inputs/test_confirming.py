@@ -9,6 +9,7 @@ import pytest
 from scipy import special
 
 from selective import InputError
+from selective.cli.arguments import as_flags
 from selective.core.certifying import certify_sample
 from selective.jobs.advice import mend_reversed
 from tests.inputs.following import asked, follow
@@ -204,5 +205,5 @@ def test_a_reversed_score_is_mended_by_its_advice(text, flags):
     dataset = read(text)
     assert certify_sample(dataset.sample, 0.15, 0.05, None).reason == "reversed_score"
     remedy = mend_reversed(dataset.columns)
-    assert remedy.flags == flags
+    assert as_flags(remedy.changes) == flags
     assert certify_sample(follow(text, remedy).sample, 0.15, 0.05, None).certified

@@ -3,6 +3,7 @@ from datetime import UTC, date, datetime
 import pyarrow as pa
 import pytest
 
+from selective.core.concerns import Question
 from selective.inputs.dates import parse_dates
 
 
@@ -65,9 +66,9 @@ def test_one_unmistakable_date_settles_the_order(cells):
     ],
 )
 def test_an_order_in_doubt_is_asked(cells, orders):
-    with pytest.raises(OrderQuestion, match="--date-order dmy or") as asked:
+    with pytest.raises(Question) as asked:
         days(cells)
-    assert asked.value.orders == orders
+    assert [remedy.changes["date_order"] for remedy in asked.value.concern.remedies] == orders
 
 
 def test_a_given_order_is_never_swapped():

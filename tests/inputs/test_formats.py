@@ -135,7 +135,7 @@ def test_large_files_that_differ_in_one_row_differ():
     rows[412_345] = "0.4,0\n"
     after = read("score,correct\n" + "".join(rows))
     assert (totals(before), totals(after), after.counts.scores.values[0]) == ((600_000, 0), (600_000, 1), 0.4)
-    assert before.sha256 != after.sha256
+    assert before.file.sha256 != after.file.sha256
 
 
 @pytest.mark.parametrize("name", ["tabs", "Parquet", "xlsx", "npz", "JSON Lines"])

@@ -57,11 +57,11 @@ def test_layouts_are_guessed(text):
 @pytest.mark.parametrize(
     ("text", "question", "answer", "expected"),
     [
-        ("score,confidence,correct|1,2,1", "'score', 'confidence'.*--score", {"score": "Confidence"}, (1, 0)),
+        ("score,confidence,correct|1,2,1", "(?s)'score', 'confidence'.*--score", {"score": "Confidence"}, (1, 0)),
         ("a,b|0.5,1", "--correct", {"score": "a", "wrong": "b"}, (1, 1)),
         ("correct,prediction,score|1,0,0.9|0,0,0.8", "true class", {"label": "correct"}, (2, 1)),
         ("correct,prediction|1,0.2|0,0.3", "true class", {"label": "correct"}, (2, 1)),
-        ("label,confidence|1,0.9|0,0.8", "--correct 'label'", {"correct": "label"}, (2, 1)),
+        ("label,confidence|1,0.9|0,0.8", "--correct label", {"correct": "label"}, (2, 1)),
         ("label,cat,dog|cat,0.9,0.7|dog,0.8,0.3", "--logits", {"logits": ("cat", "dog")}, (2, 1)),
         ("label,probability|cat,0.9|dog,0.8", "--positive-class", {"positive_class": "dog"}, (2, 1)),
         ("label,p_x,p_y|cat,0.9,0.1|dog,0.8,0.2", "--classes", {"classes": ("cat", "dog")}, (2, 1)),
@@ -75,7 +75,7 @@ def test_layouts_are_guessed(text):
         ("correct,gold_prob|1,0.9|0,0.1", "--score", {"score": "gold_prob"}, (2, 1)),
         ("label,prob_not_spam|ham,0.9|spam,0.8", "--positive-class", {"positive_class": "ham"}, (2, 1)),
         ("score,error,count|0.9,0,50|0.9,1,7", "--count", {"count": "count"}, (57, 7)),
-        ("score,correct|0.9,1|0.8,Unsure", "--grade 'Unsure=wrong'", {"grades": {"unsure": False}}, (2, 1)),
+        ("score,correct|0.9,1|0.8,Unsure", "--grade Unsure=wrong", {"grades": {"unsure": False}}, (2, 1)),
         ("label,probability|1,0.9|0,0.8|1,0.6|0,0.1|2,0.7", r"line 6 \('2'\)", {"skip_bad_rows": True}, (4, 1)),
         ("score,count,errors|0.9,5,1|0.8,5,6", "line 3", {"skip_bad_rows": True}, (5, 1)),
     ],

@@ -31,22 +31,30 @@ def graded_file(**more):
 )
 def test_what_is_known_only_afterwards_is_never_a_group(columns, unknown):
     text = graded_file(**columns)
-    assert read(text).group_columns == ["site", "floor"]
+    assert read(text).group_columns == (
+        "site",
+        "floor",
+    )
     with pytest.raises(InputError, match="not known when the model answers"):
         read(text, group=unknown)
 
 
 def test_a_topic_may_be_named_like_a_label():
     text = graded_file(correct="right", category="history", target_language="de")
-    assert read(text, group="category").group_columns == ["site", "floor", "category", "target_language"]
+    assert read(text, group="category").group_columns == (
+        "site",
+        "floor",
+        "category",
+        "target_language",
+    )
 
 
 def test_a_label_that_is_the_answer_can_be_grouped_by_as_advised():
     text = "label,score,correct\na,0.9,1\nb,0.8,0\n"
-    with pytest.raises(InputError, match="--prediction and use --group-by-prediction"):
+    with pytest.raises(InputError, match="--prediction label --group-by-prediction"):
         read(text, group="label")
     dataset = read(text, prediction="label", group_by_prediction=True)
-    assert list(dataset.group_counts(dataset.columns)) == ["a", "b"]
+    assert list(dataset.groups) == ["a", "b"]
 
 
 def test_other_scores_leave_out_grades_and_what_needs_the_truth():

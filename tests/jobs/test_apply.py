@@ -123,7 +123,7 @@ def test_class_columns_are_matched_by_name_not_order(save, write, out, tmp_path)
 
 def test_a_renamed_probability_is_not_taken_as_a_raw_score(save, write, out):
     certificate = selective.certify_file(save(LAYOUTS["binary"]))
-    with pytest.raises(selective.InputError, match="--probabilities"):
+    with pytest.raises(selective.InputError, match="probabilities="):
         selective.apply_certificate(certificate, write("p\n0.001\n"), out, score="p")
     assert selective.apply_certificate(certificate, write("p\n0.001\n"), out, probabilities="p").accepted == 1
 
@@ -136,7 +136,7 @@ def test_the_calibration_file_is_opened_with_its_own_options(write, out):
 def test_checking_notices_when_rows_become_counts_and_back(save, write):
     by_rows = selective.certify_file(save(LAYOUTS["score"]))
     weighted = write("score,correct,count\n" + "0.99,1,1\n" * 300 + "0.99,0,500\n")
-    with pytest.raises(selective.InputError, match="--count"):
+    with pytest.raises(selective.InputError, match="count='count'"):
         selective.check_certificate(by_rows, weighted)
     assert selective.check_certificate(by_rows, weighted, count="count").verdict == "violated"
     by_counts = selective.certify_file(write("score,count,correct\n0.9,1000,990\n"))

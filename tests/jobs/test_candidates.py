@@ -61,7 +61,7 @@ def test_bins_of_one_score_are_not_claimed_for_another():
     [
         ({"candidates": ["stated", "nope"]}, "no column 'nope'"),
         ({"candidates": ["stated", "correct"], "correct": "correct"}, "With the score 'correct'"),
-        ({"candidates": ["stated"], "score": "entropy"}, "leave out --score"),
+        ({"candidates": ["stated"], "score": "entropy"}, "score=None"),
         ({"candidates": ["stated"], "directions": {"doubt": "lower"}}, "not among the candidates"),
         ({"candidates": ["stated"], "group": "doubt"}, "leave out the grouping"),
         ({"candidates": []}, "0 candidates"),

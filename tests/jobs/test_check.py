@@ -114,7 +114,7 @@ def test_a_check_never_falls_back_to_plain_rows_unasked(name, role, column):
         later.score, later.correct, threshold=certificate.threshold, epsilon=0.1, **{f"{role}s": later[column]}
     )
     assert selective.check_certificate(certificate, later).upper == expected.upper
-    with pytest.raises(selective.InputError, match=f"--{role}.*--independent-rows"):
+    with pytest.raises(selective.InputError, match=f"(?s){role}=.*independent_rows=True"):
         selective.check_certificate(certificate, fresh(1))
     assert selective.check_certificate(certificate, fresh(1), independent_rows=True).evidence is None
 

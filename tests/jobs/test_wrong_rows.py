@@ -8,7 +8,7 @@ from selective.diagnostics.profile import profile_sample
 from selective.inputs.examples import FOLDER
 from selective.jobs.explain import in_common, report_lines, wrong_rows, wrong_rows_csv
 from selective.wording import patterns as wording
-from tests.support import calibrated_rows, consistent_with_at_most, read
+from tests.support import calibrated_rows, consistent_with_at_most, read, runs_to_catch_twice
 
 SCORES, CORRECT = calibrated_rows(2000, digits=2)
 
@@ -95,12 +95,14 @@ def test_with_a_judge_only_true_labels_are_listed():
     assert "500 answers with a true label" in wording.counted(common.errors, 500, 0.0, dataset.sample)
 
 
+@pytest.mark.slow
 def test_rows_that_go_wrong_together_are_no_proof():
     rng, shown = np.random.default_rng(0), []
-    for _ in range(15):
+    runs = runs_to_catch_twice(0.05)
+    for _ in range(runs):
         columns = {"doc": np.arange(100), "correct": rng.random(100) > 0.15, "site": rng.choice(list("abcde"), 100)}
         columns = {"score": SCORES, **{name: np.repeat(values, 20) for name, values in columns.items()}}
         shown.append([bool(in_common(dataset_of(given, **columns), 0).patterns) for given in ({"cluster": "doc"}, {})])
     clustered, naive = np.sum(shown, axis=0)
-    assert consistent_with_at_most(clustered, 15, 0.05)
-    assert naive >= 8
+    assert consistent_with_at_most(clustered, runs, 0.05)
+    assert naive > runs / 2

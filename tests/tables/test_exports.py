@@ -7,7 +7,8 @@ import shlex
 import pytest
 
 from selective import InputError
-from selective.core.reading import Columns, FileOptions
+from selective.core.reading import Reading
+from selective.inputs.dataset import open_dataset
 from selective.tables import limits
 from selective.tables.source import Source
 from tests.support import FIXTURES, ROOT, read, totals
@@ -23,7 +24,7 @@ RECIPES = {
 
 
 def load(name, **columns):
-    return load_dataset(Source.of(EXPORTS / name), FileOptions(), Columns(**columns))
+    return open_dataset(Source.of(EXPORTS / name), Reading.of(columns))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 from scipy import special
 
 from selective import InputError
-from selective.core.reading import FileOptions
+from selective.core.reading import FileOptions, Reading
 from selective.inputs.names import VOCABULARY
 from selective.tables import delimited
 from selective.tables.cells import parse_numbers
@@ -42,7 +42,7 @@ def table_of(text, **options):
 )
 def test_fields_are_the_same_in_every_format(source):
     fields = {"m": 'avg("log probs")', "top": "max_by(output, &score).label", "second": "output[1].score"}
-    (batch,) = read_batches(source, FileOptions(fields=fields))
+    (batch,) = read_batches(source, FileOptions(fields=fields), VOCABULARY)
     assert [batch.text(name).to_pylist() for name in fields] == [["-1.5", "-0.5"], ["007", "c"], ["0.125", ""]]
     assert (batch.fields, batch.own_headers) == (fields, tuple(FRAME))
     assert batch.own_table().column_names == list(FRAME)
@@ -148,9 +148,13 @@ def test_where_can_use_a_field_and_cuts_the_files_own_cells_too():
     [
         ({"model": "c"}, "no row where 'model' is 'c'. 'model' holds 'a', 'b'"),
         ({"split": "test"}, "no column 'split'.*'model', 'fold'"),
-        ({"model": ["a", "b"]}, "one value for each column"),
     ],
 )
 def test_where_without_a_match(where, message):
     with pytest.raises(InputError, match=message):
         table_of(MODELS, where=where)
+
+
+def test_where_takes_one_value_for_each_column():
+    with pytest.raises(InputError, match="one value for each column"):
+        Reading.of({"where": {"model": ["a", "b"]}})

@@ -9,7 +9,8 @@ import pyarrow.parquet
 import pytest
 
 from selective import InputError
-from selective.core.reading import Columns, FileOptions
+from selective.core.reading import FileOptions, Reading
+from selective.inputs.dataset import open_dataset
 from selective.inputs.names import VOCABULARY
 from selective.tables.reading import read_batches, read_table
 from selective.tables.source import Source
@@ -40,7 +41,7 @@ def texts(frame):
     ids=lambda frame: type(frame).__module__,
 )
 def test_frames_read_like_the_file(frame):
-    dataset = load_dataset(Source.of(frame), FileOptions(), Columns())
+    dataset = open_dataset(Source.of(frame), Reading())
     assert (totals(dataset), dataset.labelled.scores.tolist()) == ((3, 1), COLUMNS["score"])
     assert dataset.table.names == list(COLUMNS)
 

@@ -48,7 +48,7 @@ def test_a_single_line_of_json_lines_is_a_record():
 @pytest.mark.parametrize(
     ("text", "rows", "message"),
     [
-        (json.dumps({"a": RECORDS, "b": {"c d": RECORDS}}), None, """'a', 'b."c d"'.*--rows"""),
+        (json.dumps({"a": RECORDS, "b": {"c d": RECORDS}}), None, """'a', 'b."c d"'"""),
         (json.dumps({"a": RECORDS}), "b", "'b' finds no list of objects.*'a'"),
         (json.dumps({"a": RECORDS}), "a[", "not valid JMESPath"),
         (json.dumps({"a": RECORDS}, indent=1).replace("0.5", "0,5"), None, "Line 12 is not valid JSON"),

@@ -52,7 +52,7 @@ def test_a_hidden_sheet_is_read_only_when_named():
         book.create_sheet("empty")
         book.active, book["Sheet"].sheet_state = 1, "hidden"
 
-    with pytest.raises(InputError, match=r"\['Sheet'\].*--sheet"):
+    with pytest.raises(InputError, match=r"(?s)\['Sheet'\].*--sheet"):
         read(workbook(ROWS, hide))
     assert totals(read(workbook(ROWS, hide), {"sheet": "Sheet"})) == (8, 2)
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from selective.core.decisions import GroupThresholds, Zones
+from selective.core.decisions import GroupThresholds, OneThreshold, Zones
 from selective.core.reading import Columns, FileOptions
 from selective.inputs.names import VOCABULARY
 from selective.inputs.places import places_of
@@ -17,6 +17,8 @@ from selective.inputs.scoring import score_rows
 from selective.rules.rule import Rule
 from selective.tables.reading import read_table
 from selective.tables.source import Source
+
+pytestmark = pytest.mark.slow
 
 RNG = np.random.default_rng(0)
 NAN, INF = float("nan"), float("inf")
@@ -86,13 +88,13 @@ def rule_for(path, columns, groups=None, quantile=0.4, model=None, separator=","
     def at(share):
         return float(np.quantile(scores[np.isfinite(scores)], share, method="lower"))
 
-    decision = OneThreshold(at(quantile))
+    comparison = "<=" if columns.lower_is_better else ">="
+    decision = OneThreshold(at(quantile), comparison)
     if groups:
-        decision = GroupThresholds({name: share and at(share) for name, share in groups.items()})
+        decision = GroupThresholds({name: share and at(share) for name, share in groups.items()}, comparison)
     named = {*columns.used, columns.group, model and model[0]} - {None}
     return Rule(
         columns=columns,
-        comparison="<=" if columns.lower_is_better else ">=",
         decision=decision,
         needs_prediction=True,
         model=model,

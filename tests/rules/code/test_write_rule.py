@@ -11,14 +11,14 @@ import sqlglot
 from sqlglot import exp
 
 import selective
-from selective.core.decisions import GroupThresholds, Zones
+from selective.core.decisions import GroupThresholds, OneThreshold, Zones
 from selective.core.provenance import Place
 from selective.core.reading import Columns
 from selective.rules.code import DIALECTS, write_rule
 from selective.rules.rule import Rule, rule_of
 from tests.support import ROOT, calibrated_rows
 
-PLAIN = Rule(columns=Columns(score="score"), comparison=">=", decision=OneThreshold(0.9))
+PLAIN = Rule(columns=Columns(score="score"), decision=OneThreshold(0.9, ">="))
 SCORES, CORRECT = calibrated_rows(900)
 PREDICTED = np.arange(900) % 2
 LABELS = np.where(CORRECT, PREDICTED, 1 - PREDICTED)
@@ -65,13 +65,15 @@ def test_sqlite_accepts_the_row_at_the_threshold_though_it_misreads_some_numbers
     # SQLite 3.40 reads these one bit nearer to 0.
     for value in (0.550586532362976, -0.550586532362976):
         for comparison in (">=", "<="):
-            rule = replace(PLAIN, comparison=comparison, decision=OneThreshold(value))
+            rule = replace(PLAIN, decision=OneThreshold(value, comparison))
             cells = [repr(value), repr(value) if kind == "TEXT" else value, "n/a", "", "0.5x", None]
             assert in_sqlite(rule, f"score {kind}", cells) == [1, 1, 0, 0, 0, 0]
 
 
 def test_duckdb_finds_the_groups_after_its_own_reading_of_a_file(duckdb, write):
-    rule = replace(PLAIN, columns=Columns(score="score", group="g"), decision=GroupThresholds({"yes": 0.5, "no": 0.9}))
+    rule = replace(
+        PLAIN, columns=Columns(score="score", group="g"), decision=GroupThresholds({"yes": 0.5, "no": 0.9}, ">=")
+    )
     path = write("score,g\n0.6,yes\n0.6,no\n0.95,no\nNaN,yes\n,yes\n")
     found = duckdb.execute(f"SELECT {write_rule(rule, 'sql', 'duckdb')} FROM read_csv(?)", [str(path)]).fetchall()
     assert found == [(True,), (False,), (True,), (False,), (False,)]
@@ -90,9 +92,7 @@ def test_every_dialect_parses_with_users_text_intact(dialect, output):
     odd = 'it\'s "odd" `\\` -- \n;'
     places = {"s": Place(path=("s", "inner"), content="list" if output == {"logits": ("s",)} else "spelled number")}
     columns = Columns(group=odd, classes=("a", "b", "c"), **output)
-    rule = Rule(
-        columns=columns, comparison=">=", decision=GroupThresholds({odd: 0.5, "1": 0.6, "": 0.7}), places=places
-    )
+    rule = Rule(columns=columns, decision=GroupThresholds({odd: 0.5, "1": 0.6, "": 0.7}, ">="), places=places)
     (statement,) = sqlglot.parse(f"SELECT {write_rule(rule, 'sql', dialect)}", dialect)
     assert odd in {node.name for node in statement.find_all(exp.Column)}
     assert odd in {node.name for node in statement.find_all(exp.Literal)}
@@ -112,10 +112,10 @@ def test_accepts_is_true_outside_the_review_zone():
         (PLAIN, ("sql", "oracle"), "one of sqlite"),
         (PLAIN, ("python", "sqlite"), "Only SQL has dialects"),
         (with_place(path=()), ("python",), "no header of its own"),
-        (with_place(path=(), expression="max(p)"), ("sql",), "made with --field"),
+        (with_place(path=(), expression="max(p)"), ("sql",), "made by an expression"),
         (with_place(has_twin=True), ("sql", "duckdb"), "letter case"),
         (with_place(path=("a\0b",)), ("sql",), "NUL"),
-        (replace(PLAIN, decision=GroupThresholds({"a": None})), ("python",), "No group"),
+        (replace(PLAIN, decision=GroupThresholds({"a": None}, ">=")), ("python",), "No group"),
         (replace(PLAIN, decision=Zones(None, None)), ("sql",), "Neither side"),
     ],
 )

@@ -1,0 +1,104 @@
+"""Whatever a visitor does, the card, Save and Apply agree, and looking at a page changes nothing."""
+
+import random
+
+import pandas as pd
+import pytest
+
+import selective
+from selective.dashboard.frame import CHOOSE, USE
+from selective.export.certificate_json import to_json
+from tests.dashboard.app import (
+    answered,
+    card,
+    fill_in,
+    go,
+    labelled,
+    open_page,
+    run,
+    saved,
+    send,
+    set_epsilon,
+    show,
+    visit_of,
+)
+from tests.dashboard.test_joints import csv, model_rows
+
+pytestmark = pytest.mark.slow
+
+STEPS = 25
+
+
+def rich(seed, **more):
+    rows = model_rows(seed, **more)[:1500]
+    rows["margin"] = (rows.score * 2 - 1 + (rows.index % 7) / 50).round(4)
+    return rows
+
+
+FILES = [rich(0), rich(1).drop(columns="margin"), pd.concat([rich(2, model="A"), rich(3, skill=0.9, model="B")])]
+NEW_ROWS = pd.concat([rich(4, model="A")[:200], rich(5, model="B")[:200]], ignore_index=True).drop(columns="correct")
+SAVED = [
+    to_json(selective.certify_file(FILES[0], score="score", epsilon=0.1, **more)) for more in ({}, {"group": "site"})
+]
+
+
+def press(app, rng, *labels):
+    if buttons := [each for each in app.button if each.label.startswith(labels)]:
+        run(rng.choice(buttons).click())
+
+
+def upload(app, rng):
+    send(app, csv(rng.choice(FILES)), f"file{rng.randrange(99)}.csv")
+
+
+def add_file(app, rng):
+    send(show(go(app, "compare"), "candidates"), csv(rng.choice(FILES[:2])), f"more{rng.randrange(99)}.csv", "model")
+
+
+def change_settings(app, rng):
+    set_epsilon(app, rng.choice([0.04, 0.08, 0.12]))
+    run(app.radio("method").set_value(rng.choice(["sgr", "scan", "walk"])))
+
+
+def change_columns(app, rng):
+    box = labelled(go(app, "data").selectbox, "Score column")
+    fill_in(app, Score_column=rng.choice([name for name in box.options if name in ("score", "margin")]))
+
+
+def keep_something(app, rng):
+    if go(app, page := rng.choice(["explore", "compare", "groups"])) and page == "groups":
+        show(app, "each")
+    press(app, rng, "Use this")
+
+
+def load(app, rng):
+    send(go(app, rng.choice(list(USE))), rng.choice(SAVED), uploader="certificate")
+
+
+def undo(app, rng):
+    press(go(app, rng.choice(["compare", "save"])), rng, "Remove", ":primary[Stop", "Let it go")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_random_walk(seed, monkeypatch):
+    monkeypatch.setattr("selective.core.planning.TRIALS", 5)
+    rng = random.Random(seed)
+    app = send(open_page("apply", upload=csv(FILES[1]), epsilon="0.1"), csv(NEW_ROWS), uploader="apply")
+    seen = set()
+    for _ in range(STEPS):
+        kept = visit_of(app).kept
+        step = rng.choice([upload, add_file, change_settings, change_columns, keep_something, load, undo])
+        step(app, rng)
+        if visit_of(app).stopped:
+            press(app, rng, "Choose", "Discard")
+        assert step in (keep_something, load, undo) or visit_of(app).kept is kept
+        certificate = saved(app)
+        shown = card(app)
+        assert shown[0] == str(certificate) and shown[1].startswith(f"From {certificate.input['name']}")
+        go(app, rng.choice([*CHOOSE, "check", "monitor", "learn-abstain"]))
+        assert card(go(app, "apply")) == shown
+        if certificate.certified:
+            expected = selective.apply_certificate(certificate, NEW_ROWS)
+            assert answered(app).accepted.tolist() == expected.accepted.tolist()
+        seen.add(shown)
+    assert len(seen) > 3

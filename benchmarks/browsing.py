@@ -68,5 +68,5 @@ def upload(page: Page, path: Path) -> None:
 def go_to(page: Page, section: str, name: str) -> None:
     """By the menu along the top."""
     page.get_by_test_id("stHeader").get_by_text(section, exact=True).click()
-    page.get_by_test_id("stTopNavPopover").get_by_role("link", name=name, exact=True).click()
+    page.get_by_role("menuitem", name=name, exact=True).click()
     settle(page)

@@ -5,7 +5,6 @@ for a population, so the true FDR and coverage of any threshold are known. Witho
 """
 
 import argparse
-import itertools
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -46,14 +45,6 @@ class Setting(NamedTuple):
     def threshold(self, method: str, scores: Any, correct: Any, **evidence: Any) -> float | None:
         sample = sample_of(checked_rows(scores, correct, **evidence))
         return method_for(sample, method).threshold(sample, self.epsilon, DELTA)
-
-
-def plain(name: str, scores: Floats, losses: Floats, rows: int, share: float) -> Setting:
-    def trial(setting: Setting, rng: np.random.Generator) -> Thresholds:
-        drawn, lost = setting.draw(rows, rng)
-        return {method: setting.threshold(method, drawn, 1 - lost) for method in ("walk", "uniform", "sgr")}
-
-    return Setting(name, scores, losses, share * losses.mean(), trial)
 
 
 def partial_credit(scores: Floats, losses: Floats) -> Setting:
@@ -130,8 +121,6 @@ def judged(table: pd.DataFrame, labels: int) -> Setting:
 def settings(folder: Path) -> Iterator[Setting]:
     tables = {path.stem: pd.read_csv(path) for path in sorted(folder.glob("populations/*.csv"))}
     files = {name: (table.score.to_numpy(float), 1 - table.correct.to_numpy(float)) for name, table in tables.items()}
-    for rows, (scores, losses), share in itertools.product((500, 5000), files.values(), (0.25, 0.5)):
-        yield plain(f"plain rows, {len(files)} files, n = {rows:,}", scores, losses, rows, share)
     for setting in (partial_credit, oversampled, repeated_questions, documents):
         yield setting(*files["llm_mmlu_gpt4turbo"])
     for labels in (300, 1000):

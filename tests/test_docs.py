@@ -13,6 +13,8 @@ import pytest
 import selective
 from tests.support import ROOT, read, totals
 
+pytestmark = pytest.mark.slow
+
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 

@@ -14,6 +14,8 @@ from selective.core.concerns import concern_of
 from selective.export.certificate_json import from_json, to_json
 from tests.dashboard.app import fill_in, go, keep, labelled, open_page, run, show, texts
 
+pytestmark = pytest.mark.slow
+
 ROWS = 6000
 # Each of these files has only the columns that its request is about.
 PLAIN = ["score", "correct"]

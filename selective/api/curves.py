@@ -255,5 +255,6 @@ def chart(
 
     design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
     sample = sample_of(design.rows(scores, correct, counts, lower_is_better)[0])
-    certificate, profile = certify_sample(sample, epsilon, delta, method, advise=False), profile_sample(sample)
+    certificate = certify_sample(sample, epsilon, delta, method, advise=False)
+    profile = profile_sample(sample)
     return as_altair(ThresholdChart(profile, readable_spacing(profile)).certificate(certificate), _WIDTH)

@@ -5,10 +5,9 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 from selective.core.arrays import warn_caller
-from selective.core.concerns import Concern, Question
+from selective.core.concerns import Concern, Question, with_remedies
 from selective.core.reading import OPTIONS
 from selective.jobs.request import Request
-from selective.wording.concerns import with_remedies
 
 Asked = TypeVar("Asked", bound=Request)
 

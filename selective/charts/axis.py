@@ -75,6 +75,8 @@ def x_encoding(spacing: Spacing, lower_is_better: bool, labelled: bool) -> alt.X
         title += ", spaced by rank"
     else:
         axis = alt.Axis(labelExpr=f"format({'0 - ' if lower_is_better else ''}datum.value, '.12~g')")
-    axis.labels, axis.title, axis.tickCount = labelled, title if labelled else None, 8
+    axis.labels = labelled
+    axis.title = title if labelled else None
+    axis.tickCount = 8
     axis.labelOverlap, axis.labelSeparation, axis.labelFlush = "greedy", 12, True
     return alt.X("x:Q", scale=scale, axis=axis)

@@ -29,7 +29,8 @@ def _spec(count: int) -> Any:
     order = list(range(count))
     colours = alt.Scale(type="ordinal", domain=order, range=[pen.colour for pen in pens])
     dashes = alt.Scale(type="ordinal", domain=order, range=[list(pen.dash) for pen in pens])
-    x, y = percent_x("coverage", "Coverage (● certified)"), percent_y("fdr", "Observed FDR")
+    x = percent_x("coverage", "Coverage (● certified)")
+    y = percent_y("fdr", "Observed FDR")
     y["scale"] = alt.Scale(domain=alt.ExprRef("[0, length(data('target')) ? data('target')[0].top : 1]"), nice=False)
     hover = alt.selection_point(
         "hover",
@@ -41,7 +42,8 @@ def _spec(count: int) -> Any:
     faded = alt.condition(hover, alt.value(1), alt.value(0.12))
     curves, points = named("curves").encode(x=x, y=y, detail="index:O"), named("points").encode(x=x, y=y)
     chosen = points.transform_filter("datum.chosen")
-    stroke, fill = alt.Stroke("index:O", scale=colours, legend=legend), alt.Fill("colour:N", scale=None)
+    stroke = alt.Stroke("index:O", scale=colours, legend=legend)
+    fill = alt.Fill("colour:N", scale=None)
     half = "min(3.9 * length(datum.label), width / 2)"
 
     def numbered(points: alt.Chart) -> list[alt.Chart]:
@@ -83,7 +85,8 @@ def candidates_chart(profiles: Mapping[str, Profile], certificate: Certificate) 
     spec = _spec(len(profiles))
     spec["params"].append({"name": "labels", "value": labels})
     spec["config"]["legend"] = {"columns": {"expr": style.legend_columns(labels)}}
-    winner, top = curves[certificate.chosen or ""], _top(list(curves.values()), certificate.epsilon)
+    winner = curves[certificate.chosen or ""]
+    top = _top(list(curves.values()), certificate.epsilon)
     return Drawing(
         spec,
         {
@@ -97,7 +100,8 @@ def candidates_chart(profiles: Mapping[str, Profile], certificate: Certificate) 
 
 def _curve(index: int, name: str, profile: Profile) -> pa.Table:
     """Without the wild swings of the last few rows, which would hide every other line."""
-    counts, few = profile.counts, profile.distinct_scores <= FEW_SCORES
+    counts = profile.counts
+    few = profile.distinct_scores <= FEW_SCORES
     thresholds = profile.outline if few else counts.rank_grid(even=120, top=0)
     kept = counts.scores.at_least(thresholds) >= np.clip(_FEW_ROWS, counts.rows / 50, counts.rows / 10)
     coverage, fdr = Rates.along(profile.sample, counts.curve_at(thresholds[kept]))
@@ -134,7 +138,8 @@ def _points(profiles: Mapping[str, Profile], certificate: Certificate, top: floa
 def _top(curves: list[pa.Table], epsilon: float) -> float:
     """Room for every curve at full coverage, unless that would flatten the part around ε."""
     fdr = [curve["fdr"].to_numpy() for curve in curves]
-    overall, best = max(each[0] for each in fdr), min(np.median(each) for each in fdr)
+    overall = max(each[0] for each in fdr)
+    best = min(np.median(each) for each in fdr)
     return float(min(max(1.1 * overall, 1.6 * epsilon), max(4 * epsilon, 2 * best), 1))
 
 

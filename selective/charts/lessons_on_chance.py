@@ -173,7 +173,8 @@ def _tally_spec() -> Any:
     tally = named("tally").encode(y=_lanes())
     x = percent_x("rate", "Failures (95% interval)", None)
     # A square-root scale keeps δ clear of zero beside a baseline that fails most of the time.
-    x["scale"], x["axis"]["values"] = alt.Scale(type="sqrt", domain=[0, 1]), [0, 0.05, 0.25, 0.5, 1]
+    x["scale"] = alt.Scale(type="sqrt", domain=[0, 1])
+    x["axis"]["values"] = [0, 0.05, 0.25, 0.5, 1]
     return alt.layer(
         tally.mark_rule(color=style.WRONG, strokeWidth=3).encode(x="low:Q", x2="high:Q"),
         tally.mark_point(shape="triangle-up", filled=True, size=150, opacity=1, color=style.WRONG).encode(x=x),

@@ -21,7 +21,8 @@ _LARGEST_SHOWN = 6
 
 @template
 def _reliability_spec() -> Any:
-    scale, axis = alt.Scale(zero=False, nice=False), alt.Axis(format=".0%", tickCount=5)
+    scale = alt.Scale(zero=False, nice=False)
+    axis = alt.Axis(format=".0%", tickCount=5)
     x = alt.X("score:Q", title="Mean score", scale=scale, axis=axis)
     y = alt.Y("accuracy:Q", title="Share right", scale=scale, axis=axis)
     bins = named("bins").encode(x=x, y=y)
@@ -51,7 +52,8 @@ def reliability_chart(diagram: Reliability) -> Drawing:
 
 @template
 def _fdr_spec(title: str, recalibrated: bool) -> Any:
-    x, y = percent_x("refused", "Rows refused, as τ rises"), percent_y("fdr", title)
+    x = percent_x("refused", "Rows refused, as τ rises")
+    y = percent_y("fdr", title)
     return alt.layer(
         style.legend({title: style.FDR} | ({"Before recalibrating": style.FAINT_FDR} if recalibrated else {})),
         named("rise").mark_rect(color=style.SIGNIFICANT_RISE.colour).encode(x=x, x2="end:Q"),
@@ -99,7 +101,8 @@ def _sizes_spec() -> Any:
 
 def set_sizes_chart(result: SplitComparison) -> Drawing:
     sizes = np.minimum(result.set_sizes, _LARGEST_SHOWN)
-    rows, covered = np.bincount(sizes).astype(float), np.bincount(sizes, ~result.missed)
+    rows = np.bincount(sizes).astype(float)
+    covered = np.bincount(sizes, ~result.missed)
     names = [f"{size}+" if size == _LARGEST_SHOWN else str(size) for size in range(len(rows))]
     return for_lesson(_sizes_spec(), sizes=data(size=names, rows=rows, covered=covered))
 
@@ -144,10 +147,12 @@ def _shift_spec(field: str) -> Any:
     x = alt.X("tau:Q", title="Threshold τ", scale=alt.Scale(domain=[0.5, 1]), axis=alt.Axis(tickCount=6))
     y = percent_y(field, "True FDR" if field == "fdr" else "Coverage")
     pen = style.FDR if field == "fdr" else style.COVERAGE
-    faint, chosen = style.FAINT_FDR._replace(colour=pen.colour), named("chosen").encode(x=x)
+    faint = style.FAINT_FDR._replace(colour=pen.colour)
+    chosen = named("chosen").encode(x=x)
+    target = [named("target").mark_point(opacity=0).encode(y="top:Q"), *style.target_line()]
     return alt.layer(
         style.legend({"New data": pen, "Before": faint, "Certified τ": style.THRESHOLD}),
-        *[named("target").mark_point(opacity=0).encode(y="top:Q"), *style.target_line()] * (field == "fdr"),
+        *(target if field == "fdr" else []),
         named("before").mark_line(**faint.stroke).encode(x=x, y=y),
         named("after").mark_line(**pen.stroke).encode(x=x, y=y),
         chosen.mark_rule(**style.THRESHOLD.stroke),

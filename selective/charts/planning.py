@@ -41,7 +41,8 @@ def _curve_with_choice(x: alt.X, y: alt.Y, pen: style.Pen, details: list[alt.Too
 @template
 def _tradeoff_spec() -> Any:
     details = [alt.Tooltip("epsilon:Q", title="ε"), alt.Tooltip("share:Q", title="Coverage", format=".3~p")]
-    x, y = percent_x("epsilon", "Target FDR ε", None), percent_y("share", "Certified coverage", (0, 1))
+    x = percent_x("epsilon", "Target FDR ε", None)
+    y = percent_y("share", "Certified coverage", (0, 1))
     return _curve_with_choice(x, y, style.COVERAGE, [*details, alt.Tooltip("tau:N", title="τ")])
 
 

@@ -16,7 +16,8 @@ from selective.diagnostics.profile import Profile
 
 @template
 def _spec(judged: bool) -> Any:
-    x, y = percent_x("coverage", "Coverage"), percent_y("fdr", "Risk")
+    x = percent_x("coverage", "Coverage")
+    y = percent_y("fdr", "Risk")
     curve, chosen = named("curve").encode(x=x), named("chosen").encode(x=x, y=y)
     details = [
         alt.Tooltip("exact:N", title="τ"),
@@ -26,7 +27,7 @@ def _spec(judged: bool) -> Any:
     pens = {"FDR (its area is AURC)": style.FDR, "Errors ÷ all rows (AUGRC)": style.FAINT_FDR, "Target ε": style.TARGET}
     return alt.layer(
         style.legend(pens | ({JUDGE: style.JUDGE} if judged else {})),
-        *[curve.mark_line(**style.JUDGE.stroke).encode(y="judge:Q")] * judged,
+        *([curve.mark_line(**style.JUDGE.stroke).encode(y="judge:Q")] if judged else []),
         curve.mark_line(**style.FDR.stroke).encode(y=y),
         curve.mark_line(**style.FAINT_FDR.stroke).encode(y="risk:Q"),
         *style.target_line(),

@@ -65,8 +65,10 @@ class Points:
         return {f"full{index}": bound for index, bound in enumerate(self.bounds(thresholds, levels))}
 
     def _described(self, thresholds: Floats) -> dict[str, Any]:
-        coverage, shown = self.sample.coverage(thresholds), self.counts.flip(thresholds).tolist()
-        x, judged = positions(self.counts, self.spacing, thresholds), judge_fdr(self.profile, thresholds)
+        coverage = self.sample.coverage(thresholds)
+        shown = self.counts.flip(thresholds).tolist()
+        x = positions(self.counts, self.spacing, thresholds)
+        judged = judge_fdr(self.profile, thresholds)
         return {
             "x": x,
             **self._zones(thresholds, x),
@@ -94,9 +96,11 @@ class Points:
         outline = self.profile.outline
         if self.spacing == "rank":
             edges = np.append(positions(self.counts, self.spacing, outline), 1)
-            left, right = x, edges[outline.searchsorted(thresholds, "right")]
+            left = x
+            right = edges[outline.searchsorted(thresholds, "right")]
         else:
-            left, right = outline[np.maximum(outline.searchsorted(thresholds) - 1, 0)], x
+            left = outline[np.maximum(outline.searchsorted(thresholds) - 1, 0)]
+            right = x
         # A dot ends its step, and all of it should be hit.
         shift = _DOT_PIXELS * (self.dotted and self.spacing == "linear")
         return {

@@ -75,7 +75,7 @@ def _panels(layout: Layout) -> Any:
         .mark_rect(color=style.CERTIFIED.colour, stroke=style.CERTIFIED.colour, strokeWidth=1, clip=True)
         .encode(x=x, x2="x2:Q", y=alt.value((layout.height or 0) - 8), y2=alt.value("height")),
         *(_line(layout, curve.encode(y=f"bound{index}:Q"), PENS[name]) for index, name in enumerate(layout.bounds)),
-        *[_line(layout, curve.encode(y="judge:Q"), style.JUDGE)] * (JUDGE in layout.key),
+        *([_line(layout, curve.encode(y="judge:Q"), style.JUDGE)] if JUDGE in layout.key else []),
         *_observed(layout, curve.encode(y=y), style.FDR),
         *([_bound_dots(x, PENS[layout.dots].colour)] if layout.dots else []),
         _mark_labels(),
@@ -132,7 +132,8 @@ def _line(layout: Layout, points: alt.Chart, pen: style.Pen) -> alt.Chart:
 
 def _observed(layout: Layout, points: alt.Chart, pen: style.Pen) -> list[alt.Chart]:
     dots = points.transform_filter("datum.dot").mark_circle(color=pen.colour, size=36, opacity=1, clip=True)
-    return [_line(layout, points, pen), *[dots] * layout.few_scores]
+    line = _line(layout, points, pen)
+    return [line, dots] if layout.few_scores else [line]
 
 
 def _bound_dots(x: alt.X, colour: str) -> alt.Chart:

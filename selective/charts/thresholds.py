@@ -63,7 +63,8 @@ class ThresholdChart:
         if inspected is not None and inspected != certificate.threshold:
             content.marks.append(Mark(inspected, f"inspected τ = {self._short(inspected)}", style.UNCERTIFIED))
         if certificate.tested:
-            content.dots, content.dots_name = self._tested_bounds(certificate), AT_TESTED
+            content.dots = self._tested_bounds(certificate)
+            content.dots_name = AT_TESTED
             content.certified = [(each, each) for each in content.dots.thresholds[content.dots.passed].tolist()]
         else:
             content.levels = {"Upper bound": certificate.level}
@@ -81,7 +82,8 @@ class ThresholdChart:
         levels = {each.method: each.level for each in certificates if not each.tested}
         content = _Content(certificates[0].epsilon, marks, levels, spans=[])
         if listed := next((each for each in certificates if each.tested), None):
-            content.dots, content.dots_name = self._tested_bounds(listed), listed.method
+            content.dots = self._tested_bounds(listed)
+            content.dots_name = listed.method
         return self._draw(content)
 
     def check(self, check: Check) -> Drawing:
@@ -92,14 +94,16 @@ class ThresholdChart:
         elif check.upper is not None:
             ends = np.array([check.lower, check.upper])
             content.dots = Bounds(np.full(2, self.counts.flip(check.threshold)), ends, np.full(2, True))
-            content.dots_name, content.least_top = AT_THRESHOLD, min(1.1 * check.upper, 1)
+            content.dots_name = AT_THRESHOLD
+            content.least_top = min(1.1 * check.upper, 1)
         return self._draw(content)
 
     def search_step(self, certificate: Certificate, index: int) -> Drawing:
         step = certificate.steps[index]
         mark = Mark(step.threshold, f"step {index + 1}: {'passes' if step.passed else 'fails'}", _pen(step.passed))
         low, high = self.counts.scores.at_rank(np.array([step.low, step.high]) - 1)
-        levels, spans = {"Upper bound": certificate.level}, [(low, high, "Still in play")]
+        levels = {"Upper bound": certificate.level}
+        spans = [(low, high, "Still in play")]
         drawing = self._draw(_Content(certificate.epsilon, [mark], levels, spans=spans), height=None)
         return for_lesson(drawing.spec, **drawing.datasets)
 
@@ -121,8 +125,12 @@ class ThresholdChart:
             spans = [(flip(rise.start), flip(rise.end), kinds[rise.significant]) for rise in self.profile.regions]
         marked = [flip(mark.threshold) for mark in content.marks]
         curve, top = self._curve(content, marked)
-        key = ["Observed FDR", *[JUDGE] * ("judge" in curve.column_names), *content.levels, content.dots_name]
-        key += ["Target ε", *["Coverage"] * bool(height), *["Certified τ"] * bool(content.certified)]
+        key: list[str | None] = ["Observed FDR", JUDGE] if "judge" in curve.column_names else ["Observed FDR"]
+        key += [*content.levels, content.dots_name, "Target ε"]
+        if height:
+            key.append("Coverage")
+        if content.certified:
+            key.append("Certified τ")
         key += sorted({kind for _, _, kind in spans})
         layout = Layout(
             self.spacing,
@@ -165,7 +173,8 @@ class ThresholdChart:
         # The score at each mark and the one before it, so that the step there is drawn exactly.
         near = np.clip(values.searchsorted(marked) + np.array([[-1], [0]]), 0, len(values) - 1)
         extra = np.setdiff1d(values[near.ravel()], outline)
-        places, known = outline.searchsorted(extra), self._points.outline(content.levels)
+        places = outline.searchsorted(extra)
+        known = self._points.outline(content.levels)
         thresholds = np.insert(outline, places, extra)
         lines = {"fdr": self.profile.sample.fdr(thresholds)}
         for index, added in enumerate(self._points.bounds(extra, content.levels)):

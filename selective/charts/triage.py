@@ -84,9 +84,10 @@ class ScoreAxis:
 def _spec(claims: tuple[ClaimName, ...], by_rank: bool) -> Any:
     def x(labelled: bool) -> alt.X:
         axis = alt.Axis(labels=labelled, labelOverlap="greedy", labelSeparation=10, labelFlush=True, grid=False)
-        axis.title = f"Score{', spaced by rank' * by_rank}" if labelled else None
+        axis.title = ("Score, spaced by rank" if by_rank else "Score") if labelled else None
         if by_rank:
-            axis.values, axis.labelExpr = np.linspace(0, 1, TICKS + 1).tolist(), f"ticks[round(datum.value * {TICKS})]"
+            axis.values = np.linspace(0, 1, TICKS + 1).tolist()
+            axis.labelExpr = f"ticks[round(datum.value * {TICKS})]"
         else:
             axis.format, axis.tickCount = ".12~g", 8
         return alt.X("x:Q", axis=axis, scale=alt.Scale(domain=alt.ExprRef("extent"), nice=False, zero=False))
@@ -104,7 +105,8 @@ def _spec(claims: tuple[ClaimName, ...], by_rank: bool) -> Any:
     def panel(claim: ClaimName) -> Any:
         last = claim == claims[-1]
         y = alt.Y("rate:Q", scale=alt.Scale(zero=True, nice=False), axis=y_axis(format="~%"))
-        curve, target = named(claim).encode(x=x(last)), named(f"{claim}_target")
+        curve = named(claim).encode(x=x(last))
+        target = named(f"{claim}_target")
         steps: Any = "step-before" if claim == "positive" else "step-after"
         details = tooltips(score="Threshold", observed="Observed", bound_text="Upper bound")
         title = alt.Title(wording.CLAIMS[claim], anchor="start", frame="group", fontSize=13, fontWeight=400, offset=3)
@@ -199,7 +201,8 @@ def _zones(certificate: TriageCertificate, axis: ScoreAxis) -> dict[str, pa.Tabl
 def _curve(
     counts: BinaryCounts, certificate: TriageCertificate, name: ClaimName, axis: ScoreAxis
 ) -> tuple[pa.Table, pa.Table]:
-    claim, chosen = certificate.claims[name], certificate.upper if name == "positive" else certificate.lower
+    claim = certificate.claims[name]
+    chosen = certificate.upper if name == "positive" else certificate.lower
     wanted = np.r_[axis.score(np.linspace(0, 1, _POINTS)), axis.knots, [] if chosen is None else chosen]
     thresholds = np.unique(axis.scores[np.minimum(axis.scores.searchsorted(wanted), len(axis.scores) - 1)])
     errors, among = np.broadcast_arrays(*counts.tally(name, thresholds))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, get_origin
 
-from selective.core.concerns import Concern
+from selective.core.concerns import Concern, with_remedies
 from selective.core.methods import METHODS
 from selective.core.reading import OPTIONS, Topic, parse_pairs
 from selective.inputs.grades import is_right
@@ -14,7 +14,6 @@ from selective.jobs.candidates import DIRECTIONS
 from selective.jobs.request import Request
 from selective.tables.delimited import SEPARATORS
 from selective.tables.recognition import FORMATS
-from selective.wording.concerns import with_remedies
 
 _TITLES: dict[Topic, str] = {
     "output": "the model's output (guessed unless given)",

@@ -46,7 +46,8 @@ def certify_sample(
 
 
 def _advised(certificate: Certificate, counts: Counts, method: Method) -> Certificate:
-    needed, targets = certificate.rows_needed, (certificate.epsilon, certificate.delta)
+    needed = certificate.rows_needed
+    targets = (certificate.epsilon, certificate.delta)
     if needed and needed <= MOST_EXAMPLES:
         certificate = replace(certificate, rows_needed_chance=fresh_chance(counts, needed, *targets, method))
     if certificate.reason == "too_few_rows" and (other := method.alternative):

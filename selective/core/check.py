@@ -52,7 +52,8 @@ class Finding(NamedTuple):
 
 
 def put_to_the_test(units: Tally | Units, rows: int, target: float, level: float) -> Finding:
-    supported, violated = units.passes(target, level), units.exceeds(target, level)
+    supported = units.passes(target, level)
+    violated = units.exceeds(target, level)
     verdict: Verdict = "supported" if supported else "violated" if violated else "inconclusive"
     if not rows:
         return Finding(verdict, None, None)

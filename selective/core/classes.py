@@ -103,7 +103,8 @@ def encode_groups(groups: ArrayLike, role: str = "groups") -> Classes:
             found = [seen.setdefault((type(value), value), len(seen)) for value in objects]
         except TypeError:
             raise InputError(f"{role} must have one name or number per row.") from None
-        codes, values = np.array(found, dtype=np.int64), [value for _, value in seen]
+        codes = np.array(found, dtype=np.int64)
+        values = [value for _, value in seen]
     index: dict[str, int] = {}
     merged = np.array([index.setdefault(group_name(value), len(index)) for value in values], dtype=np.int64)
     return Classes(merged[codes], list(index))
@@ -134,11 +135,13 @@ class ByGroup(dict[str, Value]):
         return self.key_of(group) is not None
 
     def get(self, group: object, default: Any = None) -> Any:
-        return default if (key := self.key_of(group)) is None else self[key]
+        key = self.key_of(group)
+        return default if key is None else self[key]
 
 
 def _name_or_blank(group: object) -> str:
-    return "" if (name := group_name(group)) in _MISSING_SPELLINGS else name
+    name = group_name(group)
+    return "" if name in _MISSING_SPELLINGS else name
 
 
 def same_class(first: Classes, second: Classes, ignore_case: bool = False) -> Bools:

@@ -1,10 +1,13 @@
 """What may be wrong with a request, and the changes that would settle it. Each front end words those itself."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from selective.core.errors import InputError
+
+# How a front end writes the changes of a remedy.
+Spell = Callable[[Mapping[str, Any]], str]
 
 
 @dataclass(frozen=True)
@@ -53,3 +56,8 @@ class Question(InputError):
 def concern_of(error: InputError) -> Concern:
     """An error's content without the exception, whose traceback would keep a whole file alive."""
     return error.concern if isinstance(error, Question) else Concern(str(error))
+
+
+def with_remedies(concern: Concern, spell: Spell) -> str:
+    """Each remedy has a line of its own, so that it can be copied."""
+    return "\n  ".join([concern.text, *(f"{remedy.title}: {spell(remedy.changes)}" for remedy in concern.remedies)])

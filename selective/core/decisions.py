@@ -55,7 +55,8 @@ class GroupThresholds:
         return [value for value in self.thresholds.values() if value is not None]
 
     def answers(self, scores: ArrayLike, groups: Classes | None) -> Bools:
-        values, thresholds = number_array(scores, "scores"), self._of_each_row(groups)
+        values = number_array(scores, "scores")
+        thresholds = self._of_each_row(groups)
         require_length(thresholds, len(values), "groups")
         return reaches(values, thresholds, self.comparison)
 

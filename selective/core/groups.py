@@ -116,7 +116,9 @@ class GroupCertificate(FdrCertificate):
 
     def check_on(self, fresh: LabelledRows, epsilon: float | None, delta: float) -> "GroupCheck":
         epsilon, delta = checked_targets(self.epsilon if epsilon is None else epsilon, delta)
-        groups, keys, known = fresh.groups, self._keys(), self.decision().thresholds
+        groups = fresh.groups
+        keys = self._keys()
+        known = self.decision().thresholds
         thresholds = {name: value for name in groups if (value := known.get(name)) is not None}
         found = {keys[name] for name in thresholds}
         missing = tuple(key for key, part in self.groups.items() if part.certified and key not in found)

@@ -38,7 +38,8 @@ class Bounds(NamedTuple):
 
 def inspect_threshold(sample: Sample, certificate: Certificate, threshold: float) -> Inspection:
     """A threshold that is not among those tested is shown at the level of the nearest that is."""
-    oriented, stops = sample.flip(threshold), _distinct_stops(certificate)
+    oriented = sample.flip(threshold)
+    stops = _distinct_stops(certificate)
     nearest = min(stops, key=lambda stop: abs(stop.threshold - threshold), default=None)
     level = nearest.level if nearest else certificate.level
     accepted = sample.split()[1].at(oriented)
@@ -57,7 +58,8 @@ def inspect_threshold(sample: Sample, certificate: Certificate, threshold: float
 
 def tested_bounds(sample: Sample, certificate: Certificate) -> Bounds:
     """The bound at each of `certificate.tested`, at its own level."""
-    stops, (_, tested) = _distinct_stops(certificate)[::-1], sample.split()
+    stops = _distinct_stops(certificate)[::-1]
+    (_, tested) = sample.split()
     thresholds = np.array([sample.flip(stop.threshold) for stop in stops])
     bounds = np.array([tested.at(sample.flip(stop.threshold)).upper_bound(stop.level) for stop in stops])
     passed = np.array([stop.passed for stop in stops], dtype=bool)
@@ -73,7 +75,8 @@ def bounds_at(sample: Sample, certificate: Certificate, thresholds: Floats) -> B
         return Bounds(thresholds, _agreeing(bounds, passed, certificate.epsilon), passed)
     tested = tested_bounds(sample, certificate)
     _, here, there = np.intersect1d(thresholds, tested.thresholds, assume_unique=True, return_indices=True)
-    bounds, passed = np.full(len(thresholds), np.nan), np.zeros(len(thresholds), dtype=bool)
+    bounds = np.full(len(thresholds), np.nan)
+    passed = np.zeros(len(thresholds), dtype=bool)
     bounds[here], passed[here] = tested.bounds[there], tested.passed[there]
     return Bounds(thresholds, bounds, passed)
 

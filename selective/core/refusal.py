@@ -100,14 +100,16 @@ def rows_at_present_rates(sample: Sample, epsilon: float, delta: float, method: 
     fewest = method.fewest_rows(epsilon, delta, sample.rows + 1)
     if not sample.total_errors and not sample.evidence:
         return fewest
-    copies, level = (fewest - 1) // sample.rows, method.planning_level(sample.rows, epsilon, delta)
+    copies = (fewest - 1) // sample.rows
+    level = method.planning_level(sample.rows, epsilon, delta)
 
     def enough(copies: int) -> bool:
         return method.certifies(sample.repeated(copies), epsilon, min(level, delta))
 
     # The level falls as rows are added, so repeat until the two agree.
     while found := first_where(range(copies + 1, MOST_EXAMPLES // sample.rows + 1), enough):
-        copies, level = found, method.planning_level(found * sample.rows, epsilon, delta)
+        copies = found
+        level = method.planning_level(found * sample.rows, epsilon, delta)
         if enough(copies):
             return copies * sample.rows
     return None

@@ -1,7 +1,8 @@
 """Small pieces that several pages show. Users' text goes only where Streamlit does not read Markdown."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from contextlib import suppress
+from typing import Any, cast
 
 import pyarrow as pa
 import streamlit as st
@@ -93,8 +94,16 @@ def uploader(label: str, name: str, receive: Callable[[Source], object], about: 
         if (file := session.widget(key)) is not None:
             receive(Source(file.name, file.getvalue()))
             visit().renew(f"{name}_upload")
+            _forget(file.file_id)
 
     st.file_uploader(label, key=key, help=about, on_change=hand_over)
+
+
+def _forget(upload: str) -> None:
+    """The one use of Streamlit's private interface. Without it, every replaced file stays until its visitor leaves."""
+    with suppress(AttributeError, TypeError):
+        context = cast(Any, st).runtime.scriptrunner.get_script_run_ctx()
+        context.uploaded_file_mgr.remove_file(context.session_id, upload)
 
 
 def download(label: str, make: Callable[[], str | bytes], name: str, mime: str | None = None, **options: Any) -> None:

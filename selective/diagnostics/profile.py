@@ -37,7 +37,8 @@ class Profile:
 
 def profile_sample(sample: Sample) -> Profile:
     curve = sample.counts.curve()
-    rates, regions = Rates.along(sample, curve), find_regions(sample, curve)
+    rates = Rates.along(sample, curve)
+    regions = find_regions(sample, curve)
     outline = _outline(sample.counts, curve, rates.fdr, regions)
     return Profile(sample, regions, rates.aurc, rates.augrc, len(curve.thresholds), outline)
 

@@ -75,7 +75,8 @@ def _worst_units(sample: Sample, curve: Curve, places: Ints) -> Floats | Ints:
     """How many of the weightiest errors would make every answer wrong: rows, heavy rows, clusters or true labels."""
     if not isinstance(sample, UnitSample):
         return curve.accepted[places]
-    evidence, thresholds = sample.evidence, curve.thresholds[places]
+    evidence = sample.evidence
+    thresholds = curve.thresholds[places]
     if evidence.judged:
         return sample.labelled(thresholds)
     return sample.coverage(thresholds) * sample.total_weight / (evidence.max_cluster_size or evidence.max_weight or 1)

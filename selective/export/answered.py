@@ -49,7 +49,8 @@ def _write_parquet(batches: Batches, output: BinaryIO) -> None:
 def answered_frame(frame: Any, batches: Batches) -> Any:
     """A new frame of the same library as `frame`, whose rows the batches are."""
     parts = [(batch.lines - 1, pa.table(added)) for batch, added in batches]
-    rows, added = np.concatenate([part[0] for part in parts]), pa.concat_tables(part[1] for part in parts)
+    rows = np.concatenate([part[0] for part in parts])
+    added = pa.concat_tables(part[1] for part in parts)
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
     if pandas and isinstance(frame, pandas.DataFrame):
         names = _free_names(added.column_names, list(map(str, frame.columns)))

@@ -70,7 +70,8 @@ def curve_csv(sample: Sample, certificate: Certificate) -> bytes:
     if len(thresholds) > MOST_POINTS:
         kept = [*chosen, *(sample.flip(stop.threshold) for stop in certificate.tested)]
         thresholds = np.union1d(thresholds[np.linspace(0, len(thresholds) - 1, MOST_POINTS).astype(np.int64)], kept)
-    curve, bounds = sample.counts.curve_at(thresholds), bounds_at(sample, certificate, thresholds)
+    curve = sample.counts.curve_at(thresholds)
+    bounds = bounds_at(sample, certificate, thresholds)
     columns = {
         "threshold": sample.flip(thresholds),
         "accepted": curve.accepted,

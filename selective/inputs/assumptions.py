@@ -68,7 +68,9 @@ def _unlabelled(columns: Columns, rows: Labelled) -> Concern | None:
     """By the test of Kolmogorov and Smirnov, which also sees labels that are missing at both ends."""
     if columns.judge:
         missing = np.isnan(rows.correct)
-        without, labelled, fate = rows.scores[missing], rows.scores[~missing], "with only a judge's grade"
+        without = rows.scores[missing]
+        labelled = rows.scores[~missing]
+        fate = "with only a judge's grade"
     else:
         without, labelled, fate = rows.unlabelled_scores, rows.scores, "left out for lack of a label"
     if not len(without) or columns.count or columns.weight:

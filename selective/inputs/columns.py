@@ -24,7 +24,8 @@ def resolved(given: Columns, available: Sequence[str]) -> Columns:
         if "*" in item:
             found = fnmatch.filter(available, item)
         else:
-            found = [name] if (name := find_column(item, available)) else []
+            name = find_column(item, available)
+            found = [name] if name else []
         if not found:
             raise no_such_column(item, available, role)
         return found

@@ -147,7 +147,8 @@ def _not_merely_empty(table: Table, unusable: Bools) -> Bools:
 
 def _summary_rows(table: Table, scores: Floats, counts: Ints | None) -> tuple[Bools, int]:
     """The rows at the end that may sum or average the others, and how many signs of it the last with a score shows."""
-    finite, marked = np.isfinite(scores), np.zeros(len(scores), dtype=bool)
+    finite = np.isfinite(scores)
+    marked = np.zeros(len(scores), dtype=bool)
     last = len(scores) - 1 - int(np.argmax(finite[::-1]))
     marked[last + 1 :] = True
     if last < 2 or not finite[last]:

@@ -120,7 +120,8 @@ def wrong(name: str) -> Hint:
 
 def grade(name: str) -> Hint:
     """Certain for a name that can only be about the answer, unlike `success` or `error`."""
-    hint, plain = max(correct(name), wrong(name)), has(name, _set("correct iscorrect correctness wrong incorrect"))
+    hint = max(correct(name), wrong(name))
+    plain = has(name, _set("correct iscorrect correctness wrong incorrect"))
     return Hint.CERTAIN if hint == Hint.CLEAR and plain else hint
 
 

@@ -55,7 +55,8 @@ def whole_numbers(table: Table, name: str, most: Any, fault: str) -> tuple[Ints,
 
 def read_credit(table: Table, name: str, columns: Columns) -> Floats:
     """Each cell as a share of full credit, from a number or from a grade in words. NaN where it is neither."""
-    numbers, marks_errors = parse_numbers(table.cells[name], table.decimal), name == columns.loss
+    numbers = parse_numbers(table.cells[name], table.decimal)
+    marks_errors = name == columns.loss
     credit = 1 - numbers if marks_errors else numbers.copy()
     if (worded := np.isnan(numbers)).any():
         cells = parse_classes(table.cells[name].filter(worded))
@@ -65,7 +66,8 @@ def read_credit(table: Table, name: str, columns: Columns) -> Floats:
 
 
 def _credited(table: Table, name: str, columns: Columns) -> Outcome:
-    credit, blank = read_credit(table, name, columns), is_blank(table.text(name))
+    credit = read_credit(table, name, columns)
+    blank = is_blank(table.text(name))
     off_scale = RowFault(name, "needs a grade from 0 to 1", (credit < 0) | (credit > 1))
     if _too_many_to_leave_out(off_scale.rows, blank):
         raise InputError(f"{off_scale.described(table)} Divide the grades by the highest one possible.")
@@ -87,7 +89,8 @@ def _graded(table: Table, name: str, columns: Columns, summary: Bools) -> Outcom
     )
     if unknown:
         _refuse_other_scales(table, columns, name, fault.rows & ~summary, grades.blank)
-    correct, missing = grades.where(list(map(bool, meanings))), RowFault(name, "has no grade", grades.blank)
+    correct = grades.where(list(map(bool, meanings)))
+    missing = RowFault(name, "has no grade", grades.blank)
     remedies = tuple(
         Remedy(f"{grade[:60]!r} means {word}", {"grades": {grade: right}})
         for grade in unknown[:_MOST_GRADES_OFFERED]

@@ -73,7 +73,8 @@ def class_probabilities(values: Floats, are_logits: bool) -> Floats:
 
 
 def _from_classes(table: Table, columns: Columns) -> Scored:
-    scores, codes = np.empty(len(table)), np.ones(len(table), dtype=np.int64)
+    scores = np.empty(len(table))
+    codes = np.ones(len(table), dtype=np.int64)
     faulty_column = np.full(len(table), -1)
     # Each slice of separate columns costs a call per column, so many columns get taller slices.
     step = max(1, _CELLS_AT_ONCE // len(columns.classes), min(len(columns.per_class), 400))
@@ -88,7 +89,8 @@ def _from_classes(table: Table, columns: Columns) -> Scored:
         if columns.positive_only:
             scores[rows] = probabilities[:, _positive_index(columns)]
         else:
-            scores[rows], codes[rows] = probabilities.max(axis=1), probabilities.argmax(axis=1)
+            scores[rows] = probabilities.max(axis=1)
+            codes[rows] = probabilities.argmax(axis=1)
         good = usable.all(axis=1) & np.isfinite(scores[rows])
         faulty_column[rows] = np.where(good, -1, np.minimum(usable.argmin(axis=1), len(columns.per_class) - 1))
     fault = "needs a logit" if columns.logits else "needs a probability from 0 to 1 (logits have their own setting)"

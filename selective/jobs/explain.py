@@ -121,7 +121,8 @@ def _one_per_cluster(dataset: Dataset, chosen: Bools) -> Bools | slice:
     if (clusters := dataset.labelled.collection.clusters) is None:
         return slice(None)
     codes = clusters.codes[chosen]
-    order, picks = np.random.default_rng(0).permutation(len(codes)), np.full(len(clusters.names), -1)
+    order = np.random.default_rng(0).permutation(len(codes))
+    picks = np.full(len(clusters.names), -1)
     picks[codes[order]] = order
     return np.isin(np.arange(len(codes)), picks, kind="table")
 
@@ -148,7 +149,8 @@ def _searches(dataset: Dataset, chosen: Bools, rows: Answered) -> Iterator[_Sear
         name for name in preview.spare(columns) if name not in dataset.other_scores and _may_explain(preview, name)
     ]
     for name in spare[:_MOST_COLUMNS_SEARCHED]:
-        distinct, is_id = len(preview.classes(name).names), names.identifier(name) > Hint.NONE
+        distinct = len(preview.classes(name).names)
+        is_id = names.identifier(name) > Hint.NONE
         numeric = np.isfinite(preview.numbers(name)).sum() > 0.9 * (~preview.classes(name).blank).sum()
         if numeric and not is_id and (distinct > _FEW_VALUES or (distinct > 10 and preview.is_fractional(name))):
             ranges = quarters(parse_numbers(table.cells[name].filter(in_table), table.decimal))

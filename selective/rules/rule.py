@@ -39,7 +39,8 @@ class Rule:
 def rule_of(certificate: AnyCertificate) -> Rule:
     """Checking, applying, monitoring and exporting all start from this."""
     require_rule(certificate)
-    decision, provenance = certificate.decision(), certificate.provenance
+    decision = certificate.decision()
+    provenance = certificate.provenance
     if provenance is None:
         columns = replace(certificate.plain_columns, lower_is_better=decision.comparison == "<=")
         return Rule(columns=columns, decision=decision)

@@ -56,8 +56,11 @@ def look_alikes(rows: int = 10_000) -> tuple[Floats, Ints]:
     Half of the photos are a toss-up between two look-alikes. Their two-class sets all but never miss, which leaves
     the whole of ε to the other sets.
     """
-    rng, classes, index = np.random.default_rng(0), len(ANIMALS), np.arange(rows)
-    best, toss_up = rng.integers(classes, size=rows), rng.random(rows) < 0.5
+    rng = np.random.default_rng(0)
+    classes = len(ANIMALS)
+    index = np.arange(rows)
+    best = rng.integers(classes, size=rows)
+    toss_up = rng.random(rows) < 0.5
     doubt = np.where(toss_up, 0.004, 0.6 * rng.random(rows) ** 2)
     probabilities = doubt[:, None] * rng.dirichlet(np.full(classes, 30.0), rows)
     second = toss_up * rng.uniform(0.3, 0.48, rows)
@@ -71,10 +74,12 @@ def compare_on_split(
 ) -> SplitComparison:
     """`labels` index the columns of `probabilities`; −1 is a class that has no column."""
     calibration, test = np.array_split(np.random.default_rng(seed).permutation(len(labels)), 2)
-    scores, predictions = probabilities.max(axis=1), probabilities.argmax(axis=1)
+    scores = probabilities.max(axis=1)
+    predictions = probabilities.argmax(axis=1)
     counts = count_rows(scores[calibration], (predictions == labels)[calibration])
     certificate = certify_sample(counts, epsilon, delta, method, advise=False)
     true_class_scores = np.where(labels < 0, -np.inf, probabilities[np.arange(len(labels)), labels])
     threshold = conformal_threshold(true_class_scores[calibration], epsilon)
-    answered, sets = certificate.accepts(scores[test]), probabilities[test] >= threshold
+    answered = certificate.accepts(scores[test])
+    sets = probabilities[test] >= threshold
     return SplitComparison(certificate, labels[test], predictions[test], scores[test], answered, sets)

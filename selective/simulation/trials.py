@@ -62,7 +62,8 @@ def run_trials(truth: Counts, *, rows: int, repeats: int, epsilon: float, delta:
     results = []
     for name, procedure in PROCEDURES.items():
         chosen = [each for sample in samples if (each := procedure(sample, epsilon, delta)) is not None]
-        fdr, coverage = truth.fdr(np.array(chosen)), truth.coverage(np.array(chosen))
+        fdr = truth.fdr(np.array(chosen))
+        coverage = truth.coverage(np.array(chosen))
         above = above_own_bound if name == "sgr" else None
         results.append(Trials(name, repeats, fdr, coverage, int((fdr > epsilon).sum()), above))
     return results

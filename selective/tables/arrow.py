@@ -1,15 +1,21 @@
-"""Typed columns from Parquet or a frame, with a column for each nested field."""
+"""Parquet files, and the typed columns that they share with frames. Each nested field gets a column."""
 
+import json
 from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet
 
 from selective.core.reading import FileOptions
 from selective.tables.frames import without_views
 from selective.tables.headers import Vocabulary
+from selective.tables.limits import require_bytes, require_columns, require_rows
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table
+
+_BATCH_BYTES = 2**24
+_MOST_BATCH_ROWS = 2**17
 
 
 def read_frame(source: Source, options: FileOptions, vocabulary: Vocabulary, progress: Progress) -> Iterator[Table]:
@@ -31,3 +37,43 @@ def _leaves(path: tuple[str, ...], column: pa.ChunkedArray) -> Iterator[tuple[tu
             yield from _leaves((*path, field.name), inner)
     else:
         yield path, column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
+
+
+def require_small_parquet(source: Source, options: FileOptions) -> None:
+    with source.open() as file:
+        metadata = pyarrow.parquet.read_metadata(file)
+    if not options.where:
+        require_rows(metadata.num_rows)
+    require_bytes(_unpacked_size(metadata), "The unpacked file")
+
+
+def read_parquet(source: Source, options: FileOptions, vocabulary: Vocabulary, progress: Progress) -> Iterator[Table]:
+    with source.open() as raw:
+        file = pyarrow.parquet.ParquetFile(raw, buffer_size=2**20, pre_buffer=False)
+        require_columns(file.metadata.num_columns)
+        rows, done = file.metadata.num_rows, 0
+        batch_rows = min(max(1024, _BATCH_BYTES * rows // max(_unpacked_size(file.metadata), 1)), _MOST_BATCH_ROWS)
+        for batch in file.iter_batches(batch_rows):
+            stored = _with_range_index(pa.table(batch), done, rows)
+            progress((done + len(batch)) / max(rows, 1))
+            yield flat_table(stored, done + 1, options)
+            done += len(batch)
+
+
+def _with_range_index(stored: pa.Table, first: int, rows: int) -> pa.Table:
+    """An index of evenly spaced numbers is kept in the metadata alone. If it says anything, it becomes a column."""
+    described = stored.schema.pandas_metadata or {}
+    index = next(iter(described.get("index_columns", ())), None)
+    if not isinstance(index, dict) or len(range(index["start"], index["stop"], index["step"])) != rows:
+        return stored
+    if index["name"] is None or (name := str(index["name"])) in stored.column_names:
+        return stored
+    column = {"name": name, "field_name": name, "pandas_type": "int64", "numpy_type": "int64", "metadata": None}
+    described |= {"index_columns": [name], "columns": [*described["columns"], column]}
+    values = index["start"] + index["step"] * np.arange(first, first + len(stored))
+    metadata = stored.schema.metadata | {b"pandas": json.dumps(described)}
+    return stored.append_column(name, pa.array(values)).replace_schema_metadata(metadata)
+
+
+def _unpacked_size(metadata: pyarrow.parquet.FileMetaData) -> int:
+    return sum(metadata.row_group(index).total_byte_size for index in range(metadata.num_row_groups))

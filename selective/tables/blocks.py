@@ -26,7 +26,8 @@ class Block:
     def __init__(self, data: bytes, separator: str, width: int) -> None:
         """`data` is UTF-8, and `width` is how many cells a row should have."""
         self.separator, self.width = separator, width
-        self.has_quotes, self.is_cut = b'"' in data, not data.endswith(b"\n")
+        self.has_quotes = b'"' in data
+        self.is_cut = not data.endswith(b"\n")
         self._data = data + b"\n" if self.is_cut else data
         self._bytes = np.frombuffer(self._data, np.uint8)
         self.line_count = int(np.count_nonzero(self._bytes == _LINE_FEED))
@@ -83,7 +84,8 @@ def _edges_and_starts(text: NDArray[np.uint8], separator: str) -> tuple[Ints, In
     """Regular quotes take turns to open and close; a doubled one closes and opens again."""
     marks = np.flatnonzero((text == _LINE_FEED) | (text == _QUOTE))
     is_quote = text.take(marks) == _QUOTE
-    places, quotes = np.flatnonzero(~is_quote), marks.compress(is_quote)
+    places = np.flatnonzero(~is_quote)
+    quotes = marks.compress(is_quote)
     edges = np.append(0, marks.take(places) + 1)
     may_touch = np.isin(np.arange(256), [ord(separator), _QUOTE, _LINE_FEED, _RETURN])
     outside = np.append(text.take(quotes[::2] - 1), text.take(quotes[1::2] + 1))

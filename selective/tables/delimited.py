@@ -146,7 +146,8 @@ def _parsed(block: Block, layout: _Layout) -> Parsed | None:
 def _read_records(data: bytes, rest: Iterable[str], line: int, layout: _Layout) -> tuple[Table, int]:
     """The slow way, for ragged rows and odd quotes. A quoted cell that runs past `data` is finished from `rest`."""
     own = _lines(data)
-    separator, width = layout.dialect.separator, len(layout.grid.headers)
+    separator = layout.dialect.separator
+    width = len(layout.grid.headers)
     records: list[Record] = []
     lines: list[str] = []
     for start, cells, spanned, closed in layout.dialect.records(itertools.chain(own, rest), line):

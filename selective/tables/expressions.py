@@ -23,10 +23,8 @@ _BY_NUMBERS = {"max_by", "min_by", "sort_by"}
 
 def evaluator(expression: str) -> Callable[[Mapping[str, Any]], Any]:
     """A function from a record to the expression's value. It raises one of FAILURES on a value of the wrong type."""
-    tree, interpreter = (
-        jmespath.compile(expression).parsed,
-        _Interpreter(jmespath.Options(custom_functions=Functions())),
-    )
+    tree = jmespath.compile(expression).parsed
+    interpreter = _Interpreter(jmespath.Options(custom_functions=Functions()))
     return lambda record: interpreter.visit(tree, record)
 
 

@@ -16,7 +16,7 @@ from selective.tables.cells import parse_numbers
 from selective.tables.expressions import FAILURES, Functions, evaluator, unpacked
 from selective.tables.records import text_column
 from selective.tables.table import Table, is_blank, unique_names
-from selective.wording.numbers import listed
+from selective.wording.numbers import listed, plural
 
 _ROWS_AT_ONCE = 10_000
 
@@ -127,7 +127,7 @@ def _require_function(name: str, arguments: int) -> None:
         )
     signature = Functions.FUNCTION_TABLE[name]["signature"]
     if arguments < len(signature) or (arguments > len(signature) and not signature[-1].get("variadic")):
-        raise ValueError(f"{name}() takes {len(signature)} argument{'s' * (len(signature) > 1)}, not {arguments}")
+        raise ValueError(f"{name}() takes {plural(len(signature), 'argument')}, not {arguments}")
 
 
 def _nodes(node: Any) -> Iterator[dict[str, Any]]:

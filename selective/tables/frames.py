@@ -29,7 +29,8 @@ def frame_sha256(table: pa.Table) -> str:
     """Of the names, types and values, however they are cut into chunks."""
     digest = hashlib.sha256()
     for name, column in zip(table.column_names, table.columns, strict=True):
-        single, sink = pa.table([column], [name]).combine_chunks(), pa.BufferOutputStream()
+        single = pa.table([column], [name]).combine_chunks()
+        sink = pa.BufferOutputStream()
         with pa.ipc.new_stream(sink, single.schema) as writer:
             writer.write_table(single)
         digest.update(sink.getvalue())

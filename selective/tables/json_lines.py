@@ -41,7 +41,9 @@ class _Batch(NamedTuple):
 
 def read_json(source: Source, options: FileOptions, vocabulary: Vocabulary, progress: Progress) -> Iterator[Table]:
     """One table, since any line may bring a new key."""
-    columns, fields, lines = RecordColumns(), Fields(options.fields), []
+    columns = RecordColumns()
+    fields = Fields(options.fields)
+    lines = []
     with source.open_text(options.encoding) as file:
         for batch in _batches(file, options, source.name.lower().endswith(JSON_LINES_SUFFIXES)):
             if set(map(type, batch.records)) - {dict}:
@@ -89,11 +91,13 @@ def _line_batches(file: TextIO) -> Iterator[_Batch]:
     first = 1
     while lines := [*itertools.islice(file, _FEWEST_LINES), *file.readlines(_BATCH_CHARACTERS)]:
         try:
-            records, numbers = list(map(_decode, lines)), first + np.arange(len(lines))
+            records = list(map(_decode, lines))
+            numbers = first + np.arange(len(lines))
         except msgspec.DecodeError:
             stripped = enumerate((line.strip("\ufeff \t\r\n") for line in lines), first)
             kept = {number: text for number, text in stripped if text and not text.startswith(("#", "//", "```"))}
-            records, numbers = [_parsed_line(*item) for item in kept.items()], np.array(list(kept), np.int64)
+            records = [_parsed_line(*item) for item in kept.items()]
+            numbers = np.array(list(kept), np.int64)
         yield _Batch(records, numbers, "line")
         first += len(lines)
 

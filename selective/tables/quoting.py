@@ -73,7 +73,8 @@ class Dialect:
 def row_pattern(rows: list[list[str]], separator: str) -> re.Pattern[str] | None:
     """What matches a line with fractions and whole numbers where these rows have them. None if they have none."""
     point = "[.]" if separator == "," else "[.,]"
-    anything, numbers = f"[^{separator}]*", (rf" *-?\d*{point}\d[-+\deE%]*", r" *-?\d+")
+    anything = f"[^{separator}]*"
+    numbers = (rf" *-?\d*{point}\d[-+\deE%]*", r" *-?\d+")
 
     def kind(cell: str) -> str:
         return next((number for number in numbers if re.fullmatch(number, cell)), anything)

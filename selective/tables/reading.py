@@ -13,14 +13,13 @@ from python_calamine import CalamineError
 
 from selective.core.errors import InputError
 from selective.core.reading import FileOptions
-from selective.tables.arrow import read_frame
+from selective.tables.arrow import read_frame, read_parquet, require_small_parquet
 from selective.tables.delimited import SEPARATORS, read_delimited
 from selective.tables.fields import Fields, require_values
 from selective.tables.headers import Vocabulary
 from selective.tables.json_lines import read_json
 from selective.tables.limits import require_bytes, require_columns, require_rows
 from selective.tables.npz import read_npz
-from selective.tables.parquet import read_parquet, require_small_parquet
 from selective.tables.recognition import format_of, recognised
 from selective.tables.source import Progress, Source, encoding_question
 from selective.tables.table import Table

@@ -69,7 +69,8 @@ def find_gaps(archive: zipfile.ZipFile, xml: bytes) -> Gaps:
             continue
         row, column = int(element.get("r", row + 2)) - 1, -1
         for cell in element:
-            column = _column(place.encode().rstrip(_DIGITS)) if (place := cell.get("r")) else column + 1
+            place = cell.get("r")
+            column = _column(place.encode().rstrip(_DIGITS)) if place else column + 1
             formula, value = cell.findtext(namespace + "}f"), cell.findtext(namespace + "}v")
             if cell.get("t") == "e":
                 gaps.errors[row, column] = value or "#VALUE!"

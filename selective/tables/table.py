@@ -193,5 +193,5 @@ def value_text(value: object) -> str:
         return json.dumps(value, ensure_ascii=False, default=str)
     if isinstance(value, timedelta):
         hours, rest = divmod(abs(value), timedelta(hours=1))
-        return f"{'-' * (value.days < 0)}{hours}{str(timedelta(0, rest.seconds, rest.microseconds))[1:]}"
+        return f"{'-' if value.days < 0 else ''}{hours}{str(timedelta(0, rest.seconds, rest.microseconds))[1:]}"
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -32,14 +32,16 @@ def sheet_names(source: Source) -> list[str]:
 
 def read_workbook(source: Source, options: FileOptions, vocabulary: Vocabulary, progress: Progress) -> Iterator[Table]:
     with source.open() as file:
-        workbook, archive = CalamineWorkbook.from_filelike(file), zipfile.ZipFile(file)
+        workbook = CalamineWorkbook.from_filelike(file)
+        archive = zipfile.ZipFile(file)
         name, notes = _choose_sheet(workbook, archive, options, vocabulary)
         sheet = _load(workbook, archive, name)
         gaps = find_gaps(archive, sheet_xml(archive, name))
     records = _records(sheet, gaps)
     first_rows = list(itertools.islice(records, SAMPLE_ROWS))
     grid = find_grid(first_rows, options, vocabulary)
-    rows, tables = itertools.chain(first_rows[grid.body :], records), []
+    rows = itertools.chain(first_rows[grid.body :], records)
+    tables = []
     while batch := list(itertools.islice(rows, _BATCH_ROWS)):
         progress(batch[-1][0] / (sheet.total_height + 1))
         tables.append(grid.table_from_records(batch, sheet=name))

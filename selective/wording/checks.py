@@ -25,8 +25,10 @@ def graded_differently(was: str, now: str) -> str:
 
 
 def _group_verdict(check: GroupCheck) -> str:
-    target, sure = numbers.setting(check.epsilon), numbers.confidence(check.delta)
-    rate, proviso = evidence.rate_name(check.evidence), evidence.proviso(check.evidence)
+    target = numbers.setting(check.epsilon)
+    sure = numbers.confidence(check.delta)
+    rate = evidence.rate_name(check.evidence)
+    proviso = evidence.proviso(check.evidence)
     failed = numbers.plural(sum(part.verdict == "violated" for part in check.groups.values()), "group")
     absent = f" {numbers.plural(len(check.missing), 'certified group')} had no rows." if check.missing else ""
     return {
@@ -39,8 +41,10 @@ def _group_verdict(check: GroupCheck) -> str:
 
 
 def verdict(check: Check) -> str:
-    target, sure = numbers.setting(check.epsilon), numbers.confidence(check.delta)
-    rate, proviso = evidence.rate_name(check.evidence), evidence.proviso(check.evidence)
+    target = numbers.setting(check.epsilon)
+    sure = numbers.confidence(check.delta)
+    rate = evidence.rate_name(check.evidence)
+    proviso = evidence.proviso(check.evidence)
     rule = f"score {numbers.sign(check.comparison)} {numbers.exact(check.threshold)}"
     if not check.accepted:
         return f"Inconclusive: no row has a {rule}, so the {rate} is undefined."

@@ -7,7 +7,8 @@ from selective.wording import numbers
 
 
 def verdict(plan: LabelPlan) -> str:
-    coverage, target = numbers.percent(plan.coverage), numbers.setting(plan.epsilon)
+    coverage = numbers.percent(plan.coverage)
+    target = numbers.setting(plan.epsilon)
     if plan.rows_needed is not None:
         chance = numbers.percent(plan.chance, digits=2)
         return (
@@ -55,5 +56,6 @@ def _tradeoff_summary(point: TradeOff) -> Summary:
     start = f"At ε = {numbers.setting(point.epsilon)}"
     if point.threshold is None:
         return Summary(f"{start}, no threshold is certified.")
-    threshold, coverage = numbers.exact(point.threshold), numbers.percent(point.coverage)
+    threshold = numbers.exact(point.threshold)
+    coverage = numbers.percent(point.coverage)
     return Summary(f"{start}, the threshold {threshold} is certified, with a coverage of {coverage}.")

@@ -46,7 +46,8 @@ def _cause(certificate: Certificate, switch: str | None) -> str:
             "Some thresholds pass the test, but the binary search walked away from them. "
             "The uniform method tries every threshold."
         )
-    unit, known = _unit(certificate), certificate.evidence or evidence.PLAIN
+    unit = _unit(certificate)
+    known = certificate.evidence or evidence.PLAIN
     if certificate.reason == "too_few_rows":
         present = numbers.plural(known.clusters or known.labelled or certificate.rows, unit)
         return f"Too few {unit}s: {present} cannot show an FDR this low."
@@ -55,7 +56,10 @@ def _cause(certificate: Certificate, switch: str | None) -> str:
 
 
 def _more_rows(certificate: Certificate) -> list[str]:
-    method, needed, fewest, parts = certificate.method, certificate.units_needed, certificate.fewest_rows, []
+    method = certificate.method
+    needed = certificate.units_needed
+    fewest = certificate.fewest_rows
+    parts = []
     if fewest:
         parts.append(f"Even with no error, {method} needs {fewest:,}.")
     if needed and needed != fewest:

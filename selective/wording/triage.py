@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from selective.core.concerns import Spell
 from selective.core.refusal import looks_reversed
 from selective.core.results import Summary, summarize
 from selective.core.triage.certificate import TARGETS, Claim, TriageCertificate
@@ -9,7 +10,6 @@ from selective.core.triage.check import TriageCheck
 from selective.core.triage.counts import BinaryCounts, ClaimName
 from selective.wording import numbers
 from selective.wording.certificates import assumptions, shared_by
-from selective.wording.concerns import Spell
 
 _ASSUMPTIONS = (
     "The rows are independent draws from the same distribution as the data the model will meet (i.i.d.).",

@@ -11,6 +11,8 @@ from selective.core.methods.passing import passing_ranges
 from selective.core.samples.counts import count_rows
 from tests.support import consistent_with_at_most
 
+pytestmark = pytest.mark.slow
+
 EPSILON, DELTA, ROWS = 0.1, 0.1, 400
 _PLACES = (np.arange(20_000) + 0.5) / 20_000
 # Equally likely scores, each with its chance of an error.

@@ -2,6 +2,7 @@ import gc
 import weakref
 
 import pytest
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 
 from tests.dashboard.app import choose, go, labelled, metrics, open_page, run, send, texts, workspace_of
 from tests.inputs.test_formats import ROWS, workbook
@@ -102,3 +103,10 @@ def test_a_replaced_file_is_released_and_visitors_share_nothing():
     finally:
         gc.enable()
     assert old() is None
+
+
+def test_streamlit_lets_go_of_an_upload(monkeypatch):
+    removed = []
+    monkeypatch.setattr(MemoryUploadedFileManager, "remove_file", lambda *arguments: removed.append(arguments))
+    open_page(upload="score,correct\n0.9,1\n")
+    assert len(removed) == 1

@@ -36,6 +36,8 @@ from tests.dashboard.app import (
 from tests.inputs.test_formats import workbook
 from tests.support import FIXTURES, ROOT, calibrated_rows
 
+pytestmark = pytest.mark.slow
+
 ROWS = 4000
 
 

@@ -15,6 +15,8 @@ from selective.wording import numbers
 from tests.jobs.test_apply import CORRECT, SCORES
 from tests.support import ROOT, read, recount, scores_csv
 
+pytestmark = pytest.mark.slow
+
 ODD = 'it\'s "odd"</script><b>'
 
 

@@ -6,6 +6,8 @@ import pytest
 import selective
 from tests.support import ROOT
 
+pytestmark = pytest.mark.slow
+
 DATA = ROOT / "data"
 KINDS = {
     "partial_credit": (["--credit", "credit"], "the answers lose at most 5% of the credit on average"),

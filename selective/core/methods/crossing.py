@@ -111,7 +111,8 @@ def _large_sample_bound(rows: int, epsilon: float, level: float, fewest_errors: 
 
 def _boundary_rates(errors: Floats, epsilon: float, divergence: float) -> Floats:
     """The rate r < ε with (k/r)·KL(r ‖ ε) = divergence for each k, from the side that keeps the bound valid."""
-    low, high = np.zeros(len(errors)), np.full(len(errors), epsilon)
+    low = np.zeros(len(errors))
+    high = np.full(len(errors), epsilon)
     for _ in range(32):
         rate = (low + high) / 2
         per_error = np.log(rate / epsilon) + (1 - rate) / rate * np.log1p((epsilon - rate) / (1 - epsilon))

@@ -47,7 +47,8 @@ class Units(NamedTuple):
         """The least ε that passes, or 1 if none does."""
         size = total(self.counts, self.sizes) + self.worst_size
         # Up to here the sum of Z is not negative, so nothing passes.
-        low, high = max(0.0, (total(self.counts, self.losses) + self.worst_loss) / size), 1.0
+        low = max(0.0, (total(self.counts, self.losses) + self.worst_loss) / size)
+        high = 1.0
         spread = math.sqrt(total(self.counts, (self.losses - low * self.sizes) ** 2) + self._top(low) ** 2)
         # On the normal scale p is nearly a line in ε, so secants converge in a few steps. The bracket guards them.
         goal = special.ndtri(level)
@@ -101,7 +102,8 @@ def _saddle_point(values: Floats, counts: Floats) -> float:
         if slope**2 < 1e-3 * curvature:
             break
         low, high = (point, high) if slope < 0 else (low, point)
-        point = newton if low < (newton := point - float(slope / curvature)) < high else (low + high) / 2
+        newton = point - float(slope / curvature)
+        point = newton if low < newton < high else (low + high) / 2
     return float(point)
 
 

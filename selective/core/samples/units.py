@@ -125,7 +125,8 @@ class UnitSample:
     @cached_property
     def _checkpoints(self) -> dict[int, Pool]:
         """The pool of the first so many rows, so that no threshold costs a pass over all of them."""
-        block, none = max(_SMALLEST_BLOCK, self.rows // _BLOCKS), np.empty(0)
+        block = max(_SMALLEST_BLOCK, self.rows // _BLOCKS)
+        none = np.empty(0)
         pools = {0: (none, none, none)}
         for stop in range(block, self.rows, block):
             pools[stop] = self._extended(pools[stop - block], stop - block, stop)

@@ -43,7 +43,8 @@ def claim_level(claim: ClaimName, rows: int, target: float, share: float) -> flo
 
 def passing_runs(counts: BinaryCounts, claim: ClaimName, target: float, share: float) -> Floats:
     """Each run of scores that pass a claim, as a row (lowest, highest), in rising order."""
-    level, values = claim_level(claim, counts.rows, target, share), counts.high.scores.values
+    level = claim_level(claim, counts.rows, target, share)
+    values = counts.high.scores.values
     if claim == "missed":
         failing = bisect_left(values, True, key=lambda score: not passes(*counts.tally(claim, score), target, level))
         return np.array([values[0], values[failing - 1]] if failing else []).reshape(-1, 2)
@@ -61,7 +62,8 @@ def lower_runs(runs: Mapping[ClaimName, Floats]) -> Floats:
 
 def best_zones(counts: BinaryCounts, runs: Mapping[ClaimName, Floats]) -> tuple[float, float]:
     """(lower, upper) with the fewest rows to review, then the fewest errors, then the lowest thresholds."""
-    lows, highs = lower_runs(runs), runs.get("positive", np.empty((0, 2)))
+    lows = lower_runs(runs)
+    highs = runs.get("positive", np.empty((0, 2)))
     # Where rows lie between a pair, neither can move inward: lower ends a run, and upper starts one.
     ends, starts = np.r_[-math.inf, lows[:, 1]], np.r_[highs[:, 0], math.inf]
     lower, upper = ends[ends.searchsorted(starts) - 1], starts

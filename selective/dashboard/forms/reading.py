@@ -1,4 +1,4 @@
-"""The whole form, and what submitting it changes."""
+"""The whole form, its part on how bytes become a table, and what submitting it changes."""
 
 from collections.abc import Collection
 from typing import Any
@@ -7,14 +7,16 @@ import streamlit as st
 
 from selective.core.concerns import Concern
 from selective.core.errors import InputError
-from selective.core.reading import Columns, parse_pairs
+from selective.core.reading import ABOUT_THE_BYTES, Columns, FileOptions, parse_pairs
 from selective.dashboard import url, widgets
 from selective.dashboard.concerns import open_topics
 from selective.dashboard.drafts import Draft
 from selective.dashboard.forms.columns import as_shown, column_choices, displaced, settled
-from selective.dashboard.forms.file import file_choices
-from selective.dashboard.forms.parts import TypedPairs
+from selective.dashboard.forms.parts import AUTOMATIC, TypedPairs, choice, pairs, section
 from selective.dashboard.session import visit
+from selective.dashboard.workspace import attempt
+from selective.tables.delimited import SEPARATORS
+from selective.tables.reading import sheets
 
 
 def reading_form(
@@ -56,3 +58,53 @@ def _edited(draft: Draft, shown: Columns, found: Columns | None, entered: dict[s
     if found and changes and changes.keys() <= vars(shown).keys():
         changes = settled(found, changes)
     return draft.edited(changes)
+
+
+def file_choices(draft: Draft, opened: Collection[str], unreadable: bool) -> dict[str, Any]:
+    """`opened` names the sections that a question is about."""
+    options, key = draft.reading.options, draft.token
+    available = attempt(lambda: sheets(draft.source))
+    entered = {}
+    if isinstance(available, list) and len({*available, options.sheet} - {None}) > 1:
+        entered["sheet"] = choice("Sheet", available, options.sheet, f"{key}sheet")
+    in_use = bool(options.rows or options.fields or options.where)
+    with section("Nested values, and which rows to keep", "records", key, "records" in opened or in_use):
+        entered |= _record_choices(options, key)
+    in_use = any(getattr(options, name) is not None for name in ABOUT_THE_BYTES)
+    likeliest = unreadable and not opened and "sheet" not in entered
+    with section("Separator, decimal mark, encoding and header", "text", key, "text" in opened or in_use or likeliest):
+        return entered | _text_choices(options, key)
+
+
+def _record_choices(options: FileOptions, key: str) -> dict[str, Any]:
+    left, right = st.columns(2, gap="large")
+    with left:
+        about = "One on each line, in JMESPath, as in `mean = avg(logprobs)`. Read the file, then choose the column."
+        fields = pairs("New columns from nested values", options.fields, f"{key}fields", "NAME = EXPRESSION", about)
+    with right:
+        about = "One on each line, as in `split = test`."
+        where = pairs("Keep only the rows where", options.where, f"{key}where", "COLUMN = VALUE", about)
+    about = "A JMESPath expression, such as `results.samples`."
+    rows = st.text_input(
+        "Where a JSON document lists its records",
+        options.rows or "",
+        key=f"{key}rows",
+        placeholder=AUTOMATIC,
+        help=about,
+    )
+    return {"rows": rows.strip() or None, "fields": fields, "where": where}
+
+
+def _text_choices(options: FileOptions, key: str) -> dict[str, Any]:
+    first, second, third, fourth = st.columns(4)
+    names = {mark: name for name, mark in SEPARATORS.items()}
+    marks = {".": "point", ",": "comma"}
+    with first:
+        separator = choice("Separator", list(names), options.separator, f"{key}separator", format_func=names.get)
+    with second:
+        decimal = choice("Decimal mark", list(marks), options.decimal, f"{key}decimal", format_func=marks.get)
+    encoding = third.text_input("Encoding", options.encoding or "", key=f"{key}encoding", placeholder=AUTOMATIC)
+    line = fourth.number_input(
+        "Header line (0 for none)", 0, 500, options.header_line, key=f"{key}header", placeholder=AUTOMATIC
+    )
+    return {"separator": separator, "decimal": decimal, "encoding": encoding.strip() or None, "header_line": line}

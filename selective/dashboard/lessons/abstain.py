@@ -46,7 +46,9 @@ def _fraction(name: str, top: str, bottom: str, part: int, whole: int) -> str:
 
 
 def _takeaway(counts: Counts, threshold: float) -> str:
-    (errors, accepted), rows, all_errors = counts.at(threshold), counts.rows, counts.total_errors
+    (errors, accepted) = counts.at(threshold)
+    rows = counts.rows
+    all_errors = counts.total_errors
     errors_before, accepted_before = counts.at(round(threshold - 0.01, 2))
     if not accepted:
         return "The model answers nothing. Its FDR is **undefined**, not zero: there are no answers to be wrong."

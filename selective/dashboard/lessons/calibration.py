@@ -57,7 +57,8 @@ def scene(before: Counts, repair: str, seed: int | None) -> parts.Scene:
     def observed(counts: Counts) -> Counts:
         return counts if own else draw_sample(counts, SAMPLE_ROWS, np.random.default_rng(seed))
 
-    diagram, rise = reliability(observed(after)), largest_rise(coarse_curve(before))
+    diagram = reliability(observed(after))
+    rise = largest_rise(coarse_curve(before))
     shaded = rise if rise.height >= _VISIBLE_RISE else None
     change = "" if repair == "none" else f", from {reliability(observed(before)).ece:.3f} before recalibrating"
     return parts.Scene(

@@ -1,21 +1,35 @@
 """Lesson 6: selective against conformal prediction."""
 
+from typing import NamedTuple
+
 import numpy as np
 import streamlit as st
 
 from selective.charts.lessons_on_scores import error_rates_chart, set_sizes_chart
+from selective.core.arrays import Floats, Ints
+from selective.core.classes import class_identity
 from selective.core.reading import Reading
 from selective.dashboard import widgets
 from selective.dashboard.lessons import parts
 from selective.dashboard.workspace import Workspace
-from selective.inputs.class_matrix import ClassMatrix, class_matrix, has_class_matrix
-from selective.inputs.dataset import open_dataset
+from selective.inputs.dataset import Dataset, open_dataset
 from selective.inputs.examples import example_source
+from selective.inputs.scoring import class_probabilities, class_values
 from selective.jobs.request import Settings
 from selective.simulation.label_sets import ANIMALS, SplitComparison, compare_on_split, look_alikes
 from selective.wording.numbers import confidence, percent, plural, setting
 
+_MOST_ROWS, _MOST_CELLS = 50_000, 10_000_000
+
+
 MODELS = {"look-alikes": "Look-alike animals (simulated)", "fashion": "Fashion-MNIST"}
+
+
+class ClassMatrix(NamedTuple):
+    probabilities: Floats
+    # Indices into `names`; −1 for a label that has no column.
+    labels: Ints
+    names: list[str]
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
@@ -86,7 +100,8 @@ def _example_rows(result: SplitComparison, names: list[str]) -> list[dict[str, s
 
 
 def _contrast(result: SplitComparison, settings: Settings) -> list[dict[str, str]]:
-    target, answered = setting(settings.epsilon), result.answers.accepted
+    target = setting(settings.epsilon)
+    answered = result.answers.accepted
     observed = "Nothing was certified, so it always says IDK"
     if answered:
         fdr, coverage = percent(result.answers.errors / answered), percent(result.answered.mean())
@@ -106,3 +121,25 @@ def _contrast(result: SplitComparison, settings: Settings) -> list[dict[str, str
         ),
     ]
     return [{" ": f"**{name}**", "Selective": ours, "Conformal": theirs} for name, ours, theirs in rows]
+
+
+def has_class_matrix(dataset: Dataset) -> bool:
+    columns = dataset.columns
+    plain = dataset.sample.evidence is None
+    return bool(columns.per_class and columns.label and not columns.count and plain and dataset.counts.rows > 1)
+
+
+def class_matrix(dataset: Dataset) -> ClassMatrix:
+    """A large file is cut to a seeded random sample of its rows."""
+    columns, names = dataset.columns, list(dataset.columns.classes)
+    assert columns.label is not None
+    rows = len(dataset.labelled.scores)
+    size = min(rows, _MOST_ROWS, _MOST_CELLS // len(names))
+    chosen = np.sort(np.random.default_rng(0).choice(rows, size, replace=False))
+    table = dataset.table.take(np.flatnonzero(dataset.labelled.kept)[chosen])
+    probabilities = class_probabilities(class_values(table, columns.per_class, len(names)), bool(columns.logits))
+    labels = dataset.classes(columns.label).select(chosen).renamed(columns.same_class)
+    position = {class_identity(columns.same_class.get(name, name)): index for index, name in enumerate(names)}
+    return ClassMatrix(
+        probabilities, labels.where([position.get(class_identity(name), -1) for name in labels.names]), names
+    )

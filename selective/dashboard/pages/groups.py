@@ -51,7 +51,8 @@ def _described(workspace: Workspace, dataset: Dataset, settings: Settings) -> No
         threshold = counts.flip(float(counts.scores.values[0]))
         place = "No overall threshold is certified. With every row answered,"
     else:
-        threshold, place = certificate.threshold, f"At τ = {numbers.short_threshold(certificate.threshold, counts)},"
+        threshold = certificate.threshold
+        place = f"At τ = {numbers.short_threshold(certificate.threshold, counts)},"
     described = describe_dataset(dataset, threshold, settings).groups
     st.subheader(f"{place} {checks.groups_above(described)}", anchor=False)
     st.caption(

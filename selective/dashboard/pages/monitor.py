@@ -88,7 +88,8 @@ def _monitor(draft: Draft, certificate: AnyCertificate) -> None:
 
 
 def _watch(draft: Draft, certificate: AnyCertificate) -> Watched | Concern:
-    results, request = visit().results, cast(MonitorRequest, draft.request)
+    results = visit().results
+    request = cast(MonitorRequest, draft.request)
     key = (draft.file_id, repr(draft.reading), certificate)
     with st.spinner("Reading the rows…"):
         opened = results.remember_latest(

@@ -34,7 +34,9 @@ class Cut(NamedTuple):
 
 def agreement(first: Classes, second: Classes) -> Fit:
     """Cohen's kappa, with its variance under independence."""
-    ours, theirs, rows = _shares(first), _shares(second), len(first.codes)
+    ours = _shares(first)
+    theirs = _shares(second)
+    rows = len(first.codes)
     chance = sum(share * theirs[name] for name, share in ours.items())
     overlap = sum(share * theirs[name] * (share + theirs[name]) for name, share in ours.items())
     variance = (chance + chance**2 - overlap) / rows

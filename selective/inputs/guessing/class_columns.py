@@ -220,7 +220,8 @@ def _binary_classes(preview: Preview, columns: Columns, labels: list[str]) -> tu
     classes = [spelling.get(name, name) for name in usual] if usual else pair
     positive = columns.positive_class
     if positive is None:
-        column, negations = (*columns.per_class, columns.score or "")[0], frozenset({"not", "non"})
+        column = (*columns.per_class, columns.score or "")[0]
+        negations = frozenset({"not", "non"})
         negated = names.has(column, negations)
         in_name = [name for name in classes if names.ends_with(column, name) and names.has(name, negations) == negated]
         if len(in_name) != 1 and (negated or not usual):

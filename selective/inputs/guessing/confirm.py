@@ -129,7 +129,8 @@ def _never_below_half(tryout: Tryout) -> Concern | None:
         return confidence_for_positive(tryout)
     if tryout.measure is None or not tryout.as_confidence or tryout.measure.min() < 0.5:
         return None
-    name, others = columns.per_class[0], tryout.other_answers(_NEAR_CHANCE)
+    name = columns.per_class[0]
+    others = tryout.other_answers(_NEAR_CHANCE)
     negatives = 1 - tryout.labels.where_named(columns.classes[1]).mean()
     fit = rise(tryout.measure, tryout.labels.where_named(columns.classes[1]))
     # Rows may have been kept for being likely positives. Then most are, and the more so the higher the probability.
@@ -170,7 +171,8 @@ def _other_class_order(tryout: Tryout) -> Concern | None:
     columns, labels, answers = tryout.columns, tryout.labels, tryout.answers
     if columns.prediction or columns.positive_class is not None:
         return None
-    as_read, paired = agreement(answers, labels), paired_agreement(answers, labels)
+    as_read = agreement(answers, labels)
+    paired = paired_agreement(answers, labels)
     remedies = []
     if paired.real and paired.strength > as_read.strength + max(0.1, 2 / len(tryout.scores) ** 0.5):
         pairs = pairing(answers, labels)
@@ -195,7 +197,8 @@ def _other_class_order(tryout: Tryout) -> Concern | None:
 
 
 def _no_better_than_chance(tryout: Tryout) -> Concern | None:
-    fit, prediction = tryout.fit(tryout.labels), tryout.columns.prediction or ""
+    fit = tryout.fit(tryout.labels)
+    prediction = tryout.columns.prediction or ""
     if fit.strength >= _NEAR_CHANCE or (fit.z > 3 and names.label(tryout.outcome) >= Hint.CLEAR):
         return None
     least = max(fit.strength, 0) + _FAR_BETTER + 2 / len(tryout.scores) ** 0.5

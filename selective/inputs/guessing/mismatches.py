@@ -63,7 +63,8 @@ def confidence_for_positive(tryout: Tryout) -> Concern | None:
     cell = next((cell for cell in written if meant.get(group_name(cell)) == positive), None)
     if cell is None or len(written) != 2 or not (preview.is_probability(score) and tryout.scores.min() >= 0.5):
         return Concern(f"{text} Add a column with the probability of that class.", (tryout.as_read(),))
-    answer, value = preview.expression(name), f"to_number({preview.expression(score)})"
+    answer = preview.expression(name)
+    value = f"to_number({preview.expression(score)})"
     literal = repr(float(cell)) if np.isfinite(preview.numbers(name)).all() and "," not in cell else None
     test = f"{answer} == `{literal}`" if literal else f"to_string({answer}) == `{json.dumps(cell)}`"
     changes = {"score": None, "lower_is_better": None, "logits": (), "probabilities": ("p_positive",)}
@@ -75,9 +76,11 @@ def confidence_for_positive(tryout: Tryout) -> Concern | None:
 def proposed_pairs(tryout: Tryout) -> Iterator[Remedy]:
     """For columns that share no class: pairs that the spelling makes evident, or else the rows."""
     answers, labels = tryout.answers, tryout.labels
-    pairs, why = _by_spelling(answers.present(), labels.present()), "These spellings are one class"
+    pairs = _by_spelling(answers.present(), labels.present())
+    why = "These spellings are one class"
     if not pairs and (fit := paired_agreement(answers, labels)).real and fit.strength > 0.3:
-        pairs, why = pairing(answers, labels), "These mostly go together, and are one class"
+        pairs = pairing(answers, labels)
+        why = "These mostly go together, and are one class"
     if 0 < len(pairs) <= _MOST_PAIRS:
         yield Remedy(why, {"same_class": pairs})
 

@@ -29,7 +29,8 @@ _MOST_SUMMARY_COLUMNS = 4
 def with_outcome(preview: Preview, columns: Columns) -> Columns:
     if columns.outcome:
         return columns
-    labels, predictions = label_candidates(preview, columns), prediction_candidates(preview, columns)
+    labels = label_candidates(preview, columns)
+    predictions = prediction_candidates(preview, columns)
     if columns.positive_only and not labels:
         raise preview.ask_for("label", "Which column holds the true class?", [])
     graded = {} if columns.positive_only else _grade_candidates(preview, columns)

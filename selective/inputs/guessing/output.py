@@ -130,7 +130,8 @@ def _without_prediction(preview: Preview, label: str, score: str | None) -> Ques
 
 def _classes_by_probability(preview: Preview, score: str, prediction: str) -> tuple[str, str] | None:
     """The negative and positive class, if the score is what decides between two predictions."""
-    predicted, values = preview.classes(prediction), preview.numbers(score)
+    predicted = preview.classes(prediction)
+    values = preview.numbers(score)
     usable = np.isfinite(values) & ~predicted.blank
     predicted, values = predicted.select(usable), values[usable]
     classes = predicted.present()

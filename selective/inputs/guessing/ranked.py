@@ -27,7 +27,8 @@ def ranked_scores(preview: Preview, columns: Columns) -> Concern | None:
         return None
     if is_binary(preview.table, per_class):
         return None
-    values, labels = class_values(preview.table, per_class), preview.classes(columns.label)
+    values = class_values(preview.table, per_class)
+    labels = preview.classes(columns.label)
     rows = np.isfinite(values).all(axis=1) & ~labels.blank
     values, labels = values[rows], labels.select(rows)
     if len(values) < _FEWEST_ROWS or (values[:, 1:] > values[:, :-1]).any() or (values[:, 0] == values[:, -1]).all():

@@ -44,7 +44,8 @@ def reading(title: str, preview: Preview, columns: Columns, **changes: Any) -> R
 
 def _shortened(per_class: tuple[str, ...], available: list[str]) -> tuple[str, ...]:
     """Many columns as a pattern such as p_*, if one matches just those."""
-    start, end = os.path.commonprefix(per_class), os.path.commonprefix([name[::-1] for name in per_class])[::-1]
+    start = os.path.commonprefix(per_class)
+    end = os.path.commonprefix([name[::-1] for name in per_class])[::-1]
     pattern = f"{start}*{end}"
     fits = (
         len(per_class) > _MOST_OFFERED and "," not in pattern and tuple(fnmatch.filter(available, pattern)) == per_class
@@ -148,7 +149,9 @@ class Tryout:
         return replace(self.reading("It was read rightly"), confirms=True)
 
     def with_truth(self, name: str) -> Remedy:
-        truth, columns, changes = self.spare[name], self.columns, dict[str, Any](label=name)
+        truth = self.spare[name]
+        columns = self.columns
+        changes = dict[str, Any](label=name)
         if self.measure is not None and len(columns.per_class) < 2:
             pair = sorted(truth.present(), key=lambda each: rise(self.measure, truth.where_named(each)))  # type: ignore[arg-type]
             listed = columns.positive_class is None or self.given.classes

@@ -19,7 +19,9 @@ from selective.inputs.scoring import PROBABILITY_SLACK
 from selective.rules.rule import Rule
 
 LARGEST = sys.float_info.max
-LEAST_PROBABILITY, MOST_PROBABILITY, MOST_PERCENT = -PROBABILITY_SLACK, 1 + PROBABILITY_SLACK, 100 + PROBABILITY_SLACK
+LEAST_PROBABILITY = -PROBABILITY_SLACK
+MOST_PROBABILITY = 1 + PROBABILITY_SLACK
+MOST_PERCENT = 100 + PROBABILITY_SLACK
 # Two softmaxes differ in their last digits, and a threshold is some row's score, so it gives way by this share.
 SOFTMAX_ROUNDING = 1e-14
 # Nearer to 1 than this, rows crowd into those last digits. There only the order of adding matters, so that is copied.

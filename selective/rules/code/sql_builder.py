@@ -51,7 +51,8 @@ def substituted(tree: Node, values: dict[str, Node]) -> Node:
     def value_for(node: Node) -> Node:
         if (name := bare_name(node)) not in values:
             return node
-        value, operators = values[name].copy(), (exp.Binary, exp.Predicate, exp.Not, exp.Neg)
+        value = values[name].copy()
+        operators = (exp.Binary, exp.Predicate, exp.Not, exp.Neg)
         binds_tighter = isinstance(node.parent, exp.Connector) and not isinstance(value, exp.Connector)
         needs_brackets = isinstance(value, operators) and isinstance(node.parent, operators) and not binds_tighter
         return exp.paren(value, copy=False) if needs_brackets else value
@@ -78,7 +79,8 @@ class Builder:
     def __init__(self, dialect: str, headers: Iterable[str]) -> None:
         self.dialect, self.engine = dialect, ENGINES[dialect]
         self._named: dict[str, Node] = {}
-        self._prefix, taken = "v", [header.lower() for header in headers]
+        self._prefix = "v"
+        taken = [header.lower() for header in headers]
         while any(header.removeprefix(self._prefix).isdigit() for header in taken if header.startswith(self._prefix)):
             self._prefix += "_"
 

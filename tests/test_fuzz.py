@@ -9,13 +9,15 @@ from collections import Counter
 import pytest
 
 from selective import InputError
+from selective.core.concerns import ASSUMPTIONS
 from selective.core.reading import SINGLE_ROLES
 from selective.export.certificate_json import from_json, to_json
 from selective.inputs.description import describe, first_rows
 from selective.jobs.apply import Application
 from selective.jobs.certify import certify_overall, certify_per_group
 from selective.jobs.check import CheckRequest, check_saved
-from selective.jobs.request import Request, Settings
+from selective.jobs.gate import NewRowsRequest
+from selective.jobs.request import Settings
 from selective.rules.code import write_rule
 from selective.rules.rule import rule_of
 from selective.tables.source import Source
@@ -56,7 +58,9 @@ CELLS += ["[0.5 0.5]", "[]", "[1]", "1e-320", "50%", "Total", "٣", "²"]
 
 
 def applied(certificate, source):
-    return Application(Request(), certificate, source).to_stream(io.BytesIO(), ".csv", exact_cells=False)
+    return Application(NewRowsRequest(any_scale=True), certificate, source).to_stream(
+        io.BytesIO(), ".csv", exact_cells=False
+    )
 
 
 def use(content, **columns):
@@ -121,7 +125,7 @@ def test_random_tables_and_choices():
     outcomes = Counter()
     for seed in ROUNDS:
         table, choices = random_table(random.Random(seed))
-        outcomes[use(table, skip_bad_rows=seed % 4 > 0, **choices)] += 1
+        outcomes[use(table, skip_bad_rows=seed % 4 > 0, assume=tuple(ASSUMPTIONS), **choices)] += 1
     assert outcomes["applied"] > 0.6 * len(ROUNDS) and outcomes["refused"] > 0.05 * len(ROUNDS)
 
 

@@ -12,7 +12,7 @@ import selective
 from selective.cli.arguments import as_flags
 from selective.core.concerns import concern_of
 from selective.export.certificate_json import from_json, to_json
-from tests.dashboard.app import fill_in, go, keep, labelled, open_page, run, show, texts
+from tests.dashboard.app import choose, fill_in, go, keep, labelled, open_page, run, show, texts
 
 pytestmark = pytest.mark.slow
 
@@ -39,12 +39,14 @@ REQUESTS = {
     "clusters": ([*PLAIN, "document"], {"cluster": "document"}),
     "clusters and weights": ([*PLAIN, "document", "w"], {"cluster": "document", "weight": "w"}),
     "judge": (["score", "truth", "verdict"], {"correct": "truth", "judge": "verdict"}),
+    "an assumption": ([*PLAIN, "document"], {"assume": ("independent",)}),
     "triage": (BINARY, TRIAGE),
     "triage and filter": ([*BINARY, "split"], TRIAGE | TEST_ROWS),
 }
 REFUSED = {
     "judge and weights": ([*PLAIN, "verdict", "w"], {"judge": "verdict", "weight": "w"}),
     "an empty filter": ([*PLAIN, "split"], {"where": {"split": "other"}}),
+    "repeats": ([*PLAIN, "document"], {}),
     "bad rows": (["gappy", "correct"], {"score": "gappy"}),
     "triage and weights": ([*BINARY, "w"], TRIAGE | {"weight": "w"}),
     "triage on a confidence": (["label", "prediction", "confidence"], TRIAGE),
@@ -109,7 +111,11 @@ def by_dashboard(path, keywords):
     if "where" in keywords:
         boxes["Keep only"] = "\n".join(map(" = ".join, keywords["where"].items()))
     labelled(app.checkbox, "Leave out bad rows").set_value("skip_bad_rows" in keywords)
-    if fill_in(app, **boxes).error:
+    if fill_in(app, **boxes).error and "model" in keywords:
+        choose(app, "Compare the models")
+    if "assume" in keywords:
+        choose(app, "Assume")
+    if app.error:
         return app
     if "candidates" in keywords:
         return run(
@@ -161,7 +167,7 @@ def test_every_form_of_a_rule_accepts_the_same_rows(name, cli, write, tmp_path):
     assert 0 < sum(expected) < len(fresh)
     assert by_arrays(certificate, fresh, keywords).tolist() == expected
 
-    check = selective.check_certificate(certificate, path)
+    check = selective.check_certificate(certificate, path, assume=keywords.get("assume"))
     assert (check.rows - check.review if is_triage(keywords) else check.accepted) == sum(expected)
 
     exec(cli("rule", file, "--language", "python").out, scope := {})

@@ -4,10 +4,14 @@ import inspect
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from selective.core.arrays import warn_if_misaligned
+from selective.core.arrays import warn_caller, warn_if_misaligned
+from selective.core.errors import InputError
 from selective.core.samples.rows import Rows, checked_rows
+from selective.core.samples.suspicion import how_labelled_rows_differ, too_good
+from selective.core.samples.units import Sample
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,7 +32,19 @@ class Design(NamedTuple):
     ) -> tuple[Rows, tuple[str, ...]]:
         """The checked rows, and the warnings given about them and the other per-row arguments."""
         rows = checked_rows(scores, correct, counts=counts, lower_is_better=lower_is_better, **self._asdict())
+        if rows.judge is not None and (
+            text := how_labelled_rows_differ(rows.scores, rows.judge, ~np.isnan(rows.correct))
+        ):
+            raise InputError(text)
         return rows, warn_if_misaligned(scores=scores, correct=correct, counts=counts, **self._asdict(), **others)
+
+
+def warn_if_too_good(sample: Sample) -> tuple[str, ...]:
+    """A file would raise a question. With arrays nothing was guessed."""
+    if (concern := too_good(sample)) is None:
+        return ()
+    warn_caller(concern.text)
+    return (concern.text,)
 
 
 _ENTRIES = {

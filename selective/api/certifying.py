@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from selective.api.arguments import Design, documented
+from selective.api.arguments import Design, documented, warn_if_too_good
 from selective.core.certificate import Certificate
 from selective.core.certifying import certify_candidates, certify_sample
 from selective.core.check import Check, check_sample
@@ -81,7 +81,8 @@ def certify(
     """
     design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
     rows, warnings = design.rows(scores, correct, counts, lower_is_better)
-    return replace(certify_sample(sample_of(rows), epsilon, delta, method), warnings=warnings)
+    sample = sample_of(rows)
+    return replace(certify_sample(sample, epsilon, delta, method), warnings=warnings + warn_if_too_good(sample))
 
 
 @documented
@@ -154,12 +155,14 @@ def certify_best(
     for name, values in scores.items():
         try:
             grades = _own(judge, name, "judge")
-            design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, grades)
+            # Bins of one score say nothing about another.
+            by_score = weights_by_score and (len(names) == 1 or weights is None)
+            design = Design(partial_credit, weights, by_score, max_weight, clusters, max_cluster_size, grades)
             rows, found = design.rows(values, _own(correct, name, "correct"), counts, name in lower)
         except InputError as error:
             raise InputError(f"For the candidate {name!r}: {error}") from None
-        samples[str(name)] = sample_of(rows.as_candidate() if len(names) > 1 else rows)
-        warnings += found
+        samples[str(name)] = sample_of(rows)
+        warnings += found + warn_if_too_good(samples[str(name)])
     return replace(certify_candidates(samples, epsilon, delta, method), warnings=tuple(dict.fromkeys(warnings)))
 
 
@@ -238,4 +241,5 @@ def check_threshold(
     """
     design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
     rows, warnings = design.rows(scores, correct, counts, lower_is_better)
-    return replace(check_sample(sample_of(rows), threshold, epsilon, delta), warnings=warnings)
+    sample = sample_of(rows)
+    return replace(check_sample(sample, threshold, epsilon, delta), warnings=warnings + warn_if_too_good(sample))

@@ -17,6 +17,7 @@ from selective.export.files import replacing
 from selective.jobs.apply import Application
 from selective.jobs.certify import Certified, CertifyRequest, certify_data
 from selective.jobs.check import AnyCheck, CheckRequest, check_saved
+from selective.jobs.gate import NewRowsRequest
 from selective.jobs.request import Request
 from selective.tables.source import Source
 
@@ -65,12 +66,12 @@ def certify_file(
     Raises
     ------
     InputError
-        If the data cannot be used, or can be read in more than one way.
+        If the data cannot be used, can be read in more than one way, or raises a doubt.
 
     Warns
     -----
     UserWarning
-        For anything in the data that may break the guarantee. The certificate keeps these in `warnings`.
+        For anything doubtful that cannot make the claim false. The certificate keeps these in `warnings`.
 
     Notes
     -----
@@ -149,7 +150,7 @@ def load_certificate(path: AnyPath) -> Certificate | GroupCertificate | TriageCe
 
 
 def check_certificate(
-    certificate: AnyCertificate, path: Data, *, independent_rows: bool = False, **reading: Any
+    certificate: AnyCertificate, path: Data, *, independent_rows: bool = False, any_scale: bool = False, **reading: Any
 ) -> AnyCheck:
     """Test a certificate's thresholds on new labelled rows, at its own targets and δ.
 
@@ -160,6 +161,8 @@ def check_certificate(
         The rows are scored and graded by the certificate's own columns.
     independent_rows : bool, optional
         Says that these rows are a plain random sample, although the certificate's had weights or clusters.
+    any_scale : bool, optional
+        Use the scores however far they are from the certificate's range.
     **reading
         Columns that were renamed, and anything else in `ReadingOptions`.
 
@@ -185,7 +188,8 @@ def check_certificate(
     >>> selective.check_certificate(certificate, later).verdict
     'violated'
     """
-    with asking(CheckRequest, Reading.of(reading).keywords | {"independent_rows": independent_rows}) as request:
+    own = {"independent_rows": independent_rows, "any_scale": any_scale}
+    with asking(CheckRequest, Reading.of(reading).keywords | own) as request:
         check, dataset = check_saved(request, certificate, path)
     warn_of(dataset.concerns, request)
     return check
@@ -197,6 +201,7 @@ def apply_certificate(
     output: AnyPath | None = None,
     *,
     exact_cells: bool = False,
+    any_scale: bool = False,
     **reading: Any,
 ) -> Any:
     """Answer or abstain on unlabelled rows.
@@ -212,6 +217,9 @@ def apply_certificate(
         A .csv, .tsv or .parquet file to write. A frame needs none.
     exact_cells : bool, optional
         Put no apostrophe before text that a spreadsheet would run as a formula.
+    any_scale : bool, optional
+        Answer scores far beyond the confident end of the certificate's range. By default they abstain, and many of
+        them are an error.
     **reading
         Columns that were renamed, and the options about the file in `ReadingOptions`.
 
@@ -236,7 +244,7 @@ def apply_certificate(
     1   0.97        dog      True    dog
     """
     source = Source.of(path, streamed=True)
-    with asking(Request, reading) as request:
+    with asking(NewRowsRequest, reading | {"any_scale": any_scale}) as request:
         application = Application(request, certificate, source)
         if output is not None:
             result = application.to_path(Path(output), exact_cells, _paths_among(path))

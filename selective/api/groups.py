@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from selective.api.arguments import Design, documented
+from selective.api.arguments import Design, documented, warn_if_too_good
 from selective.core.check import Check
 from selective.core.classes import ByGroup, encode_groups
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON
 from selective.core.groups import GroupCertificate, certify_each, describe_each, split_groups
+from selective.core.samples.units import sample_of
 
 
 @documented
@@ -131,4 +132,5 @@ def certify_groups(
     """
     design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
     rows, warnings = design.rows(scores, correct, counts, lower_is_better, groups=groups)
+    warnings += warn_if_too_good(sample_of(rows))
     return replace(certify_each(split_groups(rows, encode_groups(groups)), epsilon, delta, method), warnings=warnings)

@@ -137,6 +137,7 @@ def monitor_file(
     every: Every = DEFAULT_EVERY,
     delta: float | None = None,
     date_order: DateOrder | None = None,
+    any_scale: bool = False,
     **reading: Any,
 ) -> Monitoring:
     """Monitor a certificate on a file or a DataFrame of dated rows, as ``selective monitor`` does.
@@ -151,6 +152,8 @@ def monitor_file(
         The column of dates. It may be left out if there is only one.
     every, delta, date_order : optional
         As in `monitor`.
+    any_scale : bool, optional
+        Use the scores however far they are from the certificate's range.
     **reading
         How to read the data, such as ``correct="reviewed"``. `ReadingOptions` lists them all.
 
@@ -177,7 +180,7 @@ def monitor_file(
     >>> print(selective.monitor_file(certificate, log))
     Alarm in the week of 2025-03-10: the evidence by then says that more than 5% of the answers are wrong.
     """
-    own = {"time": time, "every": every, "delta": delta, "date_order": date_order}
+    own = {"time": time, "every": every, "delta": delta, "date_order": date_order, "any_scale": any_scale}
     with asking(MonitorRequest, reading | own) as request:
         watched = watch(request, open_log(request, certificate, path))
     warn_of(watched.concerns, request)

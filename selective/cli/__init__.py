@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Sequence
+from typing import NoReturn
 
 from selective.cli import apply, certify, check, dashboard, groups, monitor, plan, rule, triage
 from selective.cli.arguments import request_from, worded
@@ -32,8 +33,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return INTERRUPTED
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line, where argparse would first print every flag."""
+        self.exit(BAD_INPUT, f"{self.prog}: {message}. See {self.prog} --help.\n")
+
+
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="selective",
         description='Choose and certify the score below which a model says "I don\'t know".',
         epilog="Exit status: 0 done, certified or supported; 3 not certified, not supported or an alarm; 2 bad input.",

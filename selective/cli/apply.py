@@ -5,22 +5,22 @@ from dataclasses import asdict
 from pathlib import Path
 
 from selective.cli import arguments
-from selective.cli.output import OK, note, note_warnings, say, say_json, show_progress, writing_files
+from selective.cli.output import NOT_MET, OK, note, note_warnings, say, say_json, show_progress, writing_files
 from selective.core.reading import FileOptions
 from selective.export.certificate_json import read_certificate
 from selective.jobs.apply import Application
-from selective.jobs.request import Request
+from selective.jobs.gate import NewRowsRequest
 from selective.tables.source import Source
 from selective.wording.applied import escaped
 
-REQUEST = Request
-_ABOUT_THE_ROWS = ["score", "prediction", "probabilities", "logits", "classes", *vars(FileOptions())]
+REQUEST = NewRowsRequest
+_ABOUT_THE_ROWS = ["score", "prediction", "probabilities", "logits", "classes", "assume", *vars(FileOptions())]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("certificate", type=Path, metavar="CERTIFICATE", help="from certify --json or triage --json")
     parser.add_argument("--output", type=Path, required=True, metavar="OUT", help="a .csv, .tsv or .parquet file")
-    arguments.add_renamed_group(parser)
+    arguments.add_for_new_rows(parser)
     parser.add_argument(
         "--exact-cells", action="store_true", help="put no apostrophe before text that a spreadsheet would run"
     )
@@ -40,4 +40,4 @@ def run(options: argparse.Namespace) -> int:
     else:
         escapes = [escaped(applied.escaped_cells, "add --exact-cells")] if applied.escaped_cells else []
         say(str(applied), f"Wrote {options.output}.", *escapes)
-    return OK
+    return NOT_MET if applied.off_scale else OK

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, get_origin
 
 from selective.core.concerns import Concern, with_remedies
+from selective.core.conditions import as_typed, parse_conditions
 from selective.core.methods import METHODS
-from selective.core.reading import OPTIONS, Topic, parse_pairs
+from selective.core.reading import ADDING_UP, OPTIONS, Topic, parse_pairs
 from selective.inputs.grades import is_right
 from selective.jobs.candidates import DIRECTIONS
 from selective.jobs.request import Request
@@ -20,6 +21,7 @@ _TITLES: dict[Topic, str] = {
     "outcome": "what was right (guessed unless given)",
     "classes": "classes, grades and bad rows",
     "collection": "other evidence than independent rows, each right or wrong",
+    "doubts": "doubts",
     "records": "the records",
     "text": "the file (guessed unless given)",
 }
@@ -63,7 +65,7 @@ def add_option(group: Any, name: str, about: str | None = None) -> None:
         group.add_argument(flag(name), action="store_const", const=True, help=about)
         if name in _OPPOSITES:
             group.add_argument(_OPPOSITES[name], dest=name, action="store_const", const=False, help="the opposite")
-    elif name in _PAIRS:
+    elif name in _PAIRS or name in ADDING_UP:
         add_pairs(group, name, about)
     elif name == "separator":
         group.add_argument(flag(name), type=lambda word: SEPARATORS.get(word, word), help=", ".join(SEPARATORS))
@@ -83,7 +85,8 @@ def add_grouping(parser: argparse.ArgumentParser, purpose: str, required: bool =
     add_option(either, "group_by_prediction")
 
 
-def add_renamed_group(parser: argparse.ArgumentParser) -> None:
+def add_for_new_rows(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--any-scale", action="store_true", help="use scores however far from the certificate's range")
     add_option(parser, "group", "the groups' column, if it was renamed since the certificate")
 
 
@@ -91,7 +94,11 @@ def request_from(options: argparse.Namespace, kind: type[Request]) -> Request:
     given: dict[str, Any] = {name: getattr(options, name, None) for name in (*OPTIONS, *kind.own_keywords())}
     for name in _PAIRS:
         if given.get(name):
-            given[name] = parse_pairs(given[name], f"{flag(name)} {_FORMS[name]}", _MEANINGS.get(name))
+            texts, form = given[name], f"{flag(name)} {_FORMS[name]}"
+            given[name] = (
+                parse_conditions(texts, form) if name == "where" else parse_pairs(texts, form, _MEANINGS.get(name))
+            )
+    given["assume"] = [kind for text in given["assume"] or () for kind in text.split(",")]
     if len(given["classes"] or ()) == 1:
         given["classes"] = given["classes"][0].split(",")
     return kind.of(given)
@@ -117,7 +124,10 @@ def _words(name: str, value: Any) -> Iterator[str]:
     elif isinstance(value, dict):
         for key, item in value.items():
             meaning = ("correct" if item else "wrong") if name == "grades" else item
-            yield from _words(name, f"{key}={meaning}")
+            yield from _words(name, as_typed(key, item) if name == "where" else f"{key}={meaning}")
+    elif name in ADDING_UP and isinstance(value, tuple):
+        for item in value:
+            yield from _words(name, item)
     elif value is not None and value != ():
         items = value if isinstance(value, tuple) else [f"{value:g}" if isinstance(value, float) else value]
         # On its own, a value with a dash in front would be taken for a flag.

@@ -36,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     either.add_argument("--threshold", type=float, metavar="T", help="in the score's own units")
     either.add_argument("--certificate", type=Path, metavar="JSON", help="also gives the default epsilon and delta")
     arguments.add_targets(parser, method=False)
-    arguments.add_renamed_group(parser)
+    arguments.add_for_new_rows(parser)
     parser.add_argument(
         "--independent-rows", action="store_true", help="unlike the certificate's, these have no weights or clusters"
     )

@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--every", choices=EVERY, help="the length of a period (week)")
     parser.add_argument("--date-order", choices=list(ORDERS), help="of dates such as 03/04/2025")
     parser.add_argument("--delta", type=float, metavar="D", help="chance of ever a false alarm (the certificate's)")
-    arguments.add_renamed_group(parser)
+    arguments.add_for_new_rows(parser)
     arguments.add_file(parser)
 
 

@@ -55,6 +55,14 @@ class FdrCertificate(AnyCertificate):
         settings = {(part.rows, part.epsilon, part.delta) for part in self.parts.values() or [self]}
         return self.delta < _SMALL_DELTA and not all(METHODS[self.method].proved(*each) for each in settings)
 
+    @property
+    def error_rates(self) -> list[tuple[int, int]]:
+        # With a judge, errors are known only on the labelled share of the rows.
+        labelled = self.evidence.labelled if self.evidence else None
+        share = labelled / self.rows if labelled and 0 < labelled < self.rows else 1
+        parts = [(self.errors, self.accepted), (self.total_errors - self.errors, self.rows - self.accepted)]
+        return [(errors, max(errors, round(share * rows))) for errors, rows in parts]
+
     def repeats(self, check: Any, fresh: LabelledRows) -> bool:
         # Four equal counts are no accident, unless they say next to nothing.
         found = (check.rows, check.accepted, check.errors, fresh.sample.total_errors)
@@ -66,6 +74,8 @@ class FdrCertificate(AnyCertificate):
         if not (method_named(self.method).takes_evidence or self.has_plain_rows):
             return False
         if not (0 <= self.errors <= self.accepted <= self.rows <= self.rows + unscored <= MOST_EXAMPLES and self.rows):
+            return False
+        if not self.errors <= self.total_errors <= self.rows:
             return False
         if self.evidence and self.evidence.weighted:
             return 0 <= self.coverage <= SLACK
@@ -102,6 +112,8 @@ class Certificate(FdrCertificate):
     method, epsilon, delta, level
         The settings, and the level α at which the threshold was tested.
     reason : {"too_few_rows", "too_many_errors", "reversed_score", "search_missed"} or None
+    cause_unclear : bool
+        With "too_few_rows": these rows cannot tell that from too many errors, so more may not help.
     rows_needed : int or None
         A size at which the method certifies rows with these same rates, if there is one. `rows_needed_chance` is the
         chance that a fresh sample of that size is certified, and `uniform_rows_needed` the size for "uniform" if it
@@ -131,6 +143,7 @@ class Certificate(FdrCertificate):
     steps: tuple[Step, ...] = field(repr=False)
     fdr: float | None = None
     tested: tuple[Tested, ...] = field(default=(), repr=False)
+    cause_unclear: bool = field(default=False, repr=False)
     fewest_rows: int | None = field(default=None, repr=False)
     rows_needed_chance: float | None = field(default=None, repr=False)
     uniform_rows_needed: int | None = field(default=None, repr=False)

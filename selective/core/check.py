@@ -25,6 +25,8 @@ class Check(Result):
         Supported if `upper` is at most ε, and violated if `lower` is above it.
     rows, accepted, errors, fdr, coverage, evidence, warnings
         As in `Certificate`.
+    score : str or None
+        For a file, what the threshold was applied to, in words.
     """
 
     verdict: Verdict
@@ -41,6 +43,7 @@ class Check(Result):
     delta: float
     evidence: Evidence | None = None
     warnings: tuple[str, ...] = ()
+    score: str | None = None
 
 
 class Finding(NamedTuple):

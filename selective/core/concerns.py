@@ -1,6 +1,6 @@
 """What may be wrong with a request, and the changes that would settle it. Each front end words those itself."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -61,3 +61,38 @@ def concern_of(error: InputError) -> Concern:
 def with_remedies(concern: Concern, spell: Spell) -> str:
     """Each remedy has a line of its own, so that it can be copied."""
     return "\n  ".join([concern.text, *(f"{remedy.title}: {spell(remedy.changes)}" for remedy in concern.remedies)])
+
+
+# What a user can assume in answer to a doubt. The keys are public, and are saved.
+ASSUMPTIONS = {
+    "independent": "The rows are independent, although some repeat.",
+    "unweighted": "Every row was equally likely to be sampled, although a column suggests otherwise.",
+    "weights": "The weights are 1 divided by the chance of being sampled, although they look like chances.",
+    "one-model": "The rows come from one model, or from a mix that will stay the same.",
+    "same-answers": "The score belongs to the answers that were graded, although the names suggest other answers.",
+    "judge": "The judge's grades are the truth.",
+    "true-labels": "The labels are true, owe nothing to the model, and no row was removed for being wrong.",
+    "confidence": "The score is known when the model answers, and owes nothing to the label.",
+    "left-out": "The rows left out for their outcome are like those that remain.",
+    "random-labels": "The labelled rows are a random sample, although they differ from the unlabelled ones.",
+    "classes": "Labels that read like a missing value are classes.",
+    "both-classes": "The threshold is on the larger of the two classes' probabilities.",
+    "same-population": "The new rows are like the certificate's, although they are marked otherwise.",
+    "cluster-size": "Larger clusters than the certificate allows for do no harm.",
+}
+
+
+def doubt(kind: str, text: str, *remedies: Remedy) -> Concern:
+    """A concern that could make the claim false. After its real remedies, the last way on is to assume it away."""
+    assumption = Remedy(f"Assume: {ASSUMPTIONS[kind].removesuffix('.')}", {"assume": (kind,)})
+    return Concern(text, (*remedies, assumption), kind)
+
+
+def settled_by(assumed: Collection[str], doubts: Iterable[Concern | None]) -> tuple[str, ...]:
+    """The assumptions that were needed. Raises the first doubt that none of them answers."""
+    needed = {}
+    for each in filter(None, doubts):
+        if each.kind not in assumed:
+            raise Question.of(each)
+        needed[each.kind] = True
+    return tuple(needed)

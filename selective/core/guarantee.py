@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
+from selective.core.concerns import ASSUMPTIONS
 from selective.core.decisions import Decision
 from selective.core.errors import InputError
 from selective.core.monitor.log import Calendar, Claims, Log
@@ -54,6 +55,11 @@ class AnyCertificate(Result, ABC):
         return as_json(self.provenance)
 
     @property
+    def assumed(self) -> tuple[str, ...]:
+        """What the user assumed in answer to doubts about the file."""
+        return tuple(ASSUMPTIONS[kind] for kind in self.provenance.columns.assume) if self.provenance else ()
+
+    @property
     def own_delta(self) -> float:
         """The share of δ that these rows had, if they were the best of several candidates."""
         return self.delta / (self.provenance.rivals if self.provenance else 1)
@@ -61,6 +67,11 @@ class AnyCertificate(Result, ABC):
     @property
     def has_plain_rows(self) -> bool:
         return True
+
+    @property
+    @abstractmethod
+    def error_rates(self) -> list[tuple[int, int]]:
+        """The wrong rows and all rows among those that it answered, and then among the others if that is known."""
 
     @abstractmethod
     def decision(self) -> Decision:

@@ -12,10 +12,13 @@ from selective.core.bounds import passes
 from selective.core.errors import InputError, checked_targets, finite_number
 from selective.core.methods import method_for
 from selective.core.results import Result
-from selective.core.samples.counts import Counts, Curve, draw_binned
+from selective.core.samples.counts import Counts, Curve
+from selective.core.samples.plausible import from_the_top, plausible_populations
 from selective.core.samples.units import Sample
 
 DEFAULT_CHANCE = 0.8
+_RANGE_CHANCES = (0.2, 0.95)
+_FRAGILE = 0.05
 # Samples are drawn this many at a time, until the chance is clearly on one side of the one wanted.
 TRIALS, ROUNDS = 100, 6
 _STEPS = [*range(100, 200, 5), *range(200, 500, 10), *range(500, 1000, 25)]
@@ -37,9 +40,12 @@ class TradeOff(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class LabelPlan(Result):
-    """An estimate that treats the present rows as the population.
+    """An estimate over the populations that the present rows could have come from.
 
-    `rows_needed` is None if no size is likely to do; `obstacle` then says whether the errors or the method are why.
+    `rows_needed` is None if no size has the chance wanted. `obstacle` then says whether the errors are why, or the
+    method, or that these rows leave the FDR too uncertain.
+    `rows_range` runs from a size with a chance of one in five to one with nineteen in twenty; None is out of reach.
+    `chance_of_no_number` is the chance that the true FDR at that coverage is not under ε, so that no size will do.
     `chances` pairs some sizes with its chance of certifying at least `coverage`.
     `fragile` means that the present rows do not themselves show the FDR at that coverage to be under ε.
     `set_by_lowest_scores` means that the size is mostly needed to meet the few rows with the lowest scores.
@@ -47,7 +53,7 @@ class LabelPlan(Result):
 
     rows_needed: int | None
     chance: float | None
-    obstacle: Literal["too_many_errors", "method"] | None
+    obstacle: Literal["too_many_errors", "uncertain", "method"] | None
     fragile: bool
     best_fdr: float
     best_coverage: float
@@ -57,6 +63,8 @@ class LabelPlan(Result):
     delta: float
     method: str
     set_by_lowest_scores: bool = False
+    rows_range: tuple[int | None, int | None] = (None, None)
+    chance_of_no_number: float = 0.0
 
 
 def tradeoff_of(
@@ -97,17 +105,34 @@ def plan_sample(
     enough = population.thresholds <= strictest
     best_fdr = float(population.fdr[enough].min())
 
-    def succeeds(rows: int, rng: np.random.Generator) -> bool:
-        threshold = procedure.threshold(draw_binned(population, rows, rng), epsilon, delta)
-        return threshold is not None and bool(threshold <= strictest)
+    shares = plausible_populations(population, TRIALS * ROUNDS, np.random.default_rng(0))
+    wrong, right = from_the_top(shares).swapaxes(0, 1)
+    covers = wrong + right >= coverage * (1 - 1e-9)
+    hopeless = 1 - float((covers & (wrong < epsilon * (wrong + right))).any(axis=1).mean())
 
-    needed, chances = _search(succeeds, chance) if best_fdr < epsilon else (None, {})
+    def succeeds(rows: int, trial: int) -> bool:
+        drawn = np.random.default_rng([rows, trial]).multinomial(rows, shares[trial].ravel()).reshape(2, -1)
+        threshold = procedure.threshold(
+            Counts.from_totals(population.thresholds, drawn.sum(axis=0), drawn[0]), epsilon, delta
+        )
+        return threshold is not None and bool(covers[trial, population.thresholds.searchsorted(threshold)])
+
+    needed, chances, span = _search(succeeds, chance) if best_fdr < epsilon else (None, {}, (None, None))
     share_low_enough = 1 - counts.scores.above(strictest) / counts.rows
     return LabelPlan(
         rows_needed=needed,
         chance=chances[needed] if needed else None,
-        obstacle=None if needed else "method" if best_fdr < epsilon else "too_many_errors",
-        fragile=not passes(population.errors[enough], population.accepted[enough], epsilon, delta).any(),
+        obstacle=None
+        if needed
+        else "too_many_errors"
+        if best_fdr >= epsilon
+        else "uncertain"
+        if hopeless > (1 - chance) / 2
+        else "method",
+        fragile=hopeless > _FRAGILE
+        or not passes(population.errors[enough], population.accepted[enough], epsilon, delta).any(),
+        rows_range=span,
+        chance_of_no_number=hopeless,
         best_fdr=best_fdr,
         best_coverage=float(population.accepted[population.fdr < epsilon].max(initial=0) / counts.rows),
         chances=tuple(sorted(chances.items())),
@@ -127,24 +152,33 @@ def _binned_around(counts: Counts, threshold: float) -> Curve:
     return counts.curve_at(np.union1d(counts.rank_grid(_EVEN_BINS, _TOP_BINS), counts.scores.at_rank(ranks)))
 
 
-def _search(succeeds: Callable[[int, np.random.Generator], bool], wanted: float) -> tuple[int | None, dict[int, float]]:
-    """The smallest size found to have the chance wanted, and the chances there and at round sizes nearby."""
+def _search(
+    succeeds: Callable[[int, int], bool], wanted: float
+) -> tuple[int | None, dict[int, float], tuple[int | None, int | None]]:
+    """The smallest size found to have the chance wanted, the chances there and at round sizes nearby, and the range."""
     outcomes: dict[int, list[bool]] = {}
 
-    def chance_with(rows: int, thorough: bool = False) -> float:
+    def chance_with(rows: int, thorough: bool = False, target: float = wanted) -> float:
         seen = outcomes.setdefault(rows, [])
         while len(seen) < TRIALS * ROUNDS:
-            noise = math.sqrt(len(seen) * wanted * (1 - wanted))
-            if not thorough and abs(sum(seen) - len(seen) * wanted) > 2 * noise:
+            noise = math.sqrt(len(seen) * target * (1 - target))
+            if not thorough and abs(sum(seen) - len(seen) * target) > 2 * noise:
                 break
-            rng = np.random.default_rng([rows, len(seen)])
-            seen += [succeeds(rows, rng) for _ in range(TRIALS)]
+            seen += [succeeds(rows, trial) for trial in range(len(seen), len(seen) + TRIALS)]
         return sum(seen) / len(seen)
 
+    def first_round_size(target: float) -> int | None:
+        index = bisect_left(_ROUND_SIZES, True, key=lambda rows: chance_with(rows, target=target) >= target)
+        return _ROUND_SIZES[index] if index < len(_ROUND_SIZES) else None
+
+    low, high = map(first_round_size, _RANGE_CHANCES)
     index = bisect_left(SAMPLE_SIZES, True, key=lambda rows: chance_with(rows) >= wanted)
-    middle = bisect_left(_ROUND_SIZES, SAMPLE_SIZES[index]) if index < len(SAMPLE_SIZES) else len(_ROUND_SIZES)
+    centre = SAMPLE_SIZES[index] if index < len(SAMPLE_SIZES) else 5 * (low or SAMPLE_SIZES[-1])
+    middle = bisect_left(_ROUND_SIZES, centre)
     nearby = _ROUND_SIZES[max(0, middle - 4) : middle + 3]
     # The chance does not always rise with the size, so a smaller round size may do.
     hopeful = sorted({*nearby, *SAMPLE_SIZES[index : index + 12]})
     needed = next((rows for rows in hopeful if chance_with(rows) >= wanted and chance_with(rows, True) >= wanted), None)
-    return needed, {rows: chance_with(rows) for rows in [*nearby, needed] if rows}
+    if needed:
+        low, high = min(low or needed, needed), high and max(high, needed)
+    return needed, {rows: chance_with(rows) for rows in [*nearby, needed] if rows}, (low, high)

@@ -41,6 +41,10 @@ class Provenance:
     group_spellings: dict[str, tuple[str, ...]] = field(default_factory=dict)
     decimal: str | None = None
     score_range: tuple[float, float] | None = None
+    # The number of lines and the sum of their hashes, which knows the rows in any order and gives none of them away.
+    fingerprint: tuple[int, str] | None = None
+    # Of a binary model: how many rows of a rare class the rule answers as the other, if most, and of how many.
+    missed_class: tuple[int, int] | None = None
 
 
 def as_json(value: Any) -> Any:

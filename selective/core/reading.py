@@ -3,15 +3,17 @@
 Each option is declared here and nowhere else: its keyword, its flag and its saved key all follow from its field.
 """
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from difflib import get_close_matches
 from typing import Any, Literal, NamedTuple, Self, get_origin
 
 from selective.core.classes import group_name
+from selective.core.concerns import ASSUMPTIONS
 from selective.core.errors import InputError
 
-Topic = Literal["output", "outcome", "classes", "collection", "groups", "records", "text"]
+Topic = Literal["output", "outcome", "classes", "collection", "groups", "doubts", "records", "text"]
 
 OUTCOME_ROLES = ("correct", "wrong", "credit", "loss", "errors", "correct_count", "label")
 EVIDENCE_ROLES = ("weight", "cluster", "judge")
@@ -38,7 +40,9 @@ class FileOptions:
     header_line: int | None = _option("text", "the line with the column names; 0 for none", "N")
     rows: str | None = _option("records", "where a JSON document keeps its records, in JMESPath", "EXPRESSION", since=2)
     fields: dict[str, str] = _option("records", "make a column with JMESPath", "NAME=EXPRESSION", {}, since=2)
-    where: dict[str, str] = _option("records", "keep only the rows with that value", "COLUMN=VALUE", {}, since=2)
+    where: dict[str, str] = _option(
+        "records", "keep only such rows; also with !=, <, <=, > or >=", "COLUMN=VALUE", {}, since=2
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +78,16 @@ class Columns:
     cluster: str | None = _option("collection", "the document, patient or question of each row", since=2)
     max_cluster_size: float | None = _option("collection", "the largest cluster possible (the file's)", "X", since=2)
     judge: str | None = _option("collection", "a model's grade on every row; true grades may be blank", since=2)
+
+    sampling_chance: str | None = _option("collection", "each row's chance of being sampled, for a weight", since=3)
+    tolerance: str | None = _option("classes", "how far off a number may be and be right", "X|X%", since=3)
+    unlabelled: tuple[str, ...] = _option("classes", "a value that stands for no label", "VALUE", (), since=3)
+    assume: tuple[str, ...] = _option("doubts", "answer a doubt; the result says what was assumed", "KIND", (), since=3)
+
+    @property
+    def spellings(self) -> dict[str, str]:
+        """How to write labels and predictions so that each class has one name, and a gap has none."""
+        return self.same_class | dict.fromkeys(self.unlabelled, "")
 
     @property
     def per_class(self) -> tuple[str, ...]:
@@ -119,6 +133,8 @@ _ABOUT_THE_FILE = [each.name for each in fields(FileOptions)]
 
 # These describe one file's bytes, and would misread another's.
 ABOUT_THE_BYTES = ("encoding", "separator", "decimal", "header_line")
+# Each remedy, and each flag, adds its values to the earlier ones.
+ADDING_UP = ("unlabelled", "assume")
 
 
 class UnknownKeyword(InputError, TypeError):
@@ -152,14 +168,24 @@ class Reading:
         """With the changes of a `Remedy`."""
         keywords = self.keywords
         for name, value in changes.items():
-            keywords[name] = keywords.get(name, {}) | value if value and isinstance(value, dict) else value
+            if value and isinstance(value, dict):
+                value = keywords.get(name, {}) | value
+            elif value and name in ADDING_UP:
+                value = tuple(dict.fromkeys((*keywords.get(name, ()), *value)))
+            keywords[name] = value
         return self.of(keywords)
 
 
 def _checked(name: str, value: Any) -> Any:
     shape = get_origin(OPTIONS[name].type)
     if shape is tuple:
-        return (value,) if isinstance(value, str) or not isinstance(value, Iterable) else tuple(value)
+        values = (value,) if isinstance(value, str) or not isinstance(value, Iterable) else tuple(value)
+        if name == "assume" and (unknown := [kind for kind in values if kind not in ASSUMPTIONS]):
+            raise InputError(f"{unknown[0]!r} cannot be assumed. The kinds are {', '.join(ASSUMPTIONS)}.")
+        return tuple(map(group_name, values)) if name == "unlabelled" else values
+    if name == "tolerance":
+        parse_tolerance(str(value))
+        return str(value).strip()
     if shape is dict and not isinstance(value, Mapping):
         raise InputError(f"{name} must be a dict, not {value!r}.")
     if name == "where":
@@ -181,3 +207,15 @@ def parse_pairs(texts: Iterable[str], form: str, meaning: Callable[[str], Any] |
         if pairs.setdefault(key, value) != value:
             raise InputError(f"{key!r} is given twice. It can have only one value.")
     return pairs
+
+
+def parse_tolerance(text: str) -> tuple[float, bool]:
+    """The size, and whether it is a share of the label."""
+    relative = text.strip().endswith("%")
+    try:
+        size = float(text.strip().removesuffix("%"))
+    except ValueError:
+        size = math.nan
+    if not 0 <= size < math.inf:
+        raise InputError(f"A tolerance is a number from 0 up, or a percentage such as 5%, not {text!r}.")
+    return (size / 100 if relative else size), relative

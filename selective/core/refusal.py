@@ -9,8 +9,10 @@ from typing import Literal, NamedTuple, TypeVar
 import numpy as np
 
 from selective.core.arrays import MOST_EXAMPLES
+from selective.core.bounds import passes
 from selective.core.methods.base import Method, Search
 from selective.core.samples.counts import Counts
+from selective.core.samples.plausible import from_the_top, plausible_populations, trend
 from selective.core.samples.units import Sample, observed_fdr
 
 Reason = Literal["too_few_rows", "too_many_errors", "reversed_score", "search_missed"]
@@ -23,6 +25,7 @@ _REVERSED_Z = 3.0
 _REVERSED_LEVEL = 0.02
 Option = TypeVar("Option")
 
+_LIKELY_LEVEL = 0.1
 _TRIALS = 200
 _EVEN_BINS, _TOP_BINS = 51, 30
 
@@ -34,6 +37,7 @@ class Refusal(NamedTuple):
     suggested_epsilon: float | None = None
     rows_needed: int | None = None
     fewest_rows: int | None = None
+    cause_unclear: bool = False
 
 
 def explain_refusal(sample: Sample, epsilon: float, delta: float, method: Method, search: Search) -> Refusal:
@@ -51,7 +55,9 @@ def explain_refusal(sample: Sample, epsilon: float, delta: float, method: Method
         return Refusal("too_many_errors", nearest)
     fewest = method.fewest_rows(epsilon, delta, sample.rows + 1) if too_small and not sample.evidence else None
     needed = rows_at_present_rates(sample, epsilon, delta, method) if too_small or reason == "too_few_rows" else None
-    return Refusal(reason, nearest, needed, fewest)
+    # Where even a sample without errors would fail, too few rows is a fact.
+    unclear = reason == "too_few_rows" and not too_small and not _clearly_promising(sample, epsilon)
+    return Refusal(reason, nearest, needed, fewest, unclear)
 
 
 def looks_reversed(sample: Sample) -> bool:
@@ -74,6 +80,16 @@ def _promising(sample: Sample, epsilon: float) -> bool:
     curve = sample.counts.curve_at(sample.counts.rank_grid(even=200, top=0))
     enough = curve.accepted >= min(sample.rows, max(20, sample.rows / 20))
     return bool((enough & (sample.fdr(curve.thresholds) < epsilon)).any())
+
+
+def _clearly_promising(sample: Sample, epsilon: float) -> bool:
+    """Whether some threshold is likely to be under ε, and not by the luck that noise has somewhere."""
+    curve = sample.counts.curve_at(sample.counts.rank_grid(even=21, top=0))
+    units = ((sample.evidence.clusters or sample.evidence.labelled) if sample.evidence else None) or sample.rows
+    accepted = np.ceil(curve.accepted * units / sample.rows).astype(np.int64)
+    errors = np.rint(np.nan_to_num(sample.fdr(curve.thresholds), nan=1).clip(0, 1) * accepted).astype(np.int64)
+    likely = passes(errors, accepted, epsilon, _LIKELY_LEVEL)
+    return bool(likely[0] or (likely.any() and trend(curve) > _REVERSED_Z))
 
 
 def _nearest_epsilon(sample: Sample, epsilon: float, delta: float, method: Method, level: float) -> float | None:
@@ -126,17 +142,10 @@ def first_where(options: Sequence[Option], holds: Callable[[Option], bool]) -> O
 
 
 def fresh_chance(counts: Counts, rows: int, epsilon: float, delta: float, method: Method) -> float:
-    """The estimated chance that a fresh sample of that size has some threshold certified.
-
-    Taking the present rates as true would promise a certainty to ten right rows. So each simulated sample comes from
-    its own population, drawn from the Bayesian bootstrap with half a right and half a wrong row added at the top.
-    """
-    curve = counts.curve_at(counts.rank_grid(_EVEN_BINS, _TOP_BINS))
-    seen = (-np.diff([curve.errors, curve.accepted - curve.errors], append=0)).astype(float)
-    seen[:, -1] += 0.5
+    """The estimated chance that a fresh sample of that size has some threshold certified."""
     rng = np.random.default_rng(0)
-    shares = rng.standard_gamma(seen.ravel(), size=(_TRIALS, seen.size))
-    drawn = rng.multinomial(rows, shares / shares.sum(axis=1, keepdims=True)).reshape(_TRIALS, 2, -1)
-    errors, right = np.cumsum(drawn[..., ::-1], axis=2)[..., ::-1].swapaxes(0, 1)
+    shares = plausible_populations(counts.curve_at(counts.rank_grid(_EVEN_BINS, _TOP_BINS)), _TRIALS, rng)
+    drawn = rng.multinomial(rows, shares.reshape(_TRIALS, -1)).reshape(shares.shape)
+    errors, right = from_the_top(drawn).swapaxes(0, 1)
     level = method.planning_level(rows, epsilon, delta)
     return float(method.certifies_each(errors, errors + right, epsilon, level).mean())

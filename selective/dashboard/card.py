@@ -87,6 +87,7 @@ def describe_certificate(kept: Kept, title: str) -> None:
             st.badge("Example data", color="orange")
     st.container(key="claim").text(str(certificate))
     st.text(f"{certificates.origin(certificate)} {_worded(_settings_of(certificate))}.")
+    widgets.warnings_box("It rests on what was assumed about its file.", certificate.assumed)
     widgets.warnings_box("It was made with a warning.", certificate.warnings)
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from selective.core.concerns import Concern, Remedy
 from selective.core.reading import OPTIONS
-from selective.dashboard import url, widgets
+from selective.dashboard import session, url, widgets
 from selective.dashboard.drafts import Draft
 from selective.dashboard.session import visit
 
@@ -37,11 +37,42 @@ def remedy_buttons(draft: Draft, concern: Concern, key: str) -> None:
         visit().submit(draft.revised(remedy.changes))
 
     complete = [remedy for remedy in draft.request.usable(concern).remedies if not remedy.left_open]
+    meanings = [
+        remedy for remedy in complete if remedy.changes.keys() == {"grades"} and len(remedy.changes["grades"]) == 1
+    ]
+    if len(meanings) > 2:
+        _grades_form(
+            draft, list(dict.fromkeys(grade for remedy in meanings for grade in remedy.changes["grades"])), key
+        )
+        complete = [remedy for remedy in complete if remedy not in meanings]
     for index, remedy in enumerate(complete):
         # A button's label is Markdown, so the title stands beside it.
         with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
-            st.button("Choose", key=f"{key}_{index}", on_click=follow, args=(remedy,))
+            st.button("Choose", key=f"{key}_{index}_{draft.token}", on_click=follow, args=(remedy,))
             st.text(remedy.title)
+
+
+def _grades_form(draft: Draft, grades: list[str], key: str) -> None:
+    """All at once. With a button for each, a double click would also answer for the next grade."""
+    keys = {grade: f"{key}_grade_{index}_{draft.token}" for index, grade in enumerate(grades)}
+
+    def define() -> None:
+        chosen = {grade: session.widget(box) for grade, box in keys.items()}
+        visit().submit(
+            draft.revised(
+                {
+                    "grades": {grade: word == "correct" for grade, word in chosen.items() if word}
+                    or draft.reading.columns.grades
+                }
+            )
+        )
+
+    with st.form(f"{key}_grades_{draft.token}", border=False):
+        for grade, box in keys.items():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.text(f"{repr(grade[:60]) if grade else 'A blank'} means", width=220)
+                st.selectbox("It means", ["wrong", "correct"], None, key=box, label_visibility="collapsed", width=180)
+        st.form_submit_button("Use these meanings", on_click=define, type="primary")
 
 
 def open_topics(draft: Draft, concern: Concern) -> list[str]:

@@ -13,7 +13,7 @@ from selective.dashboard.forms.reading import reading_form
 from selective.dashboard.session import visit
 from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.names import VOCABULARY
-from selective.jobs.new_rows import is_own_input, options_for
+from selective.jobs.new_rows import is_own_input, options_for, source_for
 from selective.jobs.request import Request
 from selective.rules.rule import rule_of, with_rule_columns
 from selective.tables.reading import read_batches
@@ -43,8 +43,9 @@ def with_answers(draft: Draft, certificate: AnyCertificate) -> Draft:
 
 def how_to_read(draft: Draft, certificate: AnyCertificate, concern: Concern | None) -> None:
     def column_names() -> list[str]:
-        options = options_for(certificate, draft.source, draft.reading.options, labelled=draft.slot != "apply")
-        return next((batch.names for batch in read_batches(draft.source, options, VOCABULARY)), [])
+        source = source_for(certificate, draft.source)
+        options = options_for(certificate, source, draft.reading.options, labelled=draft.slot != "apply")
+        return next((batch.names for batch in read_batches(source, options, VOCABULARY)), [])
 
     found = visit().results.remember(("names", draft.token), lambda: attempt(column_names))
     needs_the_form = concern is not None and all(remedy.left_open for remedy in concern.remedies)

@@ -55,7 +55,7 @@ def part_rows(parts: Mapping[str, Certificate], heading: str) -> list[dict[str, 
             "Threshold τ": part.threshold,
             "Rows": part.rows,
             "FDR": _percent(part.fdr),
-            "Result": refusals.brief(part) if part.reason else "certified",
+            "Result": refusals.with_next_step(part) if part.reason else "certified",
         }
         for name, part in parts.items()
     ]

@@ -9,6 +9,7 @@ import msgspec
 
 from selective.core.arrays import MOST_EXAMPLES
 from selective.core.certificate import Certificate
+from selective.core.concerns import ASSUMPTIONS
 from selective.core.errors import InputError
 from selective.core.groups import GroupCertificate
 from selective.core.guarantee import AnyCertificate, require_certificate
@@ -40,7 +41,7 @@ def to_json(certificate: AnyCertificate) -> str:
         "kind": certificate.kind,
         "summary": str(certificate),
         **fields,
-        "assumptions": assumptions(certificate),
+        "assumptions": [*assumptions(certificate), *certificate.assumed],
     }
     return json.dumps(document, indent=2, allow_nan=False) + "\n"
 
@@ -80,6 +81,7 @@ def _input_fits(certificate: AnyCertificate, saved: Document) -> bool:
     return (
         {name for name, option in OPTIONS.items() if option.since == 1} <= {*saved["options"], *saved["columns"]}
         and 1 <= certificate.provenance.rivals <= MOST_EXAMPLES
+        and set(columns.assume) <= ASSUMPTIONS.keys()
         and bool(columns.score or columns.per_class)
         and (len(columns.classes) >= 2 or not columns.per_class)
         and (columns.positive_class in columns.classes if columns.positive_only else not plain.positive_only)
@@ -130,9 +132,17 @@ def _with_fdr(part: Any) -> Any:
 
 def _from_2(document: Document) -> Document:
     candidates, source = document.get("candidates"), document.get("input")
-    if candidates and isinstance(candidates, dict) and isinstance(source, dict):
-        return document | {"input": source | {"rivals": len(candidates)}}
-    return document
+    if not isinstance(source, dict):
+        return document
+    if candidates and isinstance(candidates, dict):
+        source = source | {"rivals": len(candidates)}
+    match source:
+        case {"options": {"where": dict(where)} as options}:
+            # Every condition was an equality, whatever was typed before the equals sign.
+            source = source | {
+                "options": options | {"where": {key.rstrip("!<> "): each for key, each in where.items()}}
+            }
+    return document | {"input": source}
 
 
 _FROM = {1: _from_1, 2: _from_2}

@@ -60,6 +60,7 @@ class Part(Struct, kw_only=True):
     reason: Literal["too_few_rows", "too_many_errors", "reversed_score", "search_missed"] | None
     rows_needed: int | None
     rows_needed_chance: float | None = None
+    cause_unclear: bool = False
     fewest_rows: int | None = None
     uniform_rows_needed: int | None = None
     suggested_epsilon: float | None

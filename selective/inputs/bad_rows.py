@@ -30,8 +30,11 @@ class RowFault:
         return f"Column {self.column!r} {self.complaint}: {places}{more}."
 
 
-def bad_rows(count: int, details: Sequence[str], *remedies: Remedy) -> Question:
+def bad_rows(count: int, details: Sequence[str], *remedies: Remedy, by_outcome: bool = False) -> Question:
     """`details` name the columns, lines and values, and `remedies` are ways to keep the rows."""
     skip = Remedy(f"Leave out {plural(count, 'row')}", {"skip_bad_rows": True})
+    if by_outcome:
+        title = f"{skip.title}, assuming that they are like the rest"
+        skip = Remedy(title, {**skip.changes, "assume": ("left-out",)})
     lines = [f"{plural(count, 'row')} cannot be used.", *details, "Correct the file, or say what to do with them."]
     return Question("\n".join(lines), *remedies, skip, kind="bad rows")

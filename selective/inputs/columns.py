@@ -35,6 +35,10 @@ def resolved(given: Columns, available: Sequence[str]) -> Columns:
     for role in SINGLE_ROLES:
         if (wanted := getattr(given, role)) is not None:
             changes[role] = named_column(wanted, available, role)
+    if given.sampling_chance:
+        changes["weight"] = changes["sampling_chance"] = named_column(
+            given.sampling_chance, available, "sampling_chance"
+        )
     for role in PER_CLASS_ROLES:
         changes[role] = tuple(dict.fromkeys(name for item in getattr(given, role) for name in several(role, item)))
     changes["classes"] = tuple(group_name(name) for name in given.classes)
@@ -82,6 +86,10 @@ def require_consistent(columns: Columns) -> None:
 
 
 def _require_supported_evidence(columns: Columns) -> None:
+    if columns.sampling_chance:
+        if columns.weight not in (None, columns.sampling_chance):
+            raise InputError("Give each row's weight or its chance of being sampled, not both.")
+        columns = replace(columns, weight=columns.sampling_chance)
     if not columns.weight and (columns.weight_by_score or columns.max_weight is not None):
         raise Question("Weights by score and a largest weight both need a column of weights.", supply("weight"))
     if not columns.cluster and columns.max_cluster_size is not None:
@@ -101,7 +109,7 @@ def _require_supported_evidence(columns: Columns) -> None:
 
 
 def require_plain_rows(columns: Columns, job: str) -> None:
-    kinds = {"weight": "weights", "cluster": "clusters", "judge": "a judge's grades"}
+    kinds = {"weight": "weights", "sampling_chance": "weights", "cluster": "clusters", "judge": "a judge's grades"}
     for role, kind in (dict.fromkeys(("credit", "loss"), "partial credit") | kinds).items():
         if name := getattr(columns, role):
             needs = f"{job} needs independent, unweighted rows with true labels"

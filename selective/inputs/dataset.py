@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from selective.core.arrays import Bools
 from selective.core.classes import Classes
-from selective.core.concerns import Concern
+from selective.core.concerns import Concern, settled_by
+from selective.core.conditions import in_words
 from selective.core.errors import InputError
 from selective.core.groups import split_groups
 from selective.core.provenance import Provenance
@@ -16,12 +18,13 @@ from selective.core.reading import Columns, FileOptions, Reading
 from selective.core.samples.counts import Counts
 from selective.core.samples.rows import Rows, checked_rows
 from selective.core.samples.units import Sample, sample_of
-from selective.inputs.assumptions import broken_assumptions
+from selective.inputs.doubts import doubts_about
 from selective.inputs.guessing import guess_columns, spare
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.labelling import Labelled, label_rows
 from selective.inputs.names import VOCABULARY
 from selective.inputs.places import group_spellings, places_of
+from selective.inputs.repeats import fingerprint
 from selective.tables.cells import parse_classes
 from selective.tables.reading import no_progress, read_and_hash
 from selective.tables.source import Progress, Source
@@ -40,14 +43,19 @@ class OpenFile:
     # Of several models stacked in the file: the column that names them, and the one whose rows the table holds.
     model: tuple[str, str] | None = None
 
-    def labelled(self, given: Columns) -> "Dataset":
+    def labelled(self, given: Columns, answered: Bools | None = None) -> "Dataset":
+        """`answered` marks the rows that a certificate answers, where this file is to test one."""
         table = self.table
         columns, concerns = guess_columns(table, given)
         spare.require_chosen_blindly(columns, self.options.where, table.names)
         labelled = label_rows(table, columns)
         rows = _checked(labelled, columns)
-        concerns += [*map(Concern, labelled.warnings), *broken_assumptions(Preview(table), columns, labelled)]
-        return Dataset(self, given, columns, tuple(concerns), labelled, rows)
+        sample = sample_of(rows)
+        # Saying that a value stands for no label is also the word that its rows are like the rest.
+        assumed = (*given.assume, "left-out") if given.unlabelled and labelled.ungraded_are_gaps else given.assume
+        needed = settled_by(assumed, doubts_about(Preview(table), columns, labelled, sample, answered))
+        columns = replace(columns, assume=tuple(dict.fromkeys(columns.assume + needed)))
+        return Dataset(self, given, columns, (*concerns, *map(Concern, labelled.warnings)), labelled, rows, sample)
 
     def of_model(self, column: str, name: str) -> "OpenFile":
         return replace(self.narrowed({column: name}), model=(column, name))
@@ -57,7 +65,7 @@ class OpenFile:
         if not values:
             return self
         rows = np.flatnonzero(rows_with(self.table, values))
-        which = " and ".join(f"{column!r} is {value!r}" for column, value in values.items())
+        which = in_words(values)
         if not len(rows):
             raise InputError(f"There are no rows where {which}.")
         notes = (*self.table.notes, f"Kept {len(rows):,} of {plural(len(self.table), 'row')}, where {which}.")
@@ -86,6 +94,7 @@ class Dataset:
     concerns: tuple[Concern, ...]
     labelled: Labelled = field(repr=False)
     rows: Rows = field(repr=False)
+    sample: Sample = field(repr=False)
     # Of how many candidates it is one. Any certificate from these rows gets only their share of δ.
     rivals: int = 1
     # Whether `correct` says that a row is positive, where it otherwise says that its answer is right.
@@ -98,10 +107,6 @@ class Dataset:
     @property
     def table(self) -> Table:
         return self.file.table
-
-    @cached_property
-    def sample(self) -> Sample:
-        return sample_of(self.rows)
 
     @property
     def counts(self) -> Counts:
@@ -149,6 +154,7 @@ class Dataset:
             places=places_of(table, dict.fromkeys(filter(None, read))),
             group_spellings=group_spellings(table.cells[grouping]) if grouping else {},
             decimal=table.decimal,
+            fingerprint=fingerprint(self.labelled),
             score_range=(float(self.rows.scores.min()) + 0.0, float(self.rows.scores.max()) + 0.0),
         )
 
@@ -161,7 +167,9 @@ class Dataset:
             return self
         labelled = self.labelled
         rows = replace(self.rows.as_candidate(), unscored=labelled.unscored, unscored_weight=labelled.unscored_weight)
-        return replace(self, columns=replace(self.columns, weight_by_score=False), rows=rows, rivals=rivals)
+        return replace(
+            self, columns=replace(self.columns, weight_by_score=False), rows=rows, sample=sample_of(rows), rivals=rivals
+        )
 
     def grouped_by(self, column: str | None) -> "Dataset":
         """The same rows in the groups of one of `group_columns`, or with None of the predicted class."""

@@ -31,6 +31,7 @@ _YEAR_FIRST = re.compile(r"\d{4}(-\d\d|[-/.]\d{1,2}[-/.]\d{1,2}|\d{4}(T\d{6}(Z|[
 _NAMED_MONTH = re.compile(r"(?=.*[A-Za-z]{3})\D*\d+\D+\d+\D*")
 # Seconds since 1970 or their thousandths and so on, and a spreadsheet's count of days.
 _UNIX_TIME = r"^\s*(\d{10})(?:\d{3}){0,3}(?:\.\d*)?\s*$"
+_STAMP = re.compile(r"(19[89]|20\d)\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])([0-5]\d){0,2}")
 _SERIAL = re.compile(r"([3-6]\d{4})([.,]\d*)?")
 _SERIAL_ORIGIN = np.datetime64("1899-12-30")
 # Exports write a missing date as 0001-01-01, 1900-01-01, 1970-01-01 or 9999-12-31.
@@ -116,6 +117,11 @@ def _days(dates: Any, order: DateOrder | None) -> tuple[Days, list[str]]:
         return dates.map(lambda text: bool(pattern.fullmatch(text))).to_numpy(bool)
 
     seconds = dates.str.extract(_UNIX_TIME)[0].dropna()
+    # As Unix time, 2026010513 would be a day in 2034.
+    stamps = matching(_STAMP)
+    if stamps.sum() > 0.9 * len(seconds):
+        days[stamps] = _parsed(dates[stamps].str[:8], "%Y%m%d")
+        seconds = seconds.drop(dates.index[stamps], errors="ignore")
     days[seconds.index] = seconds.to_numpy(np.int64).astype("datetime64[s]")
     serials = matching(_SERIAL)
     days[serials] = _SERIAL_ORIGIN + dates[serials].str[:5].to_numpy(np.int64)

@@ -7,6 +7,7 @@ import numpy as np
 from selective.core.reading import Columns
 from selective.inputs.dataset import Dataset
 from selective.inputs.scoring import score_rows
+from selective.wording.certificates import class_source, score_in_words
 from selective.wording.numbers import exact, listed, plural
 
 
@@ -16,7 +17,8 @@ def describe(dataset: Dataset) -> str:
     left_out = f", {dataset.labelled.left_out:,} left out" if dataset.labelled.left_out else ""
     size = f"Read {plural(dataset.counts.rows, 'row')}{sheet}{_size(dataset)}{left_out}."
     comma = ["Numbers have a decimal comma."] if table.decimal == "," else []
-    return " ".join([size, describe_columns(dataset), *table.notes, *comma])
+    gaps = [f"{listed(dataset.columns.unlabelled)} stands for no label."] if dataset.columns.unlabelled else []
+    return " ".join([size, describe_columns(dataset), *gaps, *table.notes, *comma])
 
 
 def _size(dataset: Dataset) -> str:
@@ -33,9 +35,9 @@ def _size(dataset: Dataset) -> str:
 def describe_columns(dataset: Dataset) -> str:
     columns = dataset.columns
     if dataset.for_triage:
-        score = repr(columns.score) if columns.score else f"its probability, from {_source(columns)}"
+        score = repr(columns.score) if columns.score else f"its probability, from {class_source(columns)}"
         return f"Positive is {columns.positive_class!r} in {columns.label!r}, and the score is {score}."
-    return f"The score is {'; '.join([_score(columns), _outcome(columns), *_collection(columns)])}."
+    return f"The score is {'; '.join([score_in_words(columns), _outcome(columns), *_collection(columns)])}."
 
 
 def _collection(columns: Columns) -> Iterator[str]:
@@ -43,23 +45,10 @@ def _collection(columns: Columns) -> Iterator[str]:
         yield f"{columns.judge!r} holds a judge's grades"
     if columns.weight:
         by_score = ", drawn by score bins" if columns.weight_by_score else ""
-        yield f"{columns.weight!r} holds sampling weights{by_score}"
+        held = "chances of being sampled" if columns.sampling_chance else "sampling weights"
+        yield f"{columns.weight!r} holds {held}{by_score}"
     if columns.cluster:
         yield f"rows that share {columns.cluster!r} are one cluster"
-
-
-def _source(columns: Columns) -> str:
-    return f"{'the logits in ' if columns.logits else ''}{listed(columns.per_class, 3)}"
-
-
-def _score(columns: Columns) -> str:
-    if columns.score:
-        return f"{columns.score!r}{', where lower is better' if columns.lower_is_better else ''}"
-    source = _source(columns)
-    if columns.positive_class is None:
-        return f"the largest class probability, from {source}"
-    positive = f"the probability of class {columns.positive_class!r} from {source}"
-    return positive if columns.positive_only else f"max(p, 1 − p), with p {positive}"
 
 
 def _outcome(columns: Columns) -> str:
@@ -71,9 +60,14 @@ def _outcome(columns: Columns) -> str:
         text = (
             f"{columns.correct!r} marks the right answers" if columns.correct else f"{columns.wrong!r} marks the errors"
         )
-        text += "".join(f", with {grade!r} {'right' if right else 'wrong'}" for grade, right in columns.grades.items())
+        text += "".join(
+            f", with {repr(grade) if grade else 'a blank'} {'right' if right else 'wrong'}"
+            for grade, right in columns.grades.items()
+        )
     elif columns.positive_only:
         text = f"the only answer is {columns.positive_class!r}, right when {columns.label!r} agrees"
+    elif columns.tolerance:
+        text = f"an answer is right when {columns.prediction!r} is within {columns.tolerance} of {columns.label!r}"
     else:
         answer = repr(columns.prediction) if columns.prediction else "the likeliest class"
         text = f"an answer is right when {answer} equals {columns.label!r}"

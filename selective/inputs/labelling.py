@@ -47,8 +47,12 @@ class Labelled:
     # The examples that were left out only for lack of a score or a prediction, and their weight.
     unscored: int
     unscored_weight: float
-    # Of the rows that were left out for lack of a label or a known grade.
-    unlabelled_scores: Floats
+    # The rows of the table that were left out only for their outcome, and their scores.
+    ungraded: Ints
+    ungraded_scores: Floats
+    # Whether each of those was empty, and not some unknown value; and the ways to keep them.
+    ungraded_are_gaps: bool
+    ways_to_keep: tuple[Remedy, ...]
     warnings: tuple[str, ...]
 
     @functools.cached_property
@@ -72,18 +76,22 @@ def label_rows(table: Table, columns: Columns) -> Labelled:
         faults.append(RowFault(source, "looks like a row of totals", summary & np.isfinite(scores)))
     kept = ~functools.reduce(np.logical_or, (fault.rows for fault in faults))
     bad = _not_merely_empty(table, ~kept)
+    left_out = np.flatnonzero(bad)
+    # A row that the rule could not answer, or a row of totals, is out whatever its outcome.
+    is_out_anyway = _any_of(faults[:score_faults], left_out) | (summary[left_out] if signs > 1 else False)
+    by_outcome = left_out[_any_of(ungraded, left_out) & ~is_out_anyway]
     if bad.any() and not (columns.skip_bad_rows and kept.any()):
         found = [RowFault(fault.column, fault.complaint, fault.rows & bad) for fault in faults]
         details = [fault.described(table) for fault in found if fault.rows.any()]
         if columns.skip_bad_rows:
             raise InputError("\n".join(["Every row would be left out.", *details]))
-        raise bad_rows(int(bad.sum()), details, *outcome.remedies, *_judges(table, columns, outcome))
+        if not len(by_outcome):
+            raise bad_rows(int(bad.sum()), details)
+        raise bad_rows(int(bad.sum()), details, *outcome.remedies, *_judges(table, columns, outcome), by_outcome=True)
     if not kept.any():
         raise InputError("The file has no rows of data.")
     require_within_limits(table, columns, collection, kept)
     rows = slice(None) if kept.all() else kept
-    left_out = np.flatnonzero(bad)
-    unlabelled = np.isfinite(scores[left_out]) & _any_of(ungraded, left_out)
 
     unscored = left_out[~_any_of(faults[score_faults:], left_out)]
 
@@ -101,7 +109,10 @@ def label_rows(table: Table, columns: Columns) -> Labelled:
         left_out=len(left_out),
         unscored=len(unscored) if counts is None else int(counts[unscored].sum()),
         unscored_weight=len(unscored) if collection.weights is None else float(collection.weights[unscored].sum()),
-        unlabelled_scores=scores[left_out[unlabelled]],
+        ungraded=by_outcome,
+        ungraded_scores=scores[by_outcome],
+        ungraded_are_gaps=bool(outcome.missing.rows[by_outcome].all()),
+        ways_to_keep=outcome.remedies,
         warnings=outcome.warnings,
     )
 

@@ -32,6 +32,10 @@ _CORRECT = _set("correct iscorrect correctness right hit match pass passed succe
 _WRONG = _set("error err wrong incorrect mistake misclassified fail failed miss hallucination hallucinated")
 _NUMBER = _set("count counts cnt n num number total rows freq frequency")
 _FILLER = _set("is was model max top top1 level value y hat mean predictive of exact answer test val")
+# A name that ends in one of these is about an output, and is not that output: response.cost, output.model.
+_ABOUT = _set(
+    "time at ms seconds date timestamp latency duration cost price model version tokens length size threshold"
+)
 # The shared word of a set of columns with one per class, as in p_cat and p_dog.
 PER_CLASS = _PROBABILITY | LOGIT | _set("pred prediction score scores conf confidence class output y")
 
@@ -52,7 +56,13 @@ def has(name: str, marks: frozenset[str]) -> bool:
     return not marks.isdisjoint(words(name))
 
 
+def _ends_in(name: str, marks: frozenset[str]) -> bool:
+    return not marks.isdisjoint(words(name)[-1:])
+
+
 def score(name: str) -> Hint:
+    if _ends_in(name, _ABOUT | _set("type")):
+        return Hint.NONE
     # The probability of the true class is not known when the model answers.
     if has(name, _TRUTH | _set("label")) and not has(name, _PREDICTION):
         return Hint.NONE
@@ -76,7 +86,13 @@ def prediction(name: str) -> Hint:
         return Hint.NONE
     if words(name) == ("answer",):
         return Hint.WEAK
-    return _hint(name, _PREDICTION | _set("model top1"), _CLASS) if words(name)[:2] != ("model",) else Hint.NONE
+    vague = _set("output response model")
+    hint = _hint(name, _PREDICTION | _set("model top1"), _CLASS)
+    if has(name, _PREDICTION - vague | _set("top1")):
+        # A predicted price is a prediction, and a prediction's time is not.
+        return Hint.NONE if _ends_in(name, _ABOUT) and not has(name, _set("predicted pred")) else hint
+    says_answer = hint == Hint.CLEAR or _ends_in(name, _CLASS | _set("answer text content choice"))
+    return hint if says_answer and not _ends_in(name, _ABOUT) else Hint.NONE
 
 
 def is_prediction(name: str) -> bool:
@@ -155,6 +171,18 @@ def is_sampling_weight(name: str) -> bool:
 
 def is_sampling_chance(name: str) -> bool:
     return has(name, _set("sampling inclusion")) and has(name, _PROBABILITY | _set("rate fraction chance"))
+
+
+def may_be_chance(name: str) -> bool:
+    """Of a column that was given as the weight."""
+    return not has(name, _set("w weight weights wt wgt ipw iptw pweight sampleweight inverse inv"))
+
+
+def is_model(name: str) -> bool:
+    """Not `car_model` or `judge_model`."""
+    about = _set("name id version variant key base run config meta metadata request response output ai ml")
+    marks = _set("model models system engine checkpoint ckpt llm classifier estimator")
+    return has(name, marks) and set(words(name)) <= marks | about
 
 
 def identifier(name: str) -> Hint:

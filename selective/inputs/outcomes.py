@@ -1,23 +1,27 @@
 """How right each answer was, and how the rows were collected: grades, credit, counts, labels, weights and clusters."""
 
-from collections.abc import Callable
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from selective.core.arrays import Bools, Floats, Ints
 from selective.core.classes import Classes, class_identity, loose_identity, same_class
 from selective.core.concerns import Question, Remedy, supply
 from selective.core.errors import InputError
-from selective.core.reading import Columns
+from selective.core.reading import Columns, parse_tolerance
 from selective.inputs.bad_rows import RowFault
-from selective.inputs.grades import is_right
+from selective.inputs.grades import YES_NO, as_gap, grade_key, is_gap, is_right, may_be_gap
 from selective.inputs.scoring import is_binary
 from selective.tables.cells import parse_classes, parse_numbers
-from selective.tables.table import Table, is_blank
+from selective.tables.table import Table
 from selective.wording.numbers import listed
 
-_MOST_GRADES_OFFERED = 5
+_MOST_GRADES_OFFERED = 11
 
 
 class Outcome(NamedTuple):
@@ -41,6 +45,8 @@ def read_outcome(
         return _credited(table, name, columns)
     if name := columns.correct or columns.wrong:
         outcome = _graded(table, name, columns, summary)
+    elif columns.tolerance:
+        outcome = _within_tolerance(table, columns, columns.tolerance)
     else:
         assert predictions is not None
         outcome = _compared(table, columns, predictions)
@@ -58,7 +64,8 @@ def read_credit(table: Table, name: str, columns: Columns) -> Floats:
     numbers = parse_numbers(table.cells[name], table.decimal)
     marks_errors = name == columns.loss
     credit = 1 - numbers if marks_errors else numbers.copy()
-    if (worded := np.isnan(numbers)).any():
+    codes = [float(value) for value in (*columns.unlabelled, *columns.grades) if re.fullmatch(r"-?\d+", value)]
+    if (worded := np.isnan(numbers) | np.isin(numbers, codes)).any():
         cells = parse_classes(table.cells[name].filter(worded))
         meanings = (is_right(cell, marks_errors, columns.grades) for cell in cells.names)
         credit[worded] = cells.where([np.nan if meaning is None else float(meaning) for meaning in meanings])
@@ -67,46 +74,76 @@ def read_credit(table: Table, name: str, columns: Columns) -> Floats:
 
 def _credited(table: Table, name: str, columns: Columns) -> Outcome:
     credit = read_credit(table, name, columns)
-    blank = is_blank(table.text(name))
+    unread = np.isnan(credit)
+    cells = _without_gaps(parse_classes(table.cells[name].filter(unread)), columns)
+    blank = np.zeros(len(table), dtype=bool)
+    blank[unread] = cells.blank
     off_scale = RowFault(name, "needs a grade from 0 to 1", (credit < 0) | (credit > 1))
-    if _too_many_to_leave_out(off_scale.rows, blank):
+    if _shows_the_scale(off_scale.rows, blank):
         raise InputError(f"{off_scale.described(table)} Divide the grades by the highest one possible.")
-    fault = RowFault(name, off_scale.complaint, off_scale.rows | (np.isnan(credit) & ~blank))
-    return Outcome(credit, RowFault(name, "has no grade", blank), (fault,))
+    fault = RowFault(name, off_scale.complaint, off_scale.rows | (unread & ~blank))
+    return Outcome(credit, RowFault(name, "has no grade", blank), (fault,), remedies=_meanings(cells, cells.present()))
 
 
-def _too_many_to_leave_out(rows: Bools, blank: Bools) -> bool:
-    """Whether they show the column's scale rather than slips. Leaving out rows by their grade biases the rest."""
+def _shows_the_scale(rows: Bools, blank: Bools) -> bool:
+    """Whether they are too many to be slips."""
     return bool(rows.sum() > max(5, 0.1 * (~blank).sum()))
 
 
-def _graded(table: Table, name: str, columns: Columns, summary: Bools) -> Outcome:
-    grades = parse_classes(table.cells[name])
-    meanings = [is_right(grade, name == columns.wrong, columns.grades) for grade in grades.names]
-    unknown = [grade for grade, meaning in zip(grades.names, meanings, strict=True) if grade and meaning is None]
-    fault = RowFault(
-        name, "has a grade that is not known", grades.where([each is None for each in meanings]) & ~grades.blank
-    )
-    if unknown:
-        _refuse_other_scales(table, columns, name, fault.rows & ~summary, grades.blank)
-    correct = grades.where(list(map(bool, meanings)))
-    missing = RowFault(name, "has no grade", grades.blank)
-    remedies = tuple(
-        Remedy(f"{grade[:60]!r} means {word}", {"grades": {grade: right}})
-        for grade in unknown[:_MOST_GRADES_OFFERED]
+def _without_gaps(grades: Classes, columns: Columns) -> Classes:
+    return grades.renamed({name: "" for name in grades.names if is_gap(name, columns)})
+
+
+def _meanings(grades: Classes, unknown: list[str]) -> tuple[Remedy, ...]:
+    """Counting a row as wrong is always valid, so it comes first."""
+    values = [*([""] if grades.blank.any() else []), *unknown[:_MOST_GRADES_OFFERED]]
+    meanings = [
+        Remedy(f"{repr(grade[:60]) if grade else 'A blank'} means {word}", {"grades": {grade: right}})
+        for grade in values
         for word, right in (("wrong", False), ("correct", True))
-    )
-    return Outcome(correct, missing, (fault,), remedies=remedies)
+    ]
+    gaps = list(filter(may_be_gap, unknown))
+    return (*meanings, as_gap(gaps)) if gaps else tuple(meanings)
 
 
-def _refuse_other_scales(table: Table, columns: Columns, name: str, unknown: Bools, blank: Bools) -> None:
+def _graded(table: Table, name: str, columns: Columns, summary: Bools) -> Outcome:
+    grades = _without_gaps(parse_classes(table.cells[name]), columns)
+    meanings = {grade: is_right(grade, name == columns.wrong, columns.grades) for grade in grades.names}
+    if any(grade.isdigit() and int(grade) > 1 for grade in columns.grades):
+        # On a scale such as 1 to 5, a 1 does not say yes.
+        meanings |= {
+            grade: None
+            for grade in ("0", "1")
+            if grade in meanings and grade not in columns.grades and _is_scale(grades)
+        }
+    undefined = grades.where([meaning is None for meaning in meanings.values()])
+    unknown = [grade for grade, meaning in meanings.items() if grade and meaning is None]
+    fault = RowFault(name, "has a grade that is not known", undefined & ~grades.blank)
+    if unknown:
+        _refuse_other_scales(table, columns, name, fault.rows & ~summary, grades)
+    missing = RowFault(name, "has no grade", undefined & grades.blank)
+    remedies = _meanings(grades.select(undefined), unknown)
+    return Outcome(grades.where(list(map(bool, meanings.values()))), missing, (fault,), remedies=remedies)
+
+
+def _is_scale(grades: Classes) -> bool:
+    return sum(grade.isdigit() and int(grade) > 1 for grade in grades.names) > 1
+
+
+def _refuse_other_scales(table: Table, columns: Columns, name: str, unknown: Bools, grades: Classes) -> None:
     numbers = parse_numbers(table.cells[name], table.decimal)
     numeric = unknown & np.isfinite(numbers)
     fractional = numeric & (numbers > 0) & (numbers < 1)
-    if _too_many_to_leave_out(numeric & ~fractional, blank):
+    if _shows_the_scale(numeric & ~fractional & (numbers > 1), grades.blank):
         text = RowFault(name, "holds grades on another scale than right or wrong", numeric).described(table)
         divided = supply("credit", "Divide them by the highest one possible, and name that column")
-        raise Question(text, divided, supply("grades", "Define each"))
+        steps = sorted((grade for grade in grades.present() if grade.isdigit()), key=int)
+        passes = [
+            Remedy(f"From {lowest} up is right", {"grades": {step: int(step) >= int(lowest) for step in steps}})
+            for lowest in steps[:0:-1]
+            if name == columns.correct and len(steps) <= _MOST_GRADES_OFFERED
+        ]
+        raise Question(text, *passes, supply("grades", "Define each"), divided)
     if fractional.any():
         was, role = ("wrong", "loss") if name == columns.wrong else ("correct", "credit")
         text = RowFault(name, "holds grades between 0 and 1", fractional).described(table)
@@ -117,23 +154,59 @@ def _refuse_other_scales(table: Table, columns: Columns, name: str, unknown: Boo
 def _compared(table: Table, columns: Columns, predictions: Classes) -> Outcome:
     assert columns.label is not None
     written = parse_classes(table.cells[columns.label])
-    labels, predictions = written.renamed(columns.same_class), predictions.renamed(columns.same_class)
+    labels, predictions = written.renamed(columns.spellings), predictions.renamed(columns.spellings)
     if columns.same_class and len(labels.present()) == 1 < len(written.present()):
         raise InputError("The pairs that are one class join all the labels, so that no answer could be wrong.")
     correct, warnings = compare_classes(
         labels, predictions, columns.ignore_case, lambda row: f"{table.unit} {table.lines[row]}"
     )
+    # A row with no usable label can always count as wrong, except where the label is what is counted.
+    as_wrong = [columns.grades.get(grade_key(name)) is False and not columns.positive_only for name in labels.names]
+    correct &= ~labels.where(as_wrong)
+    missing = RowFault(columns.label, "has no label", labels.blank & ~labels.where(as_wrong))
     faults = []
+    strangers: list[str] = []
     if (columns.per_class or columns.positive_only) and not columns.prediction:
         fold = class_identity if columns.ignore_case is False else loose_identity
         known = {fold(name) for name in predictions.names}
         unknown = [bool(name) and fold(name) not in known for name in labels.names]
-        if not columns.per_class or is_binary(table, columns.per_class):
+        unknown = [stranger and not wrong for stranger, wrong in zip(unknown, as_wrong, strict=True)]
+        names = list(itertools.compress(labels.names, unknown))
+        if columns.positive_only or is_binary(table, columns.per_class):
             faults.append(RowFault(columns.label, f"is not one of {listed(columns.classes)}", labels.where(unknown)))
-        elif any(unknown):
-            strangers = listed(name for name, stranger in zip(labels.names, unknown, strict=True) if stranger)
-            warnings.append(f"No class column matches the label {strangers}, so those rows count as wrong.")
-    return Outcome(correct, RowFault(columns.label, "has no label", labels.blank), tuple(faults), tuple(warnings))
+            strangers = names
+        elif names:
+            warnings.append(f"No class column matches the label {listed(names)}, so those rows count as wrong.")
+    remedies = _ways_to_keep(columns, strangers[:_MOST_GRADES_OFFERED], bool(missing.rows.any()))
+    return Outcome(correct, missing, tuple(faults), tuple(warnings), tuple(remedies))
+
+
+def _ways_to_keep(columns: Columns, strangers: list[str], has_gaps: bool) -> Iterator[Remedy]:
+    by_answer = {YES_NO.get(grade_key(name)): name for name in columns.classes}
+    pairs = {name: by_answer.get(YES_NO[grade_key(name)]) for name in strangers if grade_key(name) in YES_NO}
+    if pairs and all(pairs.values()):
+        yield Remedy("These spellings are one class", {"same_class": pairs})
+    for name in (name for name in strangers if not pairs.get(name)):
+        for other in get_close_matches(name, columns.classes, n=2, cutoff=0):
+            yield Remedy(f"{name[:60]!r} is the class {other!r}", {"same_class": {name: other}})
+    if not columns.positive_only and (unusable := [*strangers, *([""] if has_gaps else [])]):
+        yield Remedy("Count those rows as wrong", {"grades": dict.fromkeys(unusable, False)})
+
+
+def _within_tolerance(table: Table, columns: Columns, tolerance: str) -> Outcome:
+    assert columns.label and columns.prediction
+    size, relative = parse_tolerance(tolerance)
+    truth, answers = (parse_numbers(table.cells[name], table.decimal) for name in (columns.label, columns.prediction))
+    unread = ~np.isfinite(truth) | np.isin(
+        truth, parse_numbers(pa.chunked_array([columns.unlabelled], pa.string()), ".")
+    )
+    with np.errstate(invalid="ignore", over="ignore"):
+        # 0.4 − 0.3 is a little over 0.1 in floating point.
+        correct = ~unread & (
+            np.abs(answers - truth) <= size * (np.abs(truth) if relative else 1) + 1e-12 * np.abs(truth)
+        )
+    missing = RowFault(columns.label, "needs a number", unread & (columns.grades.get("") is not False))
+    return Outcome(correct, missing, remedies=tuple(_ways_to_keep(columns, [], True)))
 
 
 def compare_classes(
@@ -173,7 +246,10 @@ def read_collection(table: Table, columns: Columns) -> tuple[Collection, list[Ro
     weights, clusters, judge, faults = None, None, None, []
     if columns.weight:
         weights = parse_numbers(table.cells[columns.weight], table.decimal)
-        faults.append(RowFault(columns.weight, "needs a weight above 0", ~(np.isfinite(weights) & (weights > 0))))
+        if columns.sampling_chance:
+            weights = 1 / np.where((weights > 1e-300) & (weights <= 1), weights, np.nan)
+        needs = "needs a chance above 0 and at most 1" if columns.sampling_chance else "needs a weight above 0"
+        faults.append(RowFault(columns.weight, needs, ~(np.isfinite(weights) & (weights > 0))))
     if columns.cluster:
         clusters = parse_classes(table.cells[columns.cluster])
         faults.append(RowFault(columns.cluster, "names no cluster", clusters.blank))

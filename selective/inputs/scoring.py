@@ -35,7 +35,8 @@ def score_rows(table: Table, columns: Columns) -> Scored:
     elif columns.prediction:
         predictions = parse_classes(table.cells[columns.prediction])
         # With a grade of its own, an empty answer is just an answer.
-        if columns.compares_labels:
+        if columns.compares_labels or (columns.unlabelled and not columns.outcome):
+            predictions = predictions.renamed(dict.fromkeys(columns.unlabelled, ""))
             faults.append(RowFault(columns.prediction, "has no prediction", predictions.blank))
     return Scored(scores, predictions, faults)
 

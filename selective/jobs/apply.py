@@ -12,30 +12,29 @@ import pyarrow as pa
 
 from selective.core.applied import Applied, Triaged, is_shifted
 from selective.core.arrays import MOST_EXAMPLES
-from selective.core.concerns import Concern
-from selective.core.decisions import GroupThresholds, Zones
+from selective.core.concerns import Concern, Question
+from selective.core.decisions import Zones
 from selective.core.errors import InputError
 from selective.core.guarantee import AnyCertificate
 from selective.export.answered import answered_frame, write_answered
 from selective.export.files import replacing
 from selective.inputs.names import VOCABULARY
-from selective.jobs.new_rows import options_for, other_rows_chosen, saved_scope
-from selective.jobs.request import Request
-from selective.rules.applying import Decided, decide
-from selective.rules.binding import bind
-from selective.rules.rule import Rule, rule_of
+from selective.jobs.gate import Gate, NewRowsRequest
+from selective.jobs.new_rows import options_for, source_for
+from selective.rules.applying import Decided
+from selective.rules.rule import Rule
 from selective.tables.cells import parse_numbers
 from selective.tables.reading import no_progress, read_batches
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table
 from selective.wording import applied as wording
 from selective.wording.applied import OTHER_ROWS
+from selective.wording.certificates import score_in_words
 
 # The first rows, and what was added to them.
 FirstRows = tuple[Table, dict[str, pa.ChunkedArray]]
 
 _PREVIEW_ROWS = 10
-_MOST_UNSEEN_KEPT = 1000
 # New scores may stray this far beyond the calibrated range, as a share of it, and be on the same scale.
 _RANGE_SLACK = 0.25
 
@@ -44,20 +43,18 @@ class Application:
     """One pass over a file. Write it somewhere, and get the counts in return."""
 
     def __init__(
-        self, request: Request, certificate: AnyCertificate, source: Source, progress: Progress = no_progress
+        self, request: NewRowsRequest, certificate: AnyCertificate, source: Source, progress: Progress = no_progress
     ) -> None:
         self._certificate = certificate
-        self._rule = rule_of(certificate)
-        self._source = source
-        self._given = request.reading.columns
+        self._gate = Gate(request, certificate)
+        self._any_scale = request.any_scale
+        self._source = source_for(certificate, source)
         self._progress = progress
         self._options = options_for(certificate, source, request.reading.options, labelled=False)
         provenance = certificate.provenance
         self._calibrated_range = provenance.score_range if provenance else None
         self._tally: Counter[str] = Counter()
-        self._unseen: dict[str, None] = {}
         self._found_range = (math.inf, -math.inf)
-        self._warnings: list[str] = []
         self.concerns: list[Concern] = []
         self.notes: tuple[str, ...] = ()
         self.preview: FirstRows | None = None
@@ -74,16 +71,14 @@ class Application:
         return answered_frame(frame, self._batches()), self._result()
 
     def _batches(self) -> Iterator[tuple[Table, dict[str, pa.ChunkedArray]]]:
-        only, self._warnings = saved_scope(
-            self._certificate, read_batches(self._source, self._options, VOCABULARY), self._options.where
-        )
-        self._warnings += other_rows_chosen(self._certificate, self._options.where)
-        rule = None
+        gate = self._gate
+        only = gate.scope(read_batches(self._source, self._options, VOCABULARY))
         for batch in read_batches(self._source, self._options, VOCABULARY, self._progress):
-            rule = rule or bind(self._rule, batch, self._given)
-            decided = decide(rule, batch, only)
-            self._count(rule, batch, decided)
-            self.notes = (*batch.notes, OTHER_ROWS) if self._tally["out_of_scope"] and not rule.model else batch.notes
+            if self.preview is None:
+                gate.bind(batch)
+            decided = gate.admit(batch, only)
+            self._count(gate.rule, batch, decided)
+            self.notes = (f"The score is {score_in_words(gate.rule.columns)}.", *batch.notes)
             self.preview = self.preview or (
                 batch.slice(0, _PREVIEW_ROWS),
                 {name: column[:_PREVIEW_ROWS] for name, column in decided.added.items()},
@@ -91,6 +86,17 @@ class Application:
             yield batch, decided.added
         if not self._tally["rows"]:
             raise InputError("The file has no rows of data.")
+        gate.close(may_abstain=True)
+        if self._tally["out_of_scope"] and not gate.rule.model:
+            self.notes += (OTHER_ROWS,)
+        self.notes += tuple(gate.notes)
+        # Without a recorded range, only the whole file can show another scale.
+        if (
+            self._result().other_scale
+            and not self._calibrated_range
+            and self._result().coverage > self._certificate.coverage
+        ):
+            raise Question(self.concerns[0].text, wording.ANY_SCALE, kind="scale")
 
     def _count(self, rule: Rule, batch: Table, decided: Decided) -> None:
         examples = np.ones(len(batch))
@@ -106,32 +112,26 @@ class Application:
         self._tally.update({name: int(examples[rows].sum()) for name, rows in (kinds | decided.counted).items()})
         lowest, highest = self._found_range
         self._found_range = scores.min(initial=lowest, where=scored), scores.max(initial=highest, where=scored)
-        if decided.groups and len(self._unseen) < _MOST_UNSEEN_KEPT:
-            unseen = np.unique(decided.groups.codes[decided.counted["unseen_group"]])[:_MOST_UNSEEN_KEPT]
-            self._unseen |= dict.fromkeys(decided.groups.names[code] for code in unseen)
 
     def _expected_range(self) -> tuple[float, float]:
         """Arrays and format 1 record no range, but thresholds from 0 to 1 suggest one."""
         if self._calibrated_range:
             return self._calibrated_range
-        return (0, 1) if all(0 <= value <= 1 for value in self._rule.decision.cuts) else (-math.inf, math.inf)
+        return (0, 1) if all(0 <= value <= 1 for value in self._gate.rule.decision.cuts) else (-math.inf, math.inf)
 
     def _result(self) -> Applied:
         certificate = self._certificate
         counts = dict(self._tally)
         scored, strays = counts.pop("scored"), counts.pop("strays")
-        own_rows = counts["rows"] - counts["out_of_scope"]
+        own_rows = counts["rows"] - counts["out_of_scope"] - counts["off_scale"]
         own_coverage = counts["accepted"] / max(own_rows, 1)
         shifted = own_rows > 0 and is_shifted(own_coverage, own_rows, certificate.coverage, certificate.rows)
-        other_scale = 2 * strays > scored and (shifted or self._calibrated_range is not None)
+        other_scale = 2 * strays > scored and (shifted or self._calibrated_range is not None) and not self._any_scale
         warnings = [wording.scale_warning(self._found_range, self._expected_range())] if other_scale else []
-        warnings += self._warnings
-        if self._unseen and isinstance(decision := self._rule.decision, GroupThresholds):
-            warnings.append(wording.unseen_warning(list(self._unseen), list(decision.thresholds)))
-        self.concerns = list(map(Concern, warnings))
+        self.concerns = [*map(Concern, warnings), *self._gate.warnings]
         if own_rows and not scored:
             self.concerns.append(wording.no_scores(self._options.fields))
-        elif shifted:
+        elif shifted and not self._gate.is_rounded:
             self.concerns.append(Concern(wording.shift_warning(own_coverage, certificate.coverage)))
         found: dict[str, Any] = {
             **counts,
@@ -139,9 +139,9 @@ class Application:
             "calibrated_coverage": certificate.coverage,
             "shifted": shifted,
             "other_scale": other_scale,
-            "unseen_groups": tuple(self._unseen),
+            "unseen_groups": tuple(self._gate.unseen),
             "warnings": tuple(concern.text for concern in self.concerns),
         }
-        if isinstance(self._rule.decision, Zones):
+        if isinstance(self._gate.rule.decision, Zones):
             return Triaged(**found, review=counts["rows"] - counts["accepted"])
         return Applied(**found)

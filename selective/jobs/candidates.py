@@ -9,6 +9,7 @@ from selective.core.errors import InputError
 from selective.core.reading import ABOUT_THE_BYTES, Columns, Reading
 from selective.inputs.bad_rows import RowFault
 from selective.inputs.dataset import Dataset, OpenFile
+from selective.inputs.guessing import guess_columns
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.guessing.spare import require_known_group
 from selective.tables.cells import parse_classes
@@ -44,6 +45,7 @@ def score_candidates(
     if strangers := [name for name in lower if name not in names]:
         raise InputError(f"A direction was given for {listed(strangers)}, which is not among the candidates.")
     _require_few(len(names))
+    given = as_candidate(given, len(names))
     candidates = {}
     for name in names:
         own = replace(given, score=name, lower_is_better=lower.get(name, given.lower_is_better))
@@ -59,12 +61,13 @@ def model_candidates(file: OpenFile, given: Columns, column: str) -> dict[str, D
     if models.blank.any() and (unnamed := models.blank & ~table.blank_rows()).any():
         raise InputError(RowFault(column, "needs a model's name", unnamed).described(table))
     _require_few(len(models.present()))
+    # The column picks the rows that the rule answers, as a group's does.
+    require_known_group(Preview(table), replace(guess_columns(table, given)[0], group=column))
+    given = as_candidate(given, len(models.present()))
     candidates = {}
     for name in models.present():
         with _naming("model", name):
             candidates[name] = file.of_model(column, name).labelled(given)
-    # The column picks the rows that the rule answers, as a group's does.
-    require_known_group(Preview(table), replace(candidates[name].columns, group=column))
     return candidates
 
 
@@ -72,6 +75,11 @@ def for_further_file(first: Reading, source: Source) -> Reading:
     """Another model's file is read as the first one is: the same sheet, the same rows and the same columns."""
     its_own = ABOUT_THE_BYTES if sheets(source) else (*ABOUT_THE_BYTES, "sheet")
     return first.revised(dict.fromkeys(its_own))
+
+
+def as_candidate(given: Columns, rivals: int) -> Columns:
+    """Bins of one score say nothing about another, so the weights are not held to any candidate's."""
+    return replace(given, weight_by_score=False) if rivals > 1 else given
 
 
 def _require_few(count: int) -> None:
@@ -85,4 +93,7 @@ def _naming(kind: str, name: str) -> Iterator[None]:
         yield
     except InputError as error:
         concern = concern_of(error)
+        if concern.kind == "same-answers":
+            # Other answers would be as wrong for the other candidates.
+            concern = replace(concern, remedies=concern.remedies[-1:])
         raise Question.of(replace(concern, text=f"With the {kind} {name!r}: {concern.text}")) from None

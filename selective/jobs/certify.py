@@ -11,6 +11,7 @@ from selective.core.errors import InputError
 from selective.core.groups import GroupCertificate, certify_each
 from selective.core.guarantee import AnyCertificate
 from selective.inputs.dataset import Dataset, OpenFile, open_file
+from selective.inputs.rare_class import missed_rare_class
 from selective.jobs.candidates import DIRECTIONS, as_rivals, model_candidates, score_candidates
 from selective.jobs.request import Settings, TargetRequest
 from selective.tables.reading import no_progress
@@ -71,7 +72,7 @@ def candidates_in(file: OpenFile, request: CertifyRequest) -> dict[str, Dataset]
 
 def certify_overall(dataset: Dataset, settings: Settings) -> Certified[Certificate]:
     epsilon, delta, method = settings
-    return recorded(certify_sample(dataset.sample, epsilon, delta / dataset.rivals, method), dataset, delta)
+    return _one_threshold(certify_sample(dataset.sample, epsilon, delta / dataset.rivals, method), dataset, delta)
 
 
 def certify_per_group(dataset: Dataset, settings: Settings) -> Certified[GroupCertificate]:
@@ -83,10 +84,16 @@ def certify_best_of(rivals: Mapping[str, Dataset], settings: Settings) -> Certif
     """`rivals` come from `as_rivals`."""
     certificate = certify_candidates({name: each.sample for name, each in rivals.items()}, *settings)
     assert certificate.chosen is not None
-    return replace(recorded(certificate, rivals[certificate.chosen], settings.delta), candidates=rivals)
+    return replace(_one_threshold(certificate, rivals[certificate.chosen], settings.delta), candidates=rivals)
 
 
-def recorded(certificate: Any, dataset: Dataset, delta: float) -> Certified[Any]:
+def _one_threshold(certificate: Certificate, dataset: Dataset, delta: float) -> Certified[Certificate]:
+    threshold = certificate.threshold
+    return recorded(certificate, dataset, delta, None if threshold is None else missed_rare_class(dataset, threshold))
+
+
+def recorded(certificate: Any, dataset: Dataset, delta: float, missed: tuple[int, int] | None = None) -> Certified[Any]:
     """With the whole δ, the dataset's warnings, and all that the rule needs to read other files."""
-    certificate = replace(certificate, delta=float(delta), warnings=dataset.warnings, provenance=dataset.provenance)
+    provenance = replace(dataset.provenance, missed_class=missed)
+    certificate = replace(certificate, delta=float(delta), warnings=dataset.warnings, provenance=provenance)
     return Certified(certificate, dataset)

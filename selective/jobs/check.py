@@ -4,23 +4,25 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from selective.core.check import Check, check_sample
-from selective.core.concerns import Concern
+from selective.core.concerns import Concern, Remedy, doubt, settled_by
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError
 from selective.core.groups import GroupCheck
 from selective.core.guarantee import AnyCertificate
+from selective.core.reading import Columns
 from selective.core.triage.check import TriageCheck
 from selective.inputs.dataset import Dataset
-from selective.jobs.new_rows import is_own_input, labelled_for, open_for
-from selective.jobs.request import Request
+from selective.jobs.gate import NewRowsRequest
+from selective.jobs.new_rows import admitted, is_own_input, labelled_for
 from selective.tables.reading import no_progress
 from selective.tables.source import Progress
 from selective.wording import checks as wording
+from selective.wording.certificates import score_in_words
 
 AnyCheck = Check | GroupCheck | TriageCheck
 
 
 @dataclass(frozen=True, kw_only=True)
-class CheckRequest(Request):
+class CheckRequest(NewRowsRequest):
     # None checks a certificate, which also gives the targets that are left out.
     threshold: float | None = None
     epsilon: float | None = None
@@ -43,17 +45,33 @@ def check_fixed(request: CheckRequest, dataset: Dataset) -> Check:
     assert request.threshold is not None
     epsilon = DEFAULT_EPSILON if request.epsilon is None else request.epsilon
     delta = DEFAULT_DELTA if request.delta is None else request.delta
-    return replace(check_sample(dataset.sample, request.threshold, epsilon, delta), warnings=dataset.warnings)
+    settled_by(dataset.given.assume, [_which_score(dataset.columns)])
+    check = check_sample(dataset.sample, request.threshold, epsilon, delta)
+    return replace(check, warnings=dataset.warnings, score=score_in_words(dataset.columns))
+
+
+def _which_score(columns: Columns) -> Concern | None:
+    """A binary model's threshold in production is more often on one class's probability."""
+    if columns.score or columns.positive_only or len(columns.classes) != 2:
+        return None
+    remedies = [
+        Remedy(f"It flags rows as {name!r}", {"positive_only": True, "positive_class": name})
+        for name in ([columns.positive_class] if columns.positive_class else columns.classes[::-1])
+        if columns.compares_labels and not columns.prediction
+    ]
+    text = "Is the threshold on one class's probability p, or on the confidence in either answer, max(p, 1 − p)?"
+    return doubt("both-classes", text, *remedies)
 
 
 def check_saved(
     request: CheckRequest, certificate: AnyCertificate, data: Any, progress: Progress = no_progress
 ) -> Checked:
-    opened = open_for(certificate, data, request.reading, request.independent_rows, progress)
-    dataset = labelled_for(certificate, *opened)
+    dataset = labelled_for(certificate, admitted(request, certificate, data, request.independent_rows, progress))
     check = certificate.check_on(
         dataset, request.epsilon, certificate.delta if request.delta is None else request.delta
     )
     if is_own_input(certificate, dataset) or certificate.repeats(check, dataset):
         dataset = dataset.with_concerns(Concern(wording.SAME_ROWS))
+    if isinstance(check, Check):
+        check = replace(check, score=score_in_words(dataset.columns))
     return Checked(replace(check, warnings=dataset.warnings), dataset)

@@ -8,25 +8,23 @@ import numpy as np
 
 from selective.core.arrays import MOST_EXAMPLES, Bools, Floats, Ints
 from selective.core.classes import Classes
-from selective.core.concerns import Concern, Question, Remedy, supply
+from selective.core.concerns import Concern, Question, Remedy, settled_by, supply
 from selective.core.errors import InputError
 from selective.core.guarantee import AnyCertificate
 from selective.core.monitor.alarms import Monitoring, monitor_log, require_monitorable
 from selective.core.monitor.log import DEFAULT_EVERY, Days, Every, Log
 from selective.core.reading import Columns
 from selective.inputs.bad_rows import RowFault, bad_rows
-from selective.inputs.columns import require_plain_rows
+from selective.inputs.columns import require_plain_rows, resolved
 from selective.inputs.dataset import Dataset, OpenFile
 from selective.inputs.dates import DateOrder, date_columns, parse_dates
 from selective.inputs.description import describe_columns
-from selective.inputs.grades import grade_key
+from selective.inputs.grades import is_gap
 from selective.inputs.guessing import guess_columns
-from selective.inputs.scoring import score_rows
-from selective.jobs.new_rows import is_own_input, labelled_for, open_for
-from selective.jobs.request import Request
-from selective.rules.applying import decide
-from selective.rules.binding import bind
-from selective.rules.rule import rule_of
+from selective.inputs.guessing.gaps import with_gaps
+from selective.inputs.guessing.preview import Preview
+from selective.jobs.gate import NewRowsRequest
+from selective.jobs.new_rows import admitted, is_own_input, labelled_for
 from selective.tables.cells import parse_classes, parse_numbers
 from selective.tables.headers import named_column
 from selective.tables.reading import no_progress
@@ -35,12 +33,9 @@ from selective.tables.table import Table
 from selective.wording import monitor as wording
 from selective.wording.numbers import listed
 
-# How exports write a label that is not there.
-_NO_LABEL = {"na", "n/a", "#n/a", "<na>", "nan", "null", "none", "\\n"}
-
 
 @dataclass(frozen=True, kw_only=True)
-class MonitorRequest(Request):
+class MonitorRequest(NewRowsRequest):
     # The column of dates. It may be left out where there is only one.
     time: str | None = None
     date_order: DateOrder | None = None
@@ -81,17 +76,21 @@ def open_log(
     request: MonitorRequest, certificate: AnyCertificate, data: Any, progress: Progress = no_progress
 ) -> OpenLog:
     require_monitorable(certificate)
-    file, asked, cautions = open_for(certificate, data, request.reading, progress=progress)
+    new = admitted(request, certificate, data, False, progress)
+    file, asked, gate, (_, scores, groups, _) = new
     table = file.table
+    preview = Preview(table, asked)
     columns = asked if asked.outcome else guess_columns(table, asked)[0]
+    columns = with_gaps(preview, resolved(columns, table.names), columns.prediction)
+    settled_by(asked.assume, preview.doubts)
     unlabelled, notes = _unlabelled(table, columns)
     totals, faults = _totals(table, columns.count)
     skipped = ~unlabelled
     labelled, hits = np.zeros_like(totals), np.zeros_like(totals)
     dataset = None
-    concerns = list(map(Concern, cautions))
+    concerns = list(gate.warnings)
     if len(rows := np.flatnonzero(~unlabelled)):
-        dataset = labelled_for(certificate, replace(file, table=table.take(rows)), asked, cautions)
+        dataset = labelled_for(certificate, new._replace(columns=replace(asked, unlabelled=columns.unlabelled)), rows)
         kept = rows[dataset.labelled.kept]
         skipped[kept] = False
         labelled[kept] = totals[kept]
@@ -99,7 +98,6 @@ def open_log(
         concerns = list(dataset.concerns)
         if is_own_input(certificate, dataset):
             concerns.insert(0, Concern(wording.SAME_ROWS))
-    _, scores, groups, _ = decide(bind(rule_of(certificate), table, request.reading.columns), table, {})
     if unscored := int((np.isnan(scores) & ~skipped & ~table.blank_rows()).sum()):
         notes.append(wording.unscored(unscored))
     found = (*concerns, *map(Concern, notes))
@@ -107,16 +105,12 @@ def open_log(
 
 
 def _unlabelled(table: Table, columns: Columns) -> tuple[Bools, list[str]]:
-    """The rows whose outcome is blank, or a word for missing that is not a class or a grade here."""
     name = columns.outcome
     assert name is not None
     cells = parse_classes(table.cells[name])
-    words = [word for word in cells.names if word.lower() in _NO_LABEL and grade_key(word) not in columns.grades]
-    if words and columns.compares_labels:
-        predictions = score_rows(table, columns).predictions
-        classes = {*columns.classes, *columns.same_class, *(predictions.names if predictions else ())}
-        words = [word for word in words if word.lower() not in map(str.lower, classes)]
-    return cells.where([not word or word in words for word in cells.names]), wording.taken_as_unlabelled(name, words)
+    gaps = [value for value in cells.present() if is_gap(value, columns)]
+    unlabelled = cells.where([not value or value in gaps for value in cells.names])
+    return unlabelled & ("" not in columns.grades), wording.taken_as_unlabelled(name, gaps)
 
 
 def _totals(table: Table, name: str | None) -> tuple[Ints, list[RowFault]]:

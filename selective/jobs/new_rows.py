@@ -1,26 +1,97 @@
 """What carries over from the calibration file when a certificate meets another one."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
-from selective.core.classes import group_name
+import numpy as np
+
+from selective.core.arrays import Ints
 from selective.core.concerns import Concern, Question, Remedy, supply
 from selective.core.guarantee import AnyCertificate
-from selective.core.reading import ABOUT_THE_BYTES, EVIDENCE_ROLES, OUTCOME_ROLES, Columns, FileOptions, Reading
+from selective.core.reading import ABOUT_THE_BYTES, EVIDENCE_ROLES, OUTCOME_ROLES, Columns, FileOptions
 from selective.inputs.dataset import Dataset, OpenFile, open_file
 from selective.inputs.guessing.outcome import count_candidates
 from selective.inputs.guessing.preview import Preview
-from selective.rules.binding import bind
-from selective.rules.rule import rule_of
+from selective.inputs.repeats import holds_rows_of
+from selective.jobs.gate import Gate, NewRowsRequest
+from selective.rules.applying import Decided
 from selective.tables.headers import find_column
-from selective.tables.reading import no_progress
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table
-from selective.tables.where import rows_with
 from selective.wording import applied as wording
 from selective.wording import checks
 from selective.wording.applied import OTHER_ROWS
+
+
+class Admitted(NamedTuple):
+    """The rows that a certificate speaks of, the columns to read them by, and what its rule makes of them."""
+
+    file: OpenFile
+    columns: Columns
+    gate: Gate
+    decided: Decided
+
+
+def admitted(
+    request: NewRowsRequest, certificate: AnyCertificate, data: Any, independent_rows: bool, progress: Progress
+) -> Admitted:
+    gate = Gate(request, certificate)
+    source = source_for(certificate, Source.of(data))
+    given = request.reading.columns
+    file = open_file(source, options_for(certificate, source, request.reading.options, labelled=True), progress)
+    gate.bind(file.table)
+    rows = len(file.table)
+    file = file.narrowed(gate.scope([file.table]) | gate.rule.scope)
+    decided = gate.admit(file.table, {})
+    gate.close(may_abstain=False)
+    notes = [OTHER_ROWS] if len(file.table) < rows and not gate.rule.model else []
+    file = replace(file, table=replace(file.table, notes=(*file.table.notes, *notes, *gate.notes)))
+    provenance = certificate.provenance
+    saved = provenance.columns if provenance else Columns()
+    same_file = provenance is not None and provenance.sha256 == file.sha256
+    outcome = _outcome(saved, given, file.table)
+    columns = replace(
+        gate.rule.columns,
+        **outcome,
+        **_collection(Columns() if independent_rows else saved, given, file.table, same_file),
+        # In later files a blank may be a label that has yet to come.
+        grades={grade: right for grade, right in saved.grades.items() if grade or same_file} | given.grades,
+        same_class=saved.same_class | given.same_class,
+        ignore_case=saved.ignore_case if given.ignore_case is None else given.ignore_case,
+        skip_bad_rows=given.skip_bad_rows,
+        tolerance=given.tolerance or (saved.tolerance if outcome.get("label") or not given.outcome else None),
+        unlabelled=saved.unlabelled + given.unlabelled,
+        # What was assumed of the certificate's rows says nothing of others, except for what its classes are.
+        assume=given.assume + tuple(kind for kind in saved.assume if same_file or kind == "classes"),
+    )
+    return Admitted(file, columns, gate, decided)
+
+
+def labelled_for(certificate: AnyCertificate, rows: Admitted, places: Ints | None = None) -> Dataset:
+    """The admitted rows, or those at these places, as a dataset with the gate's warnings."""
+    file, columns, gate, decided = rows
+    answered = decided.counted["accepted"]
+    if places is not None:
+        file = replace(file, table=file.table.take(places))
+        answered = answered[places]
+    dataset = file.labelled(columns, answered)
+    if dataset.columns.score != columns.score:
+        grades = supply("correct", "Name the column that marks right answers")
+        raise Question("This file has labels but no predictions.", supply("prediction", "Name them"), grades)
+    kept = np.flatnonzero(dataset.labelled.kept)
+    gate.require_some_wrong(dataset, decided, kept if places is None else places[kept])
+    concerns = [*gate.warnings]
+    was = certificate.provenance.columns.outcome if certificate.provenance else None
+    now = dataset.columns.outcome
+    if was and now and not find_column(was, [now]):
+        concerns.append(Concern(checks.graded_differently(was, now)))
+    return replace(dataset.with_concerns(*concerns), for_triage=certificate.plain_columns.positive_only)
+
+
+def source_for(certificate: AnyCertificate, source: Source) -> Source:
+    """A later file that is not Unicode most likely has the code page of the certificate's."""
+    encoding = certificate.provenance.options.encoding if certificate.provenance else None
+    return replace(source, code_page=encoding) if encoding and not encoding.lower().startswith("utf") else source
 
 
 def options_for(certificate: AnyCertificate, source: Source, given: FileOptions, labelled: bool) -> FileOptions:
@@ -38,39 +109,6 @@ def options_for(certificate: AnyCertificate, source: Source, given: FileOptions,
     return options
 
 
-def saved_scope(
-    certificate: AnyCertificate, batches: Iterable[Table], given: Mapping[str, str]
-) -> tuple[dict[str, str], list[str]]:
-    """The certificate's conditions and model that some rows here meet, and a warning for each that none does.
-
-    A condition may pick a model, whose rule suits no other rows, or a split, which new rows are not in.
-    """
-    provenance = certificate.provenance
-    model = dict([provenance.model] if provenance and provenance.model else [])
-    saved = (provenance.options.where if provenance else {}) | model
-    unmet = {column: value for column, value in saved.items() if not find_column(column, list(given))}
-    met: dict[str, str] = {}
-    for batch in batches if unmet else ():
-        present = {column: found for column in unmet if (found := find_column(column, batch.names))}
-        for column, found in present.items():
-            # The rule itself holds a model's name, and answers no other whether or not this one is here.
-            if column in model or rows_with(batch, {found: unmet[column]}).any():
-                met[found] = unmet.pop(column)
-        if not unmet.keys() & present.keys():
-            break
-    return met, [wording.none_here(column, value) for column, value in unmet.items()]
-
-
-def other_rows_chosen(certificate: AnyCertificate, given: Mapping[str, str]) -> list[str]:
-    """A warning for each condition that the user's own overrules."""
-    provenance = certificate.provenance
-    return [
-        wording.overruled(column, value, given[found])
-        for column, value in (provenance.options.where if provenance else {}).items()
-        if (found := find_column(column, list(given))) and group_name(given[found]) != group_name(value)
-    ]
-
-
 def left_to_the_caller(certificate: AnyCertificate) -> list[str]:
     """What someone who runs the exported code must see to, where applying the certificate would do it for them."""
     provenance = certificate.provenance
@@ -83,59 +121,13 @@ def left_to_the_caller(certificate: AnyCertificate) -> list[str]:
 def is_own_input(certificate: AnyCertificate, dataset: Dataset) -> bool:
     """Whether the dataset may share rows with the one that was certified."""
     provenance = certificate.provenance
+    if provenance and provenance.fingerprint and holds_rows_of(dataset.labelled, provenance.fingerprint):
+        return True
     if provenance is None or provenance.sha256 != dataset.file.sha256:
         return False
     saved, options = provenance.options, dataset.file.options
     same_part = (saved.sheet, saved.rows) == (options.sheet, options.rows)
     return same_part and all(options.where.get(column, value) == value for column, value in saved.where.items())
-
-
-def labelled_for(certificate: AnyCertificate, opened: OpenFile, columns: Columns, cautions: list[str]) -> Dataset:
-    dataset = opened.labelled(columns)
-    if dataset.columns.score != columns.score:
-        raise Question(
-            "This file has labels but no predictions.",
-            supply("prediction", "Name them"),
-            supply("correct", "Name the column that marks right answers"),
-        )
-    was = certificate.provenance.columns.outcome if certificate.provenance else None
-    now = dataset.columns.outcome
-    if was and now and not find_column(was, [now]):
-        cautions = [*cautions, checks.graded_differently(was, now)]
-    return replace(dataset.with_concerns(*map(Concern, cautions)), for_triage=certificate.plain_columns.positive_only)
-
-
-def open_for(
-    certificate: AnyCertificate,
-    data: Any,
-    reading: Reading,
-    independent_rows: bool = False,
-    progress: Progress = no_progress,
-) -> tuple[OpenFile, Columns, list[str]]:
-    """Returns the rows that the certificate speaks of, the columns to read them by, and warnings."""
-    rule = rule_of(certificate)
-    source = Source.of(data)
-    given = reading.columns
-    opened = open_file(source, options_for(certificate, source, reading.options, labelled=True), progress)
-    rule = bind(rule, opened.table, given)
-    only, cautions = saved_scope(certificate, [opened.table], reading.options.where)
-    rows = len(opened.table)
-    opened = opened.narrowed(only | rule.scope)
-    if len(opened.table) < rows and not rule.model:
-        opened = replace(opened, table=replace(opened.table, notes=(*opened.table.notes, OTHER_ROWS)))
-    provenance = certificate.provenance
-    saved = provenance.columns if provenance else Columns()
-    same_file = provenance is not None and provenance.sha256 == opened.sha256
-    columns = replace(
-        rule.columns,
-        **_outcome(saved, given, opened.table),
-        **_collection(Columns() if independent_rows else saved, given, opened.table, same_file),
-        grades=saved.grades | given.grades,
-        same_class=saved.same_class | given.same_class,
-        ignore_case=saved.ignore_case if given.ignore_case is None else given.ignore_case,
-        skip_bad_rows=given.skip_bad_rows,
-    )
-    return opened, columns, cautions
 
 
 def _outcome(saved: Columns, given: Columns, table: Table) -> dict[str, Any]:
@@ -163,11 +155,14 @@ def _collection(saved: Columns, given: Columns, table: Table, same_file: bool) -
             )
         return found
 
-    weight, cluster = column("weight"), column("cluster")
+    weight = given.sampling_chance or column("weight")
+    cluster = column("cluster")
+    holds_chances = given.sampling_chance or (saved.sampling_chance and not given.weight)
     # Weights have a scale and a design of their own in each sample, while the size of a cluster carries over.
     own = saved if same_file else Columns(max_cluster_size=None if weight else saved.max_cluster_size)
     return {
         "weight": weight,
+        "sampling_chance": weight if holds_chances else None,
         "cluster": cluster,
         "weight_by_score": given.weight_by_score or own.weight_by_score,
         "max_weight": own.max_weight if given.max_weight is None else given.max_weight,

@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from selective.core.arrays import Bools, Floats
 from selective.core.classes import Classes
 from selective.core.decisions import IDK, ZONES, Zones
-from selective.inputs.scoring import score_rows
+from selective.core.reading import Columns
+from selective.inputs.scoring import class_values, score_rows
 from selective.rules.rule import Rule
 from selective.tables.cells import parse_classes
 from selective.tables.table import Table
@@ -27,20 +28,30 @@ class Decided(NamedTuple):
     counted: dict[str, Bools]
 
 
-def decide(rule: Rule, table: Table, only: Mapping[str, str]) -> Decided:
-    """Rows whose values differ from those in `only` are not the rule's to answer, and abstain."""
+def decide(rule: Rule, table: Table, only: Mapping[str, str], scale: tuple[float, float] | None = None) -> Decided:
+    """Rows whose values differ from those in `only` abstain, and so do scores off the `scale`."""
     columns, decision = rule.columns, rule.decision
     scores, predictions, faults = score_rows(table, columns)
     missing = np.logical_or.reduce([~np.isfinite(scores), *(fault.rows for fault in faults)])
     if predictions is not None and rule.needs_prediction:
         missing |= predictions.blank
     outside = ~rows_with(table, rule.scope | dict(only))
-    scores = np.where(missing | outside, np.nan, scores)
+    off_scale = np.zeros(len(table), dtype=bool)
+    if scale:
+        off_scale = ~outside & np.where(
+            missing, _no_probabilities(columns, table, missing), (scores < scale[0]) | (scores > scale[1])
+        )
+    scores = np.where(missing | outside | off_scale, np.nan, scores)
     groups = predictions if columns.group_by_prediction else None
     if columns.group:
         groups = parse_classes(table.cells[columns.group])
     accepted = decision.answers(scores, groups)
-    counted = {"accepted": accepted, "missing_score": missing & ~outside, "out_of_scope": outside}
+    counted = {
+        "accepted": accepted,
+        "missing_score": missing & ~outside & ~off_scale,
+        "off_scale": off_scale,
+        "out_of_scope": outside,
+    }
     if isinstance(decision, Zones):
         added = {"decision": pa.chunked_array([pa.array(ZONES).take(decision.codes(scores))])}
     else:
@@ -48,6 +59,15 @@ def decide(rule: Rule, table: Table, only: Mapping[str, str]) -> Decided:
         if predictions is not None:
             added["answer"] = pc.if_else(added["accepted"], _answers(rule, table, predictions), IDK)
     return Decided(added, scores, groups, counted | decision.counted(scores, groups))
+
+
+def _no_probabilities(columns: Columns, table: Table, unusable: Bools) -> Bools:
+    """The rows that are unusable for holding a number far outside 0 to 1, such as a percentage."""
+    found = np.zeros(len(table), dtype=bool)
+    if columns.probabilities and unusable.any():
+        values = class_values(table.take(np.flatnonzero(unusable)), columns.per_class, len(columns.classes))
+        found[unusable] = (np.isfinite(values) & (np.abs(values - 0.5) > 0.75)).any(axis=1)
+    return found
 
 
 def _answers(rule: Rule, table: Table, predictions: Classes) -> pa.Array | pa.ChunkedArray:

@@ -45,6 +45,7 @@ def _columns(saved: Columns, table: Table, given: Columns) -> Columns:
         classes=saved.classes if saved.positive_only else (),
         positive_class=saved.positive_class if saved.positive_only else None,
         positive_only=saved.positive_only,
+        unlabelled=saved.unlabelled,
     )
     if given.per_class:
         columns = replace(columns, probabilities=given.probabilities, logits=given.logits)

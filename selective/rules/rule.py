@@ -25,6 +25,8 @@ class Rule:
     # By column name. A certificate from arrays or in format 1 has none.
     places: Mapping[str, Place] = field(default_factory=dict)
     decimal: str | None = None
+    # What its certificate takes on the user's word.
+    assumed: tuple[str, ...] = ()
 
     @property
     def scope(self) -> dict[str, str]:
@@ -44,10 +46,14 @@ def rule_of(certificate: AnyCertificate) -> Rule:
     if provenance is None:
         columns = replace(certificate.plain_columns, lower_is_better=decision.comparison == "<=")
         return Rule(columns=columns, decision=decision)
+    saved = provenance.columns
     return Rule(
-        columns=with_rule_columns(Columns(), provenance.columns),
+        columns=replace(
+            with_rule_columns(Columns(), saved), unlabelled=saved.unlabelled if saved.compares_labels else ()
+        ),
         decision=decision,
-        needs_prediction=provenance.columns.compares_labels,
+        needs_prediction=saved.compares_labels,
+        assumed=certificate.assumed,
         model=provenance.model,
         places=provenance.places,
         decimal=provenance.decimal or provenance.options.decimal,

@@ -16,6 +16,8 @@ from selective.tables.table import as_text, is_list, map_chunks
 
 _PLAIN = r"^[-+]?((\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|(?i:inf|infinity))$"
 _ANY_SPELLING = re.compile(r"[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)? ?%?")
+# Not a token such as [UNK].
+_LIST_START = re.compile(r"""\s*\[\s*([-+.\d'"{\[\]]|(nan|inf|null|none|true|false)\b|np\.|$)""", re.IGNORECASE)
 # 1,234 and 1.234 are each either a fraction or a thousand.
 _TWO_WAYS = r"^[-+]?[1-9]\d{0,2}[%s]\d{3}$"
 
@@ -80,7 +82,7 @@ def _respelled(text: pa.Array, decimal: str | None, whole: bool) -> Floats:
 
 def holds_lists(column: Any) -> bool:
     """Whether cells hold several numbers each: an array, or its text such as [0.1, 0.9]."""
-    return is_list(column) or any(cell.lstrip().startswith("[") for cell in as_text(column[:3]).to_pylist())
+    return is_list(column) or any(map(_LIST_START.match, as_text(column[:3]).to_pylist()))
 
 
 def parse_lists(column: Any, width: int | None = None) -> Floats:

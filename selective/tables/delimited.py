@@ -83,16 +83,19 @@ def _first_records(head: list[str], dialect: Dialect) -> list[Record]:
 
 
 def _find_separator(head: list[str], vocabulary: Vocabulary) -> str:
-    def fit(separator: str) -> tuple[bool, bool, bool]:
+    def fit(separator: str) -> tuple[int, bool, bool]:
         records = _first_records(head[:100], Dialect(separator, padded=True))
         try:
             grid = find_grid(records, FileOptions(decimal="."), vocabulary)
         except InputError:
             # Too many columns, which only the right separator gives, or an empty file, where any will do.
-            return True, True, True
+            return 3, True, True
         rows = [cells for _, cells in records[grid.body :] if cells]
         splits = len(grid.headers) > 1 and 2 * sum(len(cells) > 1 for cells in rows) >= len(rows)
-        return splits and any(map(vocabulary.is_known, grid.headers)), splits and grid.has_header, splits
+        # A header that still holds another separator was cut in the wrong places.
+        known = [name for name in grid.headers if vocabulary.is_known(name)]
+        whole = [name for name in known if not set(name) & set("\t;|,")]
+        return min(len(whole), 2) + min(len(known), 1) if splits else 0, splits and grid.has_header, splits
 
     fits = {mark: fit(mark) for mark in SEPARATORS.values() if any(mark in line for line in head[:100])}
     # With one column, a comma in a cell is a decimal comma.

@@ -80,7 +80,10 @@ def _name(label: object) -> str:
 def _column(series: Any) -> pa.Array:
     """What has no one Arrow type becomes text, as it would in a file."""
     objects = [value for value in series.iloc[:1000] if isinstance(value, dict)] if series.dtype == object else []
-    if not has_open_keys(objects):
+    # Arrow would turn True beside 0.9 into 1.0.
+    kinds = set(map(type, series.dropna())) if series.dtype == object else set()
+    mixes_truth_values = bool(kinds & {bool, np.bool_}) and bool(kinds - {bool, np.bool_})
+    if not has_open_keys(objects) and not mixes_truth_values:
         with suppress(pa.ArrowException, OverflowError, TypeError, UnicodeError):
             column = pa.array(series, from_pandas=True)
             # Periods and intervals would show as their inner numbers.

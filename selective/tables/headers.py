@@ -29,11 +29,18 @@ def squashed(name: str) -> str:
 
 
 def find_column(wanted: str, available: Sequence[str]) -> str | None:
-    """The column of that name, or the only one that differs from it in case and punctuation alone."""
+    """The column of that name, or the only one that differs from it only in case and in how words are joined."""
     if wanted in available:
         return wanted
-    similar = [name for name in available if squashed(name) == squashed(wanted) != ""]
+    similar = [
+        name for name in available if squashed(name) == squashed(wanted) != "" and _signs(name) == _signs(wanted)
+    ]
     return similar[0] if len(similar) == 1 else None
+
+
+def _signs(name: str) -> list[str]:
+    """The punctuation that changes a meaning, as in -logp, p+ or confidence%."""
+    return re.findall(r"[!<>=≠≤≥+*%~^¬]|^[-−]|[-−]$|(?<=^1)[-−]", name.replace(" ", ""))
 
 
 def named_column(wanted: str, available: Sequence[str], keyword: str) -> str:

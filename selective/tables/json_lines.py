@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 
 from selective.core.arrays import Ints
-from selective.core.concerns import Question, supply
+from selective.core.concerns import Question, Remedy, supply
 from selective.core.errors import InputError
 from selective.core.reading import FileOptions
 from selective.tables.expressions import FAILURES
@@ -29,6 +29,7 @@ _BATCH_CHARACTERS = 2**20
 # Enough to tell whether an object's keys are data.
 _FEWEST_LINES = 200
 _BATCH_ROWS = 10_000
+_FEWEST_KEYED = 10
 _decode = msgspec.json.Decoder().decode
 
 
@@ -138,6 +139,9 @@ def _chosen(documents: list[Any], find: Callable[[Any], Any]) -> list[Any]:
 
 def _found_records(documents: list[Any], tried: str | None) -> tuple[list[Any], tuple[str, ...]]:
     lists = dict(_lists_of_objects(documents[0])) if len(documents) == 1 else {}
+    if not lists and len(documents) == 1 and (keyed := next(_keyed_records(documents[0]), None)):
+        remedy = Remedy("Each of them is a row", {"rows": keyed})
+        raise Question("This document keeps its records under their ids, and not in a list.", remedy)
     if not lists:
         return _flattened(documents), ()
     if len(lists) > 1 or tried is not None:
@@ -149,6 +153,20 @@ def _found_records(documents: list[Any], tried: str | None) -> tuple[list[Any], 
     return records, (f"The rows are the list {path!r}.",)
 
 
+def _keyed_records(value: Any, path: str = "") -> Iterator[str]:
+    """The expression for each object whose many values are all objects."""
+    if not isinstance(value, dict):
+        return
+    if len(value) >= _FEWEST_KEYED and all(isinstance(inner, dict) for inner in value.values()):
+        yield f"values({path or '@'})"
+    for key, inner in value.items():
+        yield from _keyed_records(inner, f"{path}.{_quoted(key)}".removeprefix("."))
+
+
+def _quoted(key: str) -> str:
+    return key if key.isascii() and key.isidentifier() else json.dumps(key, ensure_ascii=False)
+
+
 def _flattened(values: Iterable[Any]) -> list[Any]:
     return [item for value in values for item in (value if isinstance(value, list) else [value])]
 
@@ -156,7 +174,7 @@ def _flattened(values: Iterable[Any]) -> list[Any]:
 def _lists_of_objects(value: Any, prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
     """Each with the expression that finds it."""
     for key, inner in value.items() if isinstance(value, dict) else ():
-        path = prefix + (key if key.isascii() and key.isidentifier() else json.dumps(key, ensure_ascii=False))
+        path = prefix + _quoted(key)
         if isinstance(inner, list) and inner and isinstance(inner[0], dict):
             yield path, inner
         yield from _lists_of_objects(inner, f"{path}.")

@@ -99,10 +99,18 @@ def _batches(
     if kind not in ("text", "Parquet", "frame"):
         require_bytes(source.size)
     fields = Fields(options.fields)
+    encoding = options.encoding or (source.encoding if kind in ("text", "JSON") else "utf-8")
+    is_unicode = kind not in ("text", "JSON") or encoding.lower().startswith(("utf", "ascii"))
+    notes = (
+        ()
+        if is_unicode
+        else (f"The file was read as {encoding}, not as Unicode. If letters look wrong, name its encoding.",)
+    )
 
     def tables() -> Iterator[Table]:
         for table in _READERS[kind](source, options, vocabulary, lambda share: progress(min(share, 1.0))):
             require_columns(len(table.own_headers))
+            table = replace(table, notes=(*table.notes, *notes))
             if len(table):
                 # JSON makes its fields while it has the records.
                 yield table if kind == "JSON" else fields.from_cells(table)

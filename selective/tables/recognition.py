@@ -3,6 +3,7 @@
 import gzip
 import re
 import zipfile
+from dataclasses import replace
 
 from selective.core.errors import InputError
 from selective.tables.limits import require_bytes
@@ -43,7 +44,10 @@ def format_of(source: Source) -> str:
             return "npz"
         raise InputError(f"This zip archive is neither a workbook nor npz. {SAVE_AS}")
     # Past any byte-order mark and UTF-16's zero bytes.
-    opens_object = re.match(rb"[\xef\xbb\xbf\xff\xfe\0\s]*(\[[\0\s]*)?\{", head)
+    opens_object = re.match(
+        rb"""[\xef\xbb\xbf\xff\xfe\s]*(\[\s*)?\{\s*(["'][^\n]*?["']\s*:|\}\s*[,\]]|\}?\s*$|\w+\s*:\s*[-\d"'])""",
+        head.replace(b"\0", b""),
+    )
     return "JSON" if opens_object or source.name.lower().endswith(JSON_LINES_SUFFIXES) else "text"
 
 
@@ -58,5 +62,5 @@ def recognised(source: Source) -> tuple[Source, str]:
             require_bytes(len(content), "The unpacked file")
     if content.startswith(_GZIP):
         raise InputError("This file was compressed twice. Unpack it first.")
-    inner = Source(source.name.lower().removesuffix(".gz"), bytes(content))
+    inner = replace(source, name=source.name.lower().removesuffix(".gz"), content=bytes(content))
     return inner, format_of(inner)

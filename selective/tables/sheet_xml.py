@@ -1,5 +1,6 @@
 """What calamine does not tell about a sheet: how far it reaches, and which cells hold no real value."""
 
+import itertools
 import re
 import string
 import zipfile
@@ -15,6 +16,7 @@ Position = tuple[int, int]
 
 _DIGITS = string.digits.encode()
 _BYTES_PER_CELL = 32
+_RECENT_ARRAYS = 50
 _SMALL_RECTANGLE = 4_000_000
 _MOST_CELLS_PER_FILLED = 50
 
@@ -63,6 +65,7 @@ def find_gaps(archive: zipfile.ZipFile, xml: bytes) -> Gaps:
         return gaps
     asks = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml") + xml[-4096:])
     zeros, calculated_columns, row = {}, set(), -1
+    arrays: list[tuple[str, range, range]] = []
     for _, element in ElementTree.iterparse(BytesIO(xml)):
         namespace, _, tag = element.tag.rpartition("}")
         if tag != "row":
@@ -72,6 +75,14 @@ def find_gaps(archive: zipfile.ZipFile, xml: bytes) -> Gaps:
             place = cell.get("r")
             column = _column(place.encode().rstrip(_DIGITS)) if place else column + 1
             formula, value = cell.findtext(namespace + "}f"), cell.findtext(namespace + "}v")
+            if formula is not None and (array := cell.find(namespace + "}f[@t='array']")) is not None:
+                arrays.append((formula, *_corners(array.get("ref", "A1"))))
+            elif formula is None and arrays:
+                # An array formula is written only in the first of its cells.
+                formula = next(
+                    (text for text, rows, columns in arrays[-_RECENT_ARRAYS:] if row in rows and column in columns),
+                    None,
+                )
             if cell.get("t") == "e":
                 gaps.errors[row, column] = value or "#VALUE!"
             elif formula is None:
@@ -84,7 +95,19 @@ def find_gaps(archive: zipfile.ZipFile, xml: bytes) -> Gaps:
                 calculated_columns.add(column)
         element.clear()
     gaps.formulas.update({place: text for place, text in zeros.items() if place[1] not in calculated_columns})
+    for text, rows, columns in arrays:
+        if (rows[0], columns[0]) in gaps.formulas:
+            unwritten = itertools.product(range(rows[0], min(rows[-1], row) + 1), columns[:_RECENT_ARRAYS])
+            gaps.formulas.update(dict.fromkeys(unwritten, f"={text}"))
     return gaps
+
+
+def _corners(reference: str) -> tuple[range, range]:
+    """The rows and the columns of a range such as C2:C500."""
+    places = re.findall(r"([A-Z]+)\$?(\d+)", reference) or [("A", "1")]
+    rows = sorted(int(number) - 1 for _, number in places)
+    columns = sorted(_column(letters.encode()) for letters, _ in places)
+    return range(rows[0], rows[-1] + 1), range(columns[0], columns[-1] + 1)
 
 
 def _column(letters: bytes) -> int:

@@ -6,11 +6,12 @@ import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import charset_normalizer
+import chardet
 import pyarrow as pa
 
 from selective.core.concerns import Question, supply
@@ -22,12 +23,15 @@ from selective.tables.limits import MOST_BYTES, require_bytes
 Progress = Callable[[float], object]
 
 _ENCODING_SAMPLE = 2**23
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
 @dataclass(frozen=True)
 class Source:
     name: str
     content: bytes | Path | pa.Table = field(repr=False)
+    # For text that is not Unicode. A table has too little prose to tell one code page from another.
+    code_page: str = "cp1252"
 
     @classmethod
     def of(cls, data: Any, streamed: bool = False) -> "Source":
@@ -84,7 +88,7 @@ class Source:
 
     def open_text(self, encoding: str | None) -> io.TextIOWrapper:
         try:
-            return io.TextIOWrapper(self.open(), encoding or self._encoding(), newline="")
+            return io.TextIOWrapper(self.open(), encoding or self.encoding, newline="")
         except LookupError:
             raise InputError(f"{encoding!r} is not a text encoding. Try utf-8, utf-16 or cp1252.") from None
 
@@ -100,13 +104,14 @@ class Source:
     def share_read(self, file: "io.TextIOWrapper[Any]") -> float:
         return float(file.buffer.tell() / self.size)
 
-    def _encoding(self) -> str:
+    @cached_property
+    def encoding(self) -> str:
         data = self.content if isinstance(self.content, bytes) else self._first_lines()
-        # Tables are richer in symbols than the prose that the default threshold is meant for.
-        match = charset_normalizer.from_bytes(data, threshold=0.5, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-        if match is None:
-            raise encoding_question()
-        return match.encoding
+        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)[
+            "encoding"
+        ]
+        # Control characters give no answer, and the reading then shows whether the text is UTF-8.
+        return self.code_page if found == "cp1252" else found if found and "16" in found else "utf-8"
 
     def _first_lines(self) -> bytes:
         """Whole lines only, so that no character is cut in two. In UTF-16 a zero byte follows the line end."""

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from selective.core.applied import Applied, Triaged
-from selective.core.concerns import Concern, supply
+from selective.core.concerns import Concern, Remedy, doubt, supply
+from selective.core.conditions import in_words
+from selective.core.reading import Columns
 from selective.core.results import Summary, summarize
 from selective.wording import numbers
 
@@ -30,6 +32,7 @@ def _causes(applied: Applied, outcome: str) -> str:
         "a missing score or prediction": applied.missing_score,
         "an unseen group": applied.unseen_group,
         "a group without a threshold": applied.refused_group,
+        "a score far beyond the certificate's range": applied.off_scale,
         "belonging to another model or part of the file": applied.out_of_scope,
     }
     return "".join(f" {count:,} {outcome} for {cause}." for cause, count in causes.items() if count)
@@ -63,6 +66,59 @@ def shift_warning(coverage: float, calibrated_coverage: float) -> str:
     )
 
 
+ANY_SCALE = Remedy("They are the same score, on the same scale", {"any_scale": True})
+
+
+def off_scale(rows: int, first: str, calibrated: tuple[float, float], within: Mapping[str, str]) -> Concern:
+    text = (
+        f"The certificate is for scores from {calibrated[0]:.4g} to {calibrated[1]:.4g}, and "
+        f"{numbers.plural(rows, 'row')} "
+        f"here had one far beyond that. The first is {first}. Such scores may be percentages or failed calls, and are "
+        "never answered. Convert them, or leave them blank."
+    )
+    return Concern(
+        text, (Remedy("Leave those rows out", {"where": dict(within)}), ANY_SCALE) if within else (ANY_SCALE,), "scale"
+    )
+
+
+def collapsed(calibrated: tuple[float, float]) -> Concern:
+    text = (
+        f"Nearly all the scores here lie in a sliver of the certificate's range, from {calibrated[0]:.4g} to "
+        f"{calibrated[1]:.4g}, and would get the same call. They look like another scale. Convert them."
+    )
+    return Concern(text, (ANY_SCALE,), "scale")
+
+
+def larger_cluster(column: str, name: str, size: int, limit: float) -> Concern:
+    return doubt(
+        "cluster-size",
+        f"The certificate holds provided that no cluster has more than {limit:,.10g} rows, but {name[:60]!r} in "
+        f"{column!r} has {size:,}. Certify again, with the largest size that can occur.",
+    )
+
+
+def no_wrong_row(rows: int, columns: Columns) -> Concern:
+    blank = [] if columns.positive_only else [Remedy("A blank means wrong", {"grades": {"": False}})]
+    text = (
+        f"Not one of {numbers.plural(rows, 'labelled row')} is wrong, which the certificate's own error rate makes "
+        "all but "
+        "impossible. The wrong rows may be left blank or kept elsewhere, or the labels may be the model's own answers."
+    )
+    return doubt("true-labels", text, *blank)
+
+
+def other_precision(rows: int) -> str:
+    return (
+        f"{numbers.plural(rows, 'row')} would be answered but for rounding: one file holds its scores as 32-bit "
+        "floats, "
+        "and the other does not. Store both alike."
+    )
+
+
+def refused_note(groups: Sequence[str]) -> str:
+    return f"The certificate has no threshold for {listed_groups(groups)}, so those rows get no answer."
+
+
 def scale_warning(found: tuple[float, float], calibrated: tuple[float, float]) -> str:
     return (
         f"The scores here run from {found[0]:.4g} to {found[1]:.4g}, but the certificate is for scores from "
@@ -82,18 +138,32 @@ OTHER_ROWS = "Only the certificate's own part of the file was used. To use anoth
 
 
 def _made_from(column: str, value: str) -> str:
-    return f"The certificate was made from rows where {column!r} is {value!r}."
+    return f"The certificate was made from rows where {in_words({column: value})}."
 
 
 def none_here(column: str, value: str) -> str:
     return (
-        f"{_made_from(column, value)} This file marks none so, and every row was used. "
-        "If that column names a model, make sure that these are its rows alone."
+        f"{_made_from(column, value)} This file has no such column, and every row was used. If it names a model, make "
+        "sure that these are its rows alone."
     )
 
 
-def overruled(column: str, value: str, chosen: str) -> str:
-    return f"{_made_from(column, value)} If that column names a model, the threshold says nothing about {chosen!r}."
+def other_rows_only(column: str, value: str) -> Concern:
+    text = (
+        f"{_made_from(column, value)} This file has none of those. If that column names a model, the threshold says "
+        "nothing about these rows."
+    )
+    return doubt("same-population", text)
+
+
+def chosen_otherwise(column: str, value: str) -> str:
+    return f"{_made_from(column, value)} Other rows were chosen here."
+
+
+def overruled(column: str, value: str) -> Concern:
+    return doubt(
+        "same-population", f"{chosen_otherwise(column, value)} The threshold says nothing about another model."
+    )
 
 
 def not_in_code(column: str, value: str) -> str:

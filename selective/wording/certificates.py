@@ -5,10 +5,12 @@ from functools import singledispatch
 from typing import Any
 
 from selective.core.certificate import Certificate, FdrCertificate
+from selective.core.conditions import in_words
 from selective.core.groups import GroupCertificate
 from selective.core.guarantee import AnyCertificate
 from selective.core.inspection import Inspection
 from selective.core.methods import METHODS
+from selective.core.reading import Columns
 from selective.core.results import Summary, summarize
 from selective.core.samples.counts import Counts
 from selective.diagnostics.regions import Region
@@ -58,15 +60,23 @@ def verdict(certificate: Certificate, counts: Counts | None = None) -> str:
     if certificate.threshold is None:
         return f"No threshold is certified for {_target(certificate)}."
     rule = f"{numbers.sign(certificate.comparison)} {numbers.threshold_text(certificate.threshold, counts)}"
-    return f"Answer when the score is {rule}: {_claim(certificate, 'those answers')}"
+    sentence = f"Answer when the score is {rule}: {_claim(certificate, 'those answers')}"
+    if certificate.provenance and certificate.provenance.missed_class:
+        missed, rows = certificate.provenance.missed_class
+        sentence += f" But it misses the rare class: {missed:,} of its {rows:,} rows are answered as the other one."
+    return sentence
 
 
 def shared_among(candidates: int) -> str:
     return f"Each candidate is certified at δ/{candidates:,}, so keeping the best after looking is valid."
 
 
+def assumed(certificate: AnyCertificate) -> list[str]:
+    return [f"Assumed: {sentence}" for sentence in certificate.assumed]
+
+
 def cautions(certificate: FdrCertificate) -> list[str]:
-    notes = evidence.about_judge(certificate.evidence)
+    notes = [*assumed(certificate), *evidence.about_judge(certificate.evidence)]
     return [*notes, PROVED_CHOICE] if certificate.lacks_proof else notes
 
 
@@ -116,6 +126,8 @@ def _row_figures(certificate: FdrCertificate) -> list[tuple[str, str]]:
     provenance = certificate.provenance
     noun = evidence.cluster_noun(provenance)
     figures = [("Rows", evidence.rows_held(certificate.evidence, certificate.rows, certificate.total_errors, noun))]
+    if provenance:
+        figures.append(("Score", score_in_words(provenance.columns)))
     if provenance and provenance.rows_left_out:
         figures.append(("Bad rows", f"{provenance.rows_left_out:,} left out"))
     return figures
@@ -154,7 +166,9 @@ def part_threshold(part: Certificate) -> str:
 
 
 def part_result(part: Certificate) -> str:
-    return refusals.brief(part) if part.reason else evidence.answered(part.evidence, part.errors, part.accepted)
+    return (
+        refusals.with_next_step(part) if part.reason else evidence.answered(part.evidence, part.errors, part.accepted)
+    )
 
 
 def region_rows(regions: list[Region], counts: Counts, tested: bool = True) -> list[dict[str, str]]:
@@ -198,10 +212,25 @@ def origin(certificate: AnyCertificate) -> str:
     parts = [f"From {provenance.name}"]
     if provenance.options.sheet:
         parts.append(f"sheet {provenance.options.sheet!r}")
-    parts += [f"where {column!r} is {value!r}" for column, value in scope.items()]
+    if scope:
+        parts.append(f"where {in_words(scope)}")
     parts.append(f"scored by {numbers.listed([columns.score] if columns.score else columns.per_class, 3)}")
     if provenance.rivals > 1:
         parts.append(f"the best of {provenance.rivals:,} candidates")
     if columns.grouped:
         parts.append(f"with one threshold per {repr(columns.group) if columns.group else 'predicted class'}")
     return ", ".join(parts) + "."
+
+
+def class_source(columns: Columns) -> str:
+    return f"{'the logits in ' if columns.logits else ''}{numbers.listed(columns.per_class, 3)}"
+
+
+def score_in_words(columns: Columns) -> str:
+    if columns.score:
+        return f"{columns.score!r}{', where lower is better' if columns.lower_is_better else ''}"
+    source = class_source(columns)
+    if columns.positive_class is None:
+        return f"the largest class probability, from {source}"
+    positive = f"the probability of class {columns.positive_class!r} from {source}"
+    return positive if columns.positive_only else f"max(p, 1 − p), with p {positive}"

@@ -9,7 +9,9 @@ from selective.wording import evidence, numbers
 from selective.wording.applied import listed_groups
 
 FIXED_BEFOREHAND = "A check is valid only for a threshold chosen without looking at these rows."
-SAME_ROWS = "These are the rows that the certificate was made from, so the check is no new evidence. Use fresh rows."
+SAME_ROWS = (
+    "These rows include those that the certificate was made from, so the check is no new evidence. Use fresh rows."
+)
 CHOSEN_HERE = "These same rows choose this τ. If you took it from them, check it on fresh rows instead."
 DESCRIPTIVE = (
     "Descriptive only: the same rows chose the threshold, and each group's bound is taken on its own, at level δ."
@@ -65,6 +67,8 @@ def _(check: Check) -> Summary:
         ("Lower bound", numbers.percent_down(check.lower)),
         ("Upper bound", numbers.percent_up(check.upper)),
     ]
+    if check.score:
+        figures.insert(0, ("Score", check.score))
     return Summary(verdict(check), figures, notes=evidence.about_judge(check.evidence))
 
 
@@ -73,8 +77,6 @@ def _(check: GroupCheck) -> Summary:
     answered = evidence.answered(check.evidence, check.errors, check.accepted)
     coverage = f"{numbers.percent(check.coverage)} of {numbers.plural(check.rows, 'row')} ({answered})"
     notes = []
-    if check.unseen:
-        notes.append(f"Never seen by the certificate, and so never answered: {listed_groups(check.unseen)}.")
     if check.missing:
         notes.append(f"Certified, but with no rows here: {listed_groups(check.missing)}.")
     return Summary(_group_verdict(check), [("Coverage", coverage)], group_rows(check.groups), notes)

@@ -18,7 +18,7 @@ ASSUMPTIONS_IN_BRIEF = (
     "Assumes that the labelled rows are an independent, unweighted random sample, that a late label is dated by its "
     "arrival, and that the period and δ were chosen before looking."
 )
-SAME_ROWS = "This is the file that the certificate was made from. Monitor the rows that came after it."
+SAME_ROWS = "These rows include those that the certificate was made from. Monitor only the rows that came after."
 _MOST_GROUPS_NAMED = 3
 _RECENT_PERIODS = 4
 # In standard errors.

@@ -13,7 +13,12 @@ def verdict(plan: LabelPlan) -> str:
         chance = numbers.percent(plan.chance, digits=2)
         return (
             f"About {plan.rows_needed:,} labelled rows give {plan.method} a chance of {chance} "
-            f"to certify an FDR of at most {target} with a coverage of at least {coverage}."
+            f"to certify an FDR of at most {target} with a coverage of at least {coverage}. {_span(plan)}"
+        )
+    if plan.obstacle == "uncertain":
+        return (
+            f"These rows cannot tell whether any number of labels will certify an FDR of at most {target} with a "
+            f"coverage of {coverage}. {_span(plan)}"
         )
     if plan.obstacle == "method":
         other = METHODS[plan.method].alternative
@@ -29,10 +34,18 @@ def verdict(plan: LabelPlan) -> str:
     )
 
 
+def _span(plan: LabelPlan) -> str:
+    low, high = plan.rows_range
+    if low and high:
+        return f"The real need is likely from {low:,} to {high:,}."
+    least = f"It may take {low:,} or far more, and there" if low else "There"
+    return f"{least} may be no such number: the chance of that is about {plan.chance_of_no_number:.0%}."
+
+
 def cautions(plan: LabelPlan) -> list[str]:
-    lines = ["An estimate from the present data, which it treats as the whole population."]
+    lines = ["An estimate that allows for how little the present rows show of their population."]
     if plan.chances:
-        lines.append(f"Each size was tried on {TRIALS} to {TRIALS * ROUNDS:,} samples drawn from it.")
+        lines.append(f"Each size was tried on {TRIALS} to {TRIALS * ROUNDS:,} simulated samples.")
     if plan.rows_needed and plan.fragile:
         lines.append(
             "These rows do not rule out an FDR above ε at that coverage, so the real need could be far higher."

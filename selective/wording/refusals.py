@@ -7,11 +7,26 @@ from selective.wording import evidence, numbers
 
 def brief(certificate: Certificate) -> str:
     return {
-        "too_few_rows": f"too few {_unit(certificate)}s",
+        "too_few_rows": f"too few {_unit(certificate)}s{' or too many errors' if certificate.cause_unclear else ''}",
         "too_many_errors": "too many errors",
         "reversed_score": "score looks reversed",
-        "search_missed": "search missed",
+        "search_missed": "the search passed over thresholds that work",
     }[certificate.reason or "too_many_errors"]
+
+
+def with_next_step(part: Certificate) -> str:
+    """For a group or a candidate, in a table's cell."""
+    if part.reason == "search_missed":
+        step = "use the uniform method"
+    elif part.reason == "reversed_score":
+        step = "check its direction and the labels"
+    elif part.reason == "too_few_rows" and not part.cause_unclear and part.units_needed:
+        step = f"label a fresh sample of about {part.units_needed:,}"
+    elif part.suggested_epsilon:
+        step = f"try ε = {part.suggested_epsilon:g} on fresh rows"
+    else:
+        step = "label a larger fresh sample" if part.reason == "too_few_rows" else "send these rows to a person"
+    return f"{brief(part)}: {step}"
 
 
 def refusal(certificate: Certificate, switch: str | None, counts: Counts | None = None) -> list[str]:
@@ -50,6 +65,11 @@ def _cause(certificate: Certificate, switch: str | None) -> str:
     known = certificate.evidence or evidence.PLAIN
     if certificate.reason == "too_few_rows":
         present = numbers.plural(known.clusters or known.labelled or certificate.rows, unit)
+        if certificate.cause_unclear:
+            return (
+                f"Too few {unit}s or too many errors: {present} cannot tell which. The low FDR at some thresholds may "
+                "be luck, and then no number of labels will do."
+            )
         return f"Too few {unit}s: {present} cannot show an FDR this low."
     more = "labels" if unit == "row" else f"{unit}s"
     return f"Too many errors: the FDR is too high wherever many rows are answered, so more {more} are unlikely to help."
@@ -63,7 +83,10 @@ def _more_rows(certificate: Certificate) -> list[str]:
     if fewest:
         parts.append(f"Even with no error, {method} needs {fewest:,}.")
     if needed and needed != fewest:
-        parts.append(f"At the present rates, {method} needs about {numbers.plural(needed, _unit(certificate))}.")
+        parts.append(
+            f"{'If the present rates are true' if certificate.cause_unclear else 'At the present rates'}, {method} "
+            f"needs about {numbers.plural(needed, _unit(certificate))}."
+        )
     if needed and (chance := certificate.rows_needed_chance) is not None and certificate.total_errors:
         parts.append(f"A fresh sample of that size, if it is like this one, has a chance of about {chance:.0%}.")
     if fewer := certificate.uniform_rows_needed:

@@ -9,7 +9,7 @@ from selective.core.triage.certificate import TARGETS, Claim, TriageCertificate
 from selective.core.triage.check import TriageCheck
 from selective.core.triage.counts import BinaryCounts, ClaimName
 from selective.wording import numbers
-from selective.wording.certificates import assumptions, shared_by
+from selective.wording.certificates import assumed, assumptions, shared_by
 
 _ASSUMPTIONS = (
     "The rows are independent draws from the same distribution as the data the model will meet (i.i.d.).",
@@ -61,7 +61,16 @@ def rule(certificate: TriageCertificate, counts: BinaryCounts | None = None) -> 
     lower, upper = thresholds(certificate, counts)
     calls = [call for call, on in ((f"≤ {lower} negative", lower), (f"≥ {upper} positive", upper)) if on]
     left = numbers.percent(certificate.review / certificate.rows) if certificate.review else "nothing"
-    return f"Call scores {joined(calls)}: {left} is left to review."
+    missed = max(
+        (claim.errors for name, claim in certificate.claims.items() if name != "positive" and claim.certified),
+        default=0,
+    )
+    but = (
+        f" But it misses {missed:,} of the {certificate.positives:,} positives."
+        if 2 * missed > certificate.positives
+        else ""
+    )
+    return f"Call scores {joined(calls)}: {left} is left to review.{but}"
 
 
 def guarantee(certificate: TriageCertificate) -> str:
@@ -157,7 +166,12 @@ def _shared(certificate: TriageCertificate) -> tuple[str, str]:
 
 def summary(certificate: TriageCertificate, counts: BinaryCounts | None = None, spell: Spell | None = None) -> Summary:
     figures = [*zone_figures(certificate), _shared(certificate)]
-    return Summary(verdict(certificate, counts), figures, claim_rows(certificate), refusals(certificate, spell))
+    return Summary(
+        verdict(certificate, counts),
+        figures,
+        claim_rows(certificate),
+        [*refusals(certificate, spell), *assumed(certificate)],
+    )
 
 
 summarize.register(TriageCertificate, summary)
@@ -199,11 +213,3 @@ def cautions(counts: BinaryCounts) -> list[str]:
     if looks_reversed(counts.high):
         return ["Positives score lower than negatives. Check which class is the positive one."]
     return []
-
-
-def rare_class_missed(name: str, missed: int, rows: int, pointer: str) -> str:
-    """`pointer` names triage in the caller's front end."""
-    return (
-        f"These answers miss most of the rare class {name!r}: {missed:,} of its {rows:,} rows are answered as the "
-        f"other class. To limit that, use {pointer}."
-    )

@@ -87,7 +87,10 @@ def test_a_log_with_no_label_yet(cli, write, saved):
 
 
 def test_a_class_called_none_is_a_label(cli, write, saved):
-    path, _ = saved("certify", write("label,prediction,score\n" + "None,None,0.9\ncat,cat,0.9\n" * 200, "own.csv"))
+    path, _ = saved(
+        "certify",
+        write("label,prediction,score\n" + "None,None,0.9\ncat,cat,0.9\n" * 200 + "None,cat,0.5\n", "own.csv"),
+    )
     log = write("day,label,prediction,score\n2025-01-01,None,None,1\n2025-01-01,None,cat,1\n2025-01-01,NA,cat,1\n")
     (period,) = cli("monitor", log, "--certificate", path, "--json").json()["periods"]
     assert (period["answered"], period["accepted"], period["errors"]) == (3, 2, 1)
@@ -145,5 +148,5 @@ def test_bad_input_is_named(cli, write, saved, flags, message):
 
 
 def test_a_certificate_from_other_evidence_is_refused(cli, write, saved):
-    path, _ = saved("certify", write("score,correct,w\n" + "1,1,1\n1,1,2\n" * 300), "--weight", "w")
+    path, _ = saved("certify", write("score,correct,w\n" + "1,1,1\n1,1,2\n" * 300 + "1,0,1\n"), "--weight", "w")
     assert "Monitoring needs independent, unweighted rows" in cli("monitor", DRIFTING, "--certificate", path).err

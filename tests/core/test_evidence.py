@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import selective
+from selective.core.certifying import certify_sample
 from selective.core.inspection import inspect_threshold
 from selective.core.inspection import tested_bounds as bounds_of_tested
 from selective.core.samples.gaffke import p_value
@@ -172,9 +173,10 @@ def test_too_few_true_labels_says_how_many_would_do():
     correct = np.where(INDEX % 100, np.nan, RIGHT)
     result = selective.certify(SCORES, correct, judge=JUDGE)
     assert (result.reason, result.evidence.unit) == ("too_few_rows", "true label")
+    # Copies of one draw would pass for labels that were not drawn at random, so this skips that test.
     scores, correct, judge = (np.resize(column, result.rows_needed) for column in (SCORES, correct, JUDGE))
     assert np.isfinite(correct).sum() == result.units_needed
-    assert selective.certify(scores, correct, judge=judge).certified
+    assert certify_sample(sample_of(checked_rows(scores, correct, judge=judge)), 0.05, 0.05, None).certified
 
 
 def test_a_reversed_score_is_noticed():

@@ -4,6 +4,7 @@ from scipy import stats
 
 import selective
 from selective.core import planning
+from selective.core.results import summarize
 from selective.core.samples.rows import checked_rows
 from selective.core.samples.units import sample_of
 from tests.support import calibrated_rows
@@ -26,9 +27,9 @@ def resampled_chance(scores, correct, rows, coverage, repeats=150, **targets):
 def test_full_coverage_needs_a_sample_that_meets_the_lowest_score(method, lowest_rows_needed):
     plan = selective.plan_labels(*calibrated_rows(10_000), coverage=1, epsilon=0.3, method=method)
     for rows, chance in plan.chances:
-        assert chance == pytest.approx(
-            stats.binom.sf(lowest_rows_needed - 1, rows, 1e-4), abs=3.5 * (0.25 / planning.TRIALS) ** 0.5
-        )
+        # One row in 10,000 leaves its true share exponential, and so the number drawn geometric.
+        expected = stats.geom.sf(lowest_rows_needed, 1 / (1 + rows * 1e-4))
+        assert chance == pytest.approx(expected, abs=3.5 * (0.25 / planning.TRIALS) ** 0.5)
     assert plan.set_by_lowest_scores
     assert "99% may need far fewer" in plan._repr_html_()
 
@@ -44,7 +45,7 @@ def test_the_chance_is_that_of_real_resampling(method, digits):
 
 def test_the_size_is_no_larger_than_needed():
     # With one score and no error, scan succeeds exactly when 0.99ⁿ ≤ δ/n.
-    plan = selective.plan_labels(np.ones(50), np.ones(50), coverage=1, epsilon=0.01, method="scan")
+    plan = selective.plan_labels([1], [10**9], counts=[10**9], coverage=1, epsilon=0.01, method="scan")
     fewest = next(rows for rows in range(1, 5000) if 0.99**rows <= 0.05 / rows)
     assert fewest <= plan.rows_needed <= 1.05 * fewest
     assert str(plan).startswith(f"About {plan.rows_needed:,} labelled rows give scan a chance of 100%")
@@ -60,3 +61,26 @@ def test_other_evidence_gets_a_tradeoff_but_no_plan():
     assert str(point).startswith("At ε = 10%, the threshold")
     with pytest.raises(selective.InputError, match="cannot allow for weights"):
         planning.plan_sample(sample, 0.5, 0.1, 0.05, None, 0.8)
+
+
+def test_a_small_pilot_says_that_there_may_be_no_such_number():
+    plan = selective.plan_labels(np.ones(300), np.arange(300) >= 14, coverage=1, epsilon=0.05)
+    assert (plan.rows_needed, plan.obstacle, plan.fragile, plan.rows_range[1]) == (None, "uncertain", True, None)
+    assert plan.chance_of_no_number == pytest.approx(stats.beta.sf(0.05, 14.5, 286.5), abs=0.08)
+    assert "may be no such number" in str(plan)
+
+
+def test_a_large_pilot_gives_a_range():
+    plan = selective.plan_labels(*calibrated_rows(20_000), coverage=0.6, epsilon=0.1)
+    low, high = plan.rows_range
+    assert low < plan.rows_needed <= high and f"from {low:,} to {high:,}" in str(plan)
+
+
+def test_noise_is_not_told_that_it_only_lacks_rows():
+    rng, chances = np.random.default_rng(0), []
+    for _ in range(100):
+        result = selective.certify(rng.random(2000), rng.random(2000) > 0.07)
+        if result.reason == "too_few_rows":
+            assert result.cause_unclear and "cannot tell which" in summarize(result).notes[0]
+            chances.append(result.rows_needed_chance or 0)
+    assert len(chances) > 15 and np.mean(chances) < 0.15

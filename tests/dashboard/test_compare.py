@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 import selective
-from tests.dashboard.app import click, go, keep, labelled, markdown, metrics, open_page, run, saved, send, texts
+from tests.dashboard.app import choose, click, go, keep, labelled, markdown, metrics, open_page, run, saved, send, texts
 from tests.support import calibrated_rows, scores_csv
 
 SCORES, CORRECT = calibrated_rows(4000)
@@ -26,14 +26,14 @@ def test_it_opens_on_candidates_and_one_button_adopts_the_winner():
     assert "'token_entropy', the best of 2 candidates" in texts(app)
     assert saved(app).threshold == best.threshold
     run(labelled(go(app, "compare").multiselect, "Lower is better").set_value([]))
-    assert table(app).Result["token_entropy"] == "score looks reversed"
+    assert table(app).Result["token_entropy"].startswith("score looks reversed: check")
 
 
 def test_stacked_models_and_further_files_are_candidates():
     stacked = pd.DataFrame(
         {"model": np.repeat(["old", "new"], 4000), "score": [*NOISY, *SCORES], "correct": [*CORRECT] * 2}
     )
-    app = open_page("compare", upload=stacked.to_csv(index=False))
+    app = choose(open_page("compare", upload=stacked.to_csv(index=False)), "Compare the models")
     assert list(table(app).index) == ["old", "new"]
     send(app, scores_csv(SCORES, CORRECT | (SCORES > 0.7)), name="third.csv", uploader="model")
     assert "third.csv answers most" in texts(app) and "δ/3" in markdown(app)

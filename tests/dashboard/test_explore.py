@@ -4,7 +4,7 @@ import weakref
 import pytest
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 
-from tests.dashboard.app import choose, go, labelled, metrics, open_page, run, send, texts, workspace_of
+from tests.dashboard.app import choose, click, go, labelled, metrics, open_page, run, send, texts, workspace_of
 from tests.inputs.test_formats import ROWS, workbook
 from tests.support import CASES, calibrated_rows, scores_csv
 
@@ -48,7 +48,7 @@ def test_missed_thresholds_are_pointed_out():
 
 def test_a_reversed_score_is_switched_with_one_click():
     app = open_page(upload=(CASES / "reversed.csv").read_bytes())
-    assert "score is ≤" in run(labelled(app.button, "Switch").click()).main.subheader[0].value
+    assert "score is ≤" in choose(click(app, "Switch"), "Assume: The labels are true").main.subheader[0].value
 
 
 def test_the_risk_coverage_view_gives_the_areas():

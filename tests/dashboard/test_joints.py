@@ -57,7 +57,7 @@ TWO_SCORES = model_rows(0).assign(confidence=lambda rows: (rows.score + np.sin(r
 
 
 def winner_kept(frame, **query):
-    app = open_page("compare", upload=csv(frame), **query)
+    app = choose(open_page("compare", upload=csv(frame), **query), "Compare the models")
     keep(app)
     return app
 

@@ -174,7 +174,7 @@ def test_my_data_is_in_the_link_is_named_and_goes_off_when_it_cannot_be_used(few
     assert (app.toggle[0].value, "Example: Naive Bayes" in texts(app)) == (True, True)
     send(app, scores_csv([3, 7], [0, 1]))
     assert (app.toggle[0].value, "not probabilities" in texts(app)) == (False, True)
-    send(app, f"label,p_{odd},p_b\n" + f"{odd},0.9,0.1\n" * 300 + "b,0.4,0.6\n", name="x.png.csv")
+    send(app, f"label,p_{odd},p_b\n" + f"{odd},0.9,0.1\n" * 300 + "b,0.4,0.6\nb,0.6,0.4\n", name="x.png.csv")
     assert "x.png" not in markdown(run(go(app, "learn-conformal").toggle[0].set_value(True)))
     assert odd in app.dataframe[0].value.to_csv()
     assert "Drawn from: x.png.csv" in texts(run(go(app, "learn-delta").radio("population").set_value("your data")))

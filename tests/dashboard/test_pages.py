@@ -2,7 +2,7 @@ import pytest
 
 import selective
 from selective.dashboard.frame import CHOOSE, USE
-from tests.dashboard.app import card, go, keep, labelled, markdown, metrics, open_page, run, send, show, texts
+from tests.dashboard.app import card, choose, go, keep, labelled, markdown, metrics, open_page, run, send, show, texts
 from tests.support import ROOT
 
 pytestmark = pytest.mark.slow
@@ -15,6 +15,7 @@ HARD_FILES = {
     "huge and negative": "score,correct,site\n-1.7e308,0,a\n-5,0,a\n1e-320,1,\n" + "1.7e308,1,b\n" * 200,
     "huge counts": "uncertainty,count,errors\n0,900000000000,3\n2,5000,4000\n",
 }
+ANSWERS = {"all right": ["Assume"], "all wrong": ["It was read rightly"], "all tied": ["It is", "Assume"]}
 EXAMPLE_KEYWORDS = {
     "partial_credit": {"credit": "credit"},
     "weighted": {"weight": "weight", "weight_by_score": True},
@@ -27,11 +28,14 @@ EXAMPLE_KEYWORDS = {
 def test_every_page_survives_a_hard_file(monkeypatch, name):
     monkeypatch.setattr("selective.core.planning.TRIALS", 10)
     app = open_page(upload=HARD_FILES[name], method="uniform" if len(name) % 2 else "sgr")
+    for answer in ANSWERS.get(name, ()):
+        choose(app, answer)
     assert not app.error
     run(app.button_group(app.button_group[1].key).set_value("Linear τ"))
     for path in CHOOSE | USE:
         assert "scores.csv" in texts(go(app, path).main)
-    assert metrics(run(show(go(app, "check"), "threshold").text_input("threshold").set_value("0.5")))
+    run(show(go(app, "check"), "threshold").text_input("threshold").set_value("0.5"))
+    assert metrics(choose(app, "Assume: The threshold") if "p_a" in HARD_FILES[name] else app)
 
 
 @pytest.mark.parametrize("example", ["partial_credit", "weighted", "clustered", "judged"])

@@ -2,8 +2,9 @@
 
 import pytest
 
+from selective.core.concerns import ASSUMPTIONS
 from selective.inputs.examples import EXAMPLES
-from tests.dashboard.app import choose, go, labelled, markdown, open_page, run, texts, workspace_of
+from tests.dashboard.app import choose, click, go, labelled, markdown, open_page, run, texts, workspace_of
 from tests.inputs.test_formats import workbook
 from tests.support import FIXTURES, totals
 
@@ -91,13 +92,15 @@ def test_spellings_can_be_typed():
 @pytest.mark.parametrize(("name", "wrong"), [("azure_scored_labels.csv", 85), ("ranked_zero_shot.jsonl", 32)])
 def test_a_proposed_answer_takes_one_click(name, wrong):
     app = data_page((EXPORTS / name).read_bytes())
-    assert totals(dataset(run(app.button("data_question_0").click()))) == (300, wrong)
+    assert totals(
+        dataset(run(app.button(next(each.key for each in app.button if each.label == "Choose")).click()))
+    ) == (300, wrong)
 
 
-def test_a_warning_leads_to_its_control_and_goes_once_it_is_used():
+def test_a_doubt_goes_once_its_remedy_is_chosen():
     app = open_page(upload=(EXPORTS / "repeated_merged.csv").read_bytes())
     assert ("160 of the 240 rows repeat" in texts(app), "--cluster" in texts(app)) == (True, False)
-    assert dataset(run(app.button("data_warning_0_0").click())).columns.cluster == "file"
+    assert dataset(choose(app, "Rows that share")).columns.cluster == "file"
     assert "repeat an earlier" not in texts(go(app, "data"))
 
 
@@ -121,3 +124,18 @@ def test_an_error_opens_the_section_that_caused_it():
 def test_proposed_answers_stay_text():
     app = data_page("score ![x](x.png),score *x.png*,correct\n0.9,0.8,1\n")
     assert ("It is 'score ![x](x.png)'" in texts(app), "x.png" in markdown(app)) == (True, False)
+
+
+def test_several_grades_are_defined_in_one_form():
+    app = data_page("score,correct\n0.9,1\n0.8,timeout\n0.7,good\n0.6,\n")
+    assert "means" not in "".join(each.label for each in app.button)
+    for box, meaning in zip(
+        (each for each in app.selectbox if each.label == "It means"), ["wrong", "wrong", "correct"], strict=True
+    ):
+        box.set_value(meaning)
+    assert dataset(click(app, "Use these meanings")).labelled.correct.tolist() == [True, False, True, False]
+
+
+def test_an_assumption_shows_on_the_card():
+    app = choose(data_page((EXPORTS / "repeated_merged.csv").read_bytes()), "Assume")
+    assert ASSUMPTIONS["independent"] in texts(go(app, "apply").main)

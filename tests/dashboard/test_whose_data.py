@@ -8,6 +8,7 @@ from selective.dashboard.frame import CHOOSE, USE
 from selective.export.certificate_json import to_json
 from tests.dashboard.app import (
     card,
+    choose,
     click,
     fill_in,
     go,
@@ -98,7 +99,7 @@ def test_a_certificate_can_be_checked_and_applied_on_a_renamed_score():
 
 def test_a_group_check_gives_overall_coverage_and_unseen_groups():
     shown = texts(checking(GROUPS, EXAMPLE.replace(b"email", b"fax")))
-    assert "Coverage: 62.7% of 6,000 rows" in shown and "never answered: 'fax'" in shown
+    assert "Coverage: 62.7% of 6,000 rows" in shown and "never saw 'fax'" in shown
 
 
 def test_apply_is_not_green_when_nothing_is_answered_and_names_the_unseen_groups():
@@ -109,8 +110,9 @@ def test_apply_is_not_green_when_nothing_is_answered_and_names_the_unseen_groups
 
 def test_apply_holds_back_scores_on_another_scale():
     app = applying(SINGLE, "score\n" + "41\n95\n" * 50)
-    assert "not on the certificate's scale" in app.error[0].value and not app.get("download_button")
+    assert "cannot be applied" in app.error[0].value and not app.get("download_button")
     assert "from 41 to 95" in texts(app)
+    assert "Answered 100 of 100" in markdown(choose(app, "They are the same score"))
 
 
 def test_a_certificate_per_group_is_the_one_that_is_saved_and_applied():

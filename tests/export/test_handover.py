@@ -44,7 +44,7 @@ def test_the_curve_has_exact_counts():
 @pytest.mark.parametrize("lower_is_better", [False, True])
 def test_a_shortened_threshold_accepts_the_same_rows(lower_is_better):
     scores = np.concatenate([SCORES[:300], -SCORES[:50] * 1e-9, 1 - SCORES[:50] * 1e-13])
-    counts = read(scores_csv(scores, np.ones(400)), lower_is_better=lower_is_better).counts
+    counts = read(scores_csv(scores, np.ones(400)), lower_is_better=lower_is_better, assume="true-labels").counts
     for score in scores:
         assert counts.at(counts.flip(float(numbers.short_threshold(score, counts)))) == counts.at(counts.flip(score))
 

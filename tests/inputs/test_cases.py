@@ -41,7 +41,7 @@ def test_refusals(certify, name, reason, says):
 
 
 def test_reversed_is_certified_the_other_way(certify):
-    assert "score is ≤" in certify("reversed", "--lower-is-better").out
+    assert "score is ≤" in certify("reversed", "--lower-is-better", "--assume", "true-labels").out
 
 
 def test_blank_score(certify):

@@ -101,12 +101,12 @@ def test_grades_on_another_scale_are_never_left_out(role):
 
 
 def test_a_row_of_means_is_no_fractional_grade():
-    assert lines("score,correct|0.9,1|0.7,0|0.8,0.5", skip_bad_rows=True).labelled.left_out == 1
+    assert lines("score,correct|0.9,1|0.7,0|0.8,0.5", skip_bad_rows=True, assume="left-out").labelled.left_out == 1
 
 
 def test_blank_grades_beside_a_judge_lead_to_it():
     text = example_source("judged").content
-    assert follow(text, asked(text).concern.remedies[0]).sample.evidence.labelled == 1200
+    assert follow(text, asked(text).concern.remedies[-2]).sample.evidence.labelled == 1200
 
 
 @pytest.mark.parametrize("name", ["partial_credit", "weighted", "clustered", "judged"])

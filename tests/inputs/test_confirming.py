@@ -114,7 +114,8 @@ def test_other_files_of_those_kinds(kind):
     assert (totals(mended), mended.warnings) == ((ROWS, wrong), ())
     # With every role named it goes on, but not in silence.
     if kind != "the first three ranks":
-        assert follow(text, as_read, **given).warnings
+        confirmed = follow(text, as_read, **given)
+        assert confirmed.warnings or confirmed.columns.assume
 
 
 @pytest.mark.parametrize("kind", ["own answers, truth in other words", "ranked lists", "negative numbers"])
@@ -144,12 +145,18 @@ HONEST = {
 
 
 @pytest.mark.parametrize("name", HONEST)
-def test_an_honest_file_gets_no_question_and_no_warning(name):
-    assert read(HONEST[name], **({"count": "count"} if name == "counts" else {})).warnings == ()
+def test_an_honest_file_is_doubted_only_if_it_is_too_good(name):
+    too_good = name.startswith(("perfect", "grades that"))
+    dataset = read(
+        HONEST[name], count="count" if name == "counts" else None, assume="true-labels" if too_good else None
+    )
+    assert (dataset.warnings, bool(dataset.columns.assume)) == ((), too_good)
 
 
 def test_own_answers_with_no_other_truth_do_not_pass_in_silence():
-    assert "own answers" in read(csv(label=ANSWER, probability=CHANCE)).warnings[0]
+    assert "own answers" in str(
+        asked(csv(label=ANSWER, probability=CHANCE), label="label", probabilities="probability")
+    )
     assert "--label" in str(asked(csv(scored_label=ANSWER, probability=CHANCE)))
 
 

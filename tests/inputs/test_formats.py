@@ -124,16 +124,19 @@ def test_blocks_keep_rows_and_line_numbers(monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 25)
     monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS_PER_COLUMN", 1)
     notes = ['"two\r\nlines"' if row % 7 == 6 else "x" for row in range(200)]
-    table = read("score,correct,note\r\n" + "".join(f"{row},1,{note}\r\n" for row, note in enumerate(notes))).table
+    table = read(
+        "score,correct,note\r\n" + "".join(f"{row},1,{note}\r\n" for row, note in enumerate(notes)),
+        assume="true-labels",
+    ).table
     assert table.text("score").to_pylist() == [str(row) for row in range(200)]
     assert table.lines.tolist() == [2 + row + row // 7 for row in range(200)]
 
 
 def test_large_files_that_differ_in_one_row_differ():
     rows = ["0.5,1\n"] * 600_000
-    before = read("score,correct\n" + "".join(rows))
+    before = read("score,correct\n" + "".join(rows), assume="true-labels")
     rows[412_345] = "0.4,0\n"
-    after = read("score,correct\n" + "".join(rows))
+    after = read("score,correct\n" + "".join(rows), assume="true-labels")
     assert (totals(before), totals(after), after.counts.scores.values[0]) == ((600_000, 0), (600_000, 1), 0.4)
     assert before.file.sha256 != after.file.sha256
 

@@ -83,7 +83,7 @@ def test_layouts_are_guessed(text):
 def test_doubt_is_asked_about_and_can_be_settled(text, question, answer, expected):
     with pytest.raises(InputError, match=question):
         read_lines(text)
-    assert totals(read_lines(text, **answer)) == expected
+    assert totals(read_lines(text, assume=("judge", "left-out"), **answer)) == expected
 
 
 def test_logits_are_known_by_name_and_probabilities_may_be_rounded():

@@ -130,7 +130,12 @@ def test_a_renamed_probability_is_not_taken_as_a_raw_score(save, write, out):
 
 def test_the_calibration_file_is_opened_with_its_own_options(write, out):
     source = write("entropy;correct\n" + "1,198;1\n" * 300)
-    assert selective.apply_certificate(selective.certify_file(source, decimal=","), source, out).accepted == 300
+    assert (
+        selective.apply_certificate(
+            selective.certify_file(source, decimal=",", assume="true-labels"), source, out
+        ).accepted
+        == 300
+    )
 
 
 def test_checking_notices_when_rows_become_counts_and_back(save, write):
@@ -150,7 +155,9 @@ def test_numbered_class_columns_are_found_without_a_label(save, write, out):
 
 
 def test_another_file_with_the_same_name_does_not_inherit_those_options(write, out):
-    certificate = selective.certify_file(write("score;correct\n" + "1,198;1\n" * 300), decimal=",")
+    certificate = selective.certify_file(
+        write("score;correct\n" + "1,198;1\n" * 300), decimal=",", assume="true-labels"
+    )
     # With a decimal comma, 1.100 would be over a thousand.
     assert selective.apply_certificate(certificate, write("score,id\n1.100,a\n"), out).accepted == 0
 
@@ -199,8 +206,8 @@ def test_the_command_counts_the_apostrophes(cli, write, out, tmp_path):
     assert "apostrophe" not in cli(*command, "--exact-cells").out and ",=1+1," in out.read_text()
 
 
-@pytest.mark.parametrize(("then", "now"), [(1, 100), (100, 1)])
-def test_scores_on_another_scale_are_called_that(save, out, then, now):
+def test_scores_below_the_range_abstain_and_are_called_another_scale(save, out):
+    then, now = 100, 1
     certificate = selective.certify_file(save({"score": SCORES * then, "correct": CORRECT}))
     applied = selective.apply_certificate(certificate, save({"score": SCORES * now}), out)
     assert (applied.other_scale, "another scale" in applied.warnings[0]) == (True, True)

@@ -39,7 +39,7 @@ def test_a_group_check_shares_delta_and_names_unseen_groups(cli, tmp_path):
     # 59 right answers show an FDR under 5% at δ = 0.05, but at δ/2 it takes 72.
     def verdict(rows):
         new = pd.DataFrame({"score": 1.0, "correct": 1, "site": ["a", "b", "c"] * rows})
-        return selective.check_certificate(certificate, new).verdict
+        return selective.check_certificate(certificate, new, assume="true-labels").verdict
 
     assert (verdict(71), verdict(72)) == ("inconclusive", "supported")
     new = fresh(1, site=np.resize(["a", "b", "c"], 4000))
@@ -47,7 +47,7 @@ def test_a_group_check_shares_delta_and_names_unseen_groups(cli, tmp_path):
     new.to_csv(tmp_path / "new.csv", index=False)
     selective.save_certificate(certificate, tmp_path / "c.json")
     run = cli("check", tmp_path / "new.csv", "--certificate", tmp_path / "c.json")
-    assert (run.status, "above 5% in 1 group" in run.out, "never answered: 'c'" in run.out) == (3, True, True)
+    assert (run.status, "above 5% in 1 group" in run.out, "never saw 'c'" in run.err) == (3, True, True)
     assert "of 4,000 rows" in run.out and "selective monitor" in run.out
 
 
@@ -76,8 +76,10 @@ def test_a_split_is_checked_on_the_other_split_without_a_warning():
     assert (certificate.rows, check.rows, check.warnings) == (2000, 2000, ())
     with pytest.warns(UserWarning, match="no new evidence"):
         assert selective.check_certificate(certificate, frame).accepted == certificate.accepted
-    with pytest.warns(UserWarning, match="marks none so, and every row was used"):
-        assert selective.check_certificate(certificate, fresh(1, split="live")).rows == 4000
+    with pytest.raises(selective.InputError, match="has none of those"):
+        selective.check_certificate(certificate, fresh(1, split="live"))
+    with pytest.warns(UserWarning, match="Assumed: The new rows"):
+        assert selective.check_certificate(certificate, fresh(1, split="live"), assume="same-population").rows == 4000
 
 
 def test_a_rule_for_one_model_leaves_the_others_unanswered():
@@ -87,7 +89,7 @@ def test_a_rule_for_one_model_leaves_the_others_unanswered():
     assert answered.groupby("system").accepted.sum().to_dict() == {"a": certificate.accepted, "b": 0}
     with pytest.warns(UserWarning, match="make sure that these are its rows alone"):
         selective.apply_certificate(certificate, frame.rename(columns={"system": "engine"}))
-    with pytest.warns(UserWarning, match="says nothing about 'b'"):
+    with pytest.raises(selective.InputError, match="says nothing about another model"):
         selective.apply_certificate(certificate, frame, where={"system": "b"})
 
 

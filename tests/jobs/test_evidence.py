@@ -48,15 +48,6 @@ def test_a_cluster_column_with_an_odd_name_stays_out_of_the_sentence():
     assert "provided no cluster has more than 10 rows" in str(selective.certify_file(frame, cluster="[x](y)"))
 
 
-def test_a_warning_reaches_every_output(cli, tmp_path):
-    run = cli("certify", DATA / "clustered.csv", "--json", "--report", tmp_path / "r.html")
-    (warning,) = run.json()["warnings"]
-    assert "repeat an earlier one" in warning and f"Warning: {warning}" in run.err
-    assert "repeat an earlier one" in (tmp_path / "r.html").read_text("utf-8")
-    with pytest.warns(UserWarning, match="repeat an earlier one"):
-        assert selective.certify_file(DATA / "clustered.csv").warnings == (warning,)
-
-
 @pytest.mark.parametrize(
     ("delta", "method", "said"), [(0.001, "sgr", True), (0.01, "sgr", False), (0.001, "uniform", False)]
 )

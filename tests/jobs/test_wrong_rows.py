@@ -102,7 +102,12 @@ def test_rows_that_go_wrong_together_are_no_proof():
     for _ in range(runs):
         columns = {"doc": np.arange(100), "correct": rng.random(100) > 0.15, "site": rng.choice(list("abcde"), 100)}
         columns = {"score": SCORES, **{name: np.repeat(values, 20) for name, values in columns.items()}}
-        shown.append([bool(in_common(dataset_of(given, **columns), 0).patterns) for given in ({"cluster": "doc"}, {})])
+        shown.append(
+            [
+                bool(in_common(dataset_of(given, **columns), 0).patterns)
+                for given in ({"cluster": "doc"}, {"assume": "independent"})
+            ]
+        )
     clustered, naive = np.sum(shown, axis=0)
     assert consistent_with_at_most(clustered, runs, 0.05)
     assert naive > runs / 2

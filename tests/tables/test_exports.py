@@ -24,7 +24,7 @@ RECIPES = {
 
 
 def load(name, **columns):
-    return open_dataset(Source.of(EXPORTS / name), Reading.of(columns))
+    return open_dataset(Source.of(EXPORTS / name), Reading.of({"assume": "true-labels", **columns}))
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,10 @@ def test_the_manuals_recipes(cli, write, name):
 @pytest.mark.parametrize("name", ["token_keys.jsonl", "stray_quotes.tsv", "id_index.parquet"])
 def test_gzip_holds_any_format(name):
     content = (EXPORTS / name).read_bytes()
-    assert read(gzip.compress(content)).table.cells == read(content).table.cells
+    assert (
+        read(gzip.compress(content), assume="true-labels").table.cells
+        == read(content, assume="true-labels").table.cells
+    )
 
 
 def test_gzip_that_is_cut_short_or_unpacks_past_the_limit(monkeypatch):

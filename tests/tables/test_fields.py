@@ -133,7 +133,7 @@ def test_where_keeps_rows_and_their_lines_across_batches(monkeypatch):
     batches = list(read_batches(Source("", (MODELS + ",,,\n").encode()), options, VOCABULARY))
     assert len(batches) > 1
     assert [line for batch in batches for line in batch.lines] == [13, 15, 17, 19, 21]
-    assert batches[-1].notes == ("Kept 5 of 30 rows, where 'Model' is 'b' and 'fold' is '1'.",)
+    assert batches[-1].notes == ("Kept 5 of 30 rows, where 'Model' is 'b' and 'fold' is 1.",)
     assert table_of(MODELS, where=options.where).notes == batches[-1].notes
 
 

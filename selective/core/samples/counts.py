@@ -224,10 +224,3 @@ def draw_rows(population: Counts, rows: int, rng: np.random.Generator) -> tuple[
 
 def draw_sample(population: Counts, rows: int, rng: np.random.Generator) -> Counts:
     return count_rows(*draw_rows(population, rows, rng))
-
-
-def draw_binned(population: Curve, rows: int, rng: np.random.Generator) -> Counts:
-    """A sample of any size at constant cost, with each score rounded down to one of the curve's thresholds."""
-    in_bin, wrong_in_bin = -np.diff(population.accepted, append=0), -np.diff(population.errors, append=0)
-    totals = rng.multinomial(rows, in_bin / in_bin.sum())
-    return Counts.from_totals(population.thresholds, totals, rng.binomial(totals, wrong_in_bin / in_bin))

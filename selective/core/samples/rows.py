@@ -10,9 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from selective.core.arrays import Floats, Ints, number_array, require_all, require_length
 from selective.core.classes import Classes, encode_groups
+from selective.core.concerns import Question, Remedy
 from selective.core.errors import InputError, finite_number
 from selective.core.samples.counts import checked_outcomes, checked_scores
 from selective.core.samples.evidence import Evidence
+
+_MOST_BINS = 50
 
 # A sum of weights may round to just above the limit that the user worked out.
 _ROUNDING = 1 + 1e-9
@@ -185,7 +188,22 @@ def _by_score(rows: Rows) -> WeightsByScore:
     assert rows.weights is not None
     oriented = rows.scores.astype(np.float64) * (-1 if rows.lower_is_better else 1)
     order = np.argsort(oriented)
+    _require_bins(oriented[order], rows.weights[order])
     return WeightsByScore(oriented[order], np.maximum.accumulate(rows.weights[order][::-1])[::-1])
+
+
+def _require_bins(scores: Floats, weights: Floats) -> None:
+    """Where the chance of being sampled also depended on something else, half of the certificates were false."""
+    steps = np.diff(weights)
+    steps[np.abs(steps) <= 1e-9 * weights[1:]] = 0
+    if (steps[scores[1:] == scores[:-1]] != 0).any():
+        sign = "rows with the same score have different weights"
+    elif np.count_nonzero(steps) >= _MOST_BINS and steps.min() < 0 < steps.max():
+        sign = f"in order of score, the weights go up and down {np.count_nonzero(steps):,} times"
+    else:
+        return
+    remedy = Remedy("Allow for the largest weight instead", {"weight_by_score": None})
+    raise Question(f"These rows were not sampled by bins of the score alone: {sign}.", remedy)
 
 
 def _judge_quality(correct: Floats, judge: Floats) -> dict[str, Any]:

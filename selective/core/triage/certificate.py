@@ -91,6 +91,11 @@ class TriageCertificate(AnyCertificate):
         """The target of each claim that is certified."""
         return {name: claim.target for name, claim in self.claims.items() if claim.certified}
 
+    @property
+    def error_rates(self) -> list[tuple[int, int]]:
+        wrong = {name == "positive": claim.errors for name, claim in self.claims.items() if claim.certified}
+        return [(sum(wrong.values()), self.rows - self.review)]
+
     def decision(self) -> Zones:
         return Zones(self.lower, self.upper)
 

@@ -128,10 +128,24 @@ def _class_choices(given: Columns, key: str) -> dict[str, Any]:
             "Answer the positive class only, to certify precision", given.positive_only, key=f"{key}only"
         )
         skip = st.checkbox("Leave out bad rows", given.skip_bad_rows, key=f"{key}skip")
+        about = "For numbers: an answer is right when it is at most this far from the true value."
+        tolerance = st.text_input(
+            "Tolerance", given.tolerance or "", key=f"{key}tolerance", placeholder="such as 10 or 5%", help=about
+        )
+        gaps = st.multiselect(
+            "Values that stand for no label",
+            given.unlabelled,
+            given.unlabelled,
+            key=f"{key}unlabelled",
+            accept_new_options=True,
+            placeholder="None",
+        )
     with right:
         case = choice("Cat and cat are", list(_CASES), given.ignore_case, f"{key}case", format_func=_CASES.get)
         about = "One on each line, as in `Yes = 1`, where the labels and the predictions write a class differently."
         same = pairs("Spellings that are one class", given.same_class, f"{key}same", "A = B", about)
+        about = "One on each line, as in `timeout = wrong` or `4 = correct`. `= wrong` is for a blank."
+        grades = pairs("What grades mean", given.grades, f"{key}grades", "VALUE = correct or wrong", about)
     return {
         "classes": given.classes if text == listed else tuple(text.split(",")) if text.strip() else (),
         "positive_class": positive.strip() or None,
@@ -139,6 +153,9 @@ def _class_choices(given: Columns, key: str) -> dict[str, Any]:
         "ignore_case": case,
         "same_class": same,
         "skip_bad_rows": skip,
+        "grades": grades,
+        "tolerance": tolerance.strip() or None,
+        "unlabelled": tuple(gaps),
     }
 
 
@@ -178,7 +195,10 @@ def collection_choices(shown: Columns, names: list[str], key: str) -> dict[str, 
     with right:
         st.markdown("**Were some rows likelier to be sampled?**")
         about = "1 divided by the row's chance of being sampled, or any multiple of that."
-        weight = column("Column with each row's weight", shown.weight, "weight", about)
+        weight = column("Column with each row's weight", shown.weight or shown.sampling_chance, "weight", about)
+        chances = st.checkbox(
+            "It holds the chance of being sampled itself", bool(shown.sampling_chance), key=f"{key}chance"
+        )
         largest_weight = limit("Largest weight that a row can have", shown.max_weight, "max_weight")
         by_score = st.checkbox(
             "They were sampled by score bins, with some from every bin", shown.weight_by_score, key=f"{key}by_score"
@@ -191,6 +211,7 @@ def collection_choices(shown: Columns, names: list[str], key: str) -> dict[str, 
         "cluster": cluster,
         "max_cluster_size": largest_cluster if clustered else None,
         "weight": weight,
+        "sampling_chance": weight if chances else None,
         "max_weight": largest_weight if weighted else None,
         "weight_by_score": by_score and weighted,
     }

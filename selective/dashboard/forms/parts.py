@@ -6,7 +6,10 @@ from typing import Any, NamedTuple
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from selective.core.conditions import as_typed, parse_conditions
+from selective.core.reading import parse_pairs
 from selective.dashboard import session
+from selective.inputs.grades import is_right
 
 AUTOMATIC = "Automatic"
 
@@ -28,8 +31,17 @@ class TypedPairs(NamedTuple):
     lines: list[str]
     form: str
 
+    def parsed(self, name: str) -> dict[str, Any]:
+        if name == "where":
+            return parse_conditions(self.lines, self.form)
+        return parse_pairs(
+            self.lines, self.form, (lambda word: is_right(word, False, {})) if name == "grades" else None
+        )
 
-def pairs(label: str, value: Mapping[str, str], key: str, form: str, about: str) -> Mapping[str, str] | TypedPairs:
-    shown = "\n".join(f"{first} = {second}" for first, second in value.items())
+
+def pairs(label: str, value: Mapping[str, Any], key: str, form: str, about: str) -> Mapping[str, Any] | TypedPairs:
+    shown = "\n".join(
+        as_typed(first, {True: "correct", False: "wrong"}.get(second, second), " ") for first, second in value.items()
+    )
     text = st.text_area(label, shown, key=key, placeholder=form, help=about, height=80)
     return value if text == shown else TypedPairs([line for line in text.splitlines() if line.strip()], form)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from selective.core.concerns import Concern
 from selective.core.errors import InputError
-from selective.core.reading import ABOUT_THE_BYTES, Columns, FileOptions, parse_pairs
+from selective.core.reading import ABOUT_THE_BYTES, Columns, FileOptions
 from selective.dashboard import url, widgets
 from selective.dashboard.concerns import open_topics
 from selective.dashboard.drafts import Draft
@@ -51,7 +51,7 @@ def reading_form(
 
 def _edited(draft: Draft, shown: Columns, found: Columns | None, entered: dict[str, Any]) -> Draft:
     before = vars(shown) | vars(draft.reading.options)
-    values = {name: parse_pairs(*each) if isinstance(each, TypedPairs) else each for name, each in entered.items()}
+    values = {name: each.parsed(name) if isinstance(each, TypedPairs) else each for name, each in entered.items()}
     changes = {name: value for name, value in values.items() if value != before[name]}
     changes = displaced(shown, changes) | changes
     # Another sheet or header may have other columns, so what was only guessed is then guessed again.
@@ -82,7 +82,7 @@ def _record_choices(options: FileOptions, key: str) -> dict[str, Any]:
         about = "One on each line, in JMESPath, as in `mean = avg(logprobs)`. Read the file, then choose the column."
         fields = pairs("New columns from nested values", options.fields, f"{key}fields", "NAME = EXPRESSION", about)
     with right:
-        about = "One on each line, as in `split = test`."
+        about = "One on each line, as in `split = test`, `split != train` or `year >= 2024`."
         where = pairs("Keep only the rows where", options.where, f"{key}where", "COLUMN = VALUE", about)
     about = "A JMESPath expression, such as `results.samples`."
     rows = st.text_input(

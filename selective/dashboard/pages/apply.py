@@ -3,7 +3,7 @@
 import io
 from functools import partial
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import streamlit as st
 
@@ -12,13 +12,14 @@ from selective.core.concerns import Concern
 from selective.core.guarantee import AnyCertificate
 from selective.dashboard import session, widgets
 from selective.dashboard.card import for_new_rows
-from selective.dashboard.concerns import question
+from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.drafts import Draft
 from selective.dashboard.new_rows import how_to_read, uploaded, with_answers
 from selective.dashboard.session import visit
 from selective.dashboard.workspace import Workspace, attempt
 from selective.jobs.apply import Application, FirstRows
-from selective.jobs.request import Request, Settings
+from selective.jobs.gate import NewRowsRequest
+from selective.jobs.request import Settings
 from selective.tables.table import as_text
 from selective.wording.applied import escaped
 
@@ -31,13 +32,14 @@ class _Output(NamedTuple):
     content: bytes
     preview: FirstRows
     notes: tuple[str, ...]
+    concerns: list[Concern]
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
     st.header("Answer or abstain on new rows", anchor=False)
     certificate = for_new_rows(workspace, settings)
     about = "It needs the columns that give the score. Every row and column is kept."
-    draft = uploaded("apply", Request, "Rows to answer (no labels needed)", about)
+    draft = uploaded("apply", NewRowsRequest, "Rows to answer (no labels needed)", about)
     if not (certificate and draft):
         return
     draft = with_answers(draft, certificate)
@@ -50,7 +52,8 @@ def show(workspace: Workspace, settings: Settings) -> None:
         )
     if isinstance(output, Concern):
         question(draft, output, "The rule cannot be applied to this file yet.")
-    elif _verdict(output, draft):
+    else:
+        _verdict(output, draft)
         _offer(output, f"{PurePath(draft.source.name).stem}-answered{suffix}", exact)
     how_to_read(draft, certificate, output if isinstance(output, Concern) else None)
 
@@ -73,23 +76,16 @@ def _offer(output: _Output, name: str, exact: bool) -> None:
 
 
 def _apply(draft: Draft, certificate: AnyCertificate, suffix: str, exact: bool) -> _Output:
-    application = Application(draft.request, certificate, draft.source)
+    application = Application(cast(NewRowsRequest, draft.request), certificate, draft.source)
     output = io.BytesIO()
     applied = application.to_stream(output, suffix, exact)
     assert application.preview is not None
-    return _Output(applied, output.getvalue(), application.preview, application.notes)
+    return _Output(applied, output.getvalue(), application.preview, application.notes, application.concerns)
 
 
-def _verdict(output: _Output, draft: Draft) -> bool:
-    """Whether the answers are fit to hand over."""
+def _verdict(output: _Output, draft: Draft) -> None:
     applied = output.applied
-    if applied.other_scale:
-        st.error("**These scores are not on the certificate's scale**, so nothing was answered.")
-        st.text(applied.warnings[0])
-        if not st.checkbox("They are the same score on the same scale: answer them", key=f"scale_{draft.token}"):
-            return False
     (st.success if applied.accepted and not applied.warnings else st.warning)(f"**{applied}**")
-    widgets.warnings_box("Look at this before you use the answers.", applied.warnings)
+    reading_warnings(draft, output.concerns, "Look at this before you use the answers.")
     escapes = [escaped(applied.escaped_cells, f"tick “{_EXACT}”")] if applied.escaped_cells else []
-    widgets.notes([draft.source.name, *output.notes, *escapes])
-    return True
+    widgets.notes([f"{draft.source.name}: {' '.join(output.notes)}", *escapes])

@@ -67,7 +67,10 @@ def _fixed(workspace: Workspace, settings: Settings) -> None:
     if (threshold := _typed_threshold(workspace)) is None:
         return
     dataset = workspace.dataset
-    check = check_fixed(CheckRequest(threshold=threshold, epsilon=settings.epsilon, delta=settings.delta), dataset)
+    request = CheckRequest(threshold=threshold, epsilon=settings.epsilon, delta=settings.delta)
+    if isinstance(check := attempt(lambda: check_fixed(request, dataset)), Concern):
+        question(workspace.draft, check, "This threshold can be read in two ways.")
+        return
     # Whichever pages were visited, each method's threshold is one that these rows choose.
     chosen = {each.accepted for each in workspace.by_each_method(settings)} | workspace.chosen_here
     if check.accepted and check.accepted in chosen:

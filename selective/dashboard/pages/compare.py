@@ -18,7 +18,6 @@ from selective.inputs.dataset import Dataset
 from selective.inputs.examples import EXAMPLES
 from selective.jobs.candidates import AS_READ
 from selective.jobs.request import Request, Settings
-from selective.tables.headers import words
 from selective.wording import certificates as wording
 from selective.wording import numbers, refusals
 
@@ -53,7 +52,7 @@ def _suggested(contest: Contest) -> Draft:
     scores = (example or (dataset.columns.score or AS_READ, *dataset.other_scores))[:_MOST_SUGGESTED]
     if len(scores) > 1:
         return replace(draft, scores={name: _usual_direction(dataset, name) for name in scores})
-    models = [name for name in dataset.group_columns if "model" in words(name)]
+    models = [name for name in dataset.group_columns if names.is_model(name)]
     return draft.revised({"model": models[0]}) if models else draft
 
 

@@ -20,6 +20,7 @@ from selective.jobs.report import report_html
 from selective.jobs.request import Settings
 from selective.rules.code import DEFAULT_DIALECT, DIALECTS, write_rule
 from selective.rules.rule import rule_of
+from selective.wording import certificates
 
 _LANGUAGES = {"Python": "python", "SQL": "sql"}
 _MOST_LINES_SHOWN = 18
@@ -30,7 +31,8 @@ def show(workspace: Workspace, settings: Settings) -> None:
     if (kept := in_use(workspace, settings)) is None:
         return
     certificate, certified, _ = kept
-    widgets.notes(summarize(certificate).notes)
+    # The card has said what was assumed.
+    widgets.notes([note for note in summarize(certificate).notes if note not in certificates.assumed(certificate)])
     st.caption(
         "The certificate holds the exact threshold, the settings and the file's fingerprint, for checking and applying "
         "later. The report is one page for a colleague, and opens offline."

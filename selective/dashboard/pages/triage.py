@@ -20,7 +20,7 @@ from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.description import describe_columns
 from selective.jobs.request import Settings
 from selective.jobs.triage import BinaryRows, TriageRequest, binary_rows, certify_binary, class_choices, for_triage
-from selective.wording import numbers
+from selective.wording import certificates, numbers
 from selective.wording import triage as wording
 from selective.wording.triage import CLAIMS, SYMBOLS
 
@@ -61,7 +61,11 @@ def show(workspace: Workspace, settings: Settings) -> None:
     certificate = certified.certificate
     answer.subheader(wording.rule(certificate, rows.counts), anchor=False)
     widgets.notes(
-        [f"{wording.guarantee(certificate)} {describe_columns(rows.dataset)}".lstrip(), *wording.refusals(certificate)]
+        [
+            f"{wording.guarantee(certificate)} {describe_columns(rows.dataset)}".lstrip(),
+            *wording.refusals(certificate),
+            *certificates.assumed(certificate),
+        ]
     )
     reading_warnings(draft, rows.dataset.concerns)
     widgets.chart(triage_chart(rows.counts, certificate))

@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 
-from selective.core.concerns import Concern, Question
+from selective.core.concerns import Concern, Question, settled_by
 from selective.core.errors import InputError
 from selective.core.reading import Columns
 from selective.inputs import names
 from selective.inputs.columns import require_consistent, resolved
+from selective.inputs.guessing import shapes
 from selective.inputs.guessing.class_columns import with_classes
 from selective.inputs.guessing.confirm import confirm, settle
-from selective.inputs.guessing.outcome import with_counts, with_outcome
+from selective.inputs.guessing.gaps import may_hide_classes, with_gaps
+from selective.inputs.guessing.outcome import prediction_candidates, with_counts, with_outcome
 from selective.inputs.guessing.output import with_model_output, with_positive_score
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.guessing.ranked import ranked_scores
@@ -19,10 +21,15 @@ from selective.tables.table import Table
 
 
 def guess_columns(table: Table, given: Columns) -> tuple[Columns, list[Concern]]:
-    """Complete choices, and warnings about anything that had to be assumed."""
+    """Complete choices with the assumptions that they needed, and any warnings."""
     given = resolved(given, table.names)
     preview = Preview(table, given)
     columns = with_outcome(preview, with_counts(preview, given))
+    shapes.require_one_label_each(preview, columns)
+    prediction = next(iter(prediction_candidates(preview, columns)), None)
+    if not may_hide_classes(preview, prediction):
+        columns = with_gaps(preview, columns, prediction)
+    settled_by(given.assume, preview.doubts)
     columns = (with_positive_score if columns.positive_only else with_model_output)(preview, columns)
     ranked = ranked_scores(preview, columns)
     try:
@@ -40,9 +47,10 @@ def guess_columns(table: Table, given: Columns) -> tuple[Columns, list[Concern]]
     if columns.lower_is_better is None:
         columns = replace(columns, lower_is_better=bool(columns.score and names.is_uncertainty(columns.score)))
     table.require_usable(columns.used | {columns.group or ""})
+    shapes.require_tolerance(preview, columns)
     if ranked:
         settle(preview, ranked, every_role_named(given, columns))
-    else:
+    elif not columns.tolerance:
         confirm(preview, columns)
     require_known_group(preview, columns)
-    return columns, preview.concerns
+    return replace(columns, assume=settled_by(given.assume, preview.doubts)), preview.concerns

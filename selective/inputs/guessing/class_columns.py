@@ -209,7 +209,7 @@ def _binary_classes(preview: Preview, columns: Columns, labels: list[str]) -> tu
         return columns.classes[::-1]
     # Any further label is reported as a bad row.
     seen = (
-        preview.classes(columns.label).renamed(columns.same_class)
+        preview.classes(columns.label).renamed(columns.spellings)
         if columns.label
         else Classes(np.zeros(0, dtype=np.int64), [])
     )

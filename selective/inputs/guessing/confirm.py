@@ -1,5 +1,6 @@
-"""Test a reading against the values. A contradiction is a question, or a warning once every role is named.
+"""Test a reading against the values. A contradiction is a question.
 
+One that can only understate the model is a warning once every role is named.
 Each check needs evidence that an honest file would hardly give: a perfect model or a useless one is not enough.
 """
 
@@ -9,10 +10,10 @@ import numpy as np
 
 from selective.core.arrays import Floats
 from selective.core.classes import same_class
-from selective.core.concerns import Concern, Question, Remedy, supply
+from selective.core.concerns import Concern, Question, Remedy, doubt, settled_by, supply
 from selective.core.reading import Columns
 from selective.inputs import names
-from selective.inputs.grades import is_right
+from selective.inputs.grades import YES_NO, grade_key, is_right
 from selective.inputs.guessing.agreement import agreement, cut_off, paired_agreement, pairing, rise, share_a_class
 from selective.inputs.guessing.mismatches import (
     confidence_for_positive,
@@ -21,6 +22,7 @@ from selective.inputs.guessing.mismatches import (
     proposed_pairs,
 )
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
+from selective.inputs.guessing.shapes import accepted_answers, own_abstention, sets_in_any_order
 from selective.inputs.guessing.tryout import Tryout, every_role_named
 from selective.inputs.names import Hint
 from selective.tables.headers import words
@@ -33,14 +35,24 @@ _MOST_CLASSES_LISTED = 200
 
 def confirm(preview: Preview, columns: Columns) -> None:
     tryout = Tryout(preview, columns)
-    checks = [_no_shared_class] if columns.compares_labels and len(tryout.scores) else []
+    checks = [accepted_answers, _no_shared_class] if columns.compares_labels and len(tryout.scores) else []
     # The lines of a table of counts say nothing about how often things happen.
     if len(tryout.scores) >= ENOUGH_TO_TELL and not columns.count:
         if columns.compares_labels:
-            checks += [_own_labels, _never_below_half, _unused_answers, _other_class_order, _no_better_than_chance]
+            preview.doubts += filter(None, [_own_labels(tryout)])
+            checks += [
+                sets_in_any_order,
+                own_abstention,
+                _never_below_half,
+                _unused_answers,
+                _other_class_order,
+                _no_better_than_chance,
+            ]
         elif columns.correct or columns.wrong:
-            checks += [_own_grades]
+            preview.doubts += filter(None, [_own_grades(tryout)])
+            checks += [_mostly_wrong]
         preview.concerns += filter(None, [one_sided_score(tryout)])
+    settled_by(columns.assume, preview.doubts)
     if concern := next(filter(None, (check(tryout) for check in checks)), None):
         settle(preview, concern, every_role_named(preview.given, columns))
 
@@ -96,11 +108,8 @@ def _own_labels(tryout: Tryout) -> Concern | None:
     foreseen = any(tryout.foresight(tryout.sureness if distance is None else distance, name) > 3 for name in others)
     text = f"{tryout.outcome!r} follows from the model's output in every row, so it may be the model's own answers."
     remedies = list(map(tryout.with_truth, others)) or [supply("label", "Name the true class")]
-    concern = Concern(text, (*remedies, tryout.as_read()))
-    if foreseen or sum([wins_close_calls, vague, bool(others) and hint < Hint.CERTAIN]) >= 2:
-        return concern
-    if wins_close_calls:
-        tryout.preview.concerns.append(_as_warning(concern))
+    if foreseen or wins_close_calls or (vague and others):
+        return doubt("true-labels", text if others else f"{text} The file may have no true class.", *remedies)
     return None
 
 
@@ -118,9 +127,25 @@ def _own_grades(tryout: Tryout) -> Concern | None:
                 tryout.reading(f"{name!r} marks the {marks}", **{"correct": None, "wrong": None, role: name})
             )
     text = f"{tryout.outcome!r} is a cut-off of the score in every row, so it may not say which answers were right."
-    if not remedies:
-        tryout.preview.warn(text)
-    return Concern(text, (*remedies, tryout.as_read())) if remedies else None
+    return doubt("true-labels", text, *remedies) if remedies else None
+
+
+def _mostly_wrong(tryout: Tryout) -> Concern | None:
+    """Unless the column was named, or the score bears it out."""
+    name, columns = tryout.outcome, tryout.columns
+    grades = [grade_key(cell) for cell in tryout.labels.names]
+    right = tryout.labels.where([bool(is_right(grade, name == columns.wrong, columns.grades)) for grade in grades])
+    if tryout.given.outcome or not YES_NO.keys() & set(grades) or right.mean() > 0.5 - 1 / len(right) ** 0.5:
+        return None
+    if names.grade(name) == Hint.CERTAIN and rise(tryout.sureness, right).z > 2:
+        return None
+    other = "correct" if columns.wrong else "wrong"
+    marks = {"correct": "right answers", "wrong": "errors"}[other]
+    turned = tryout.reading(f"1 marks the {marks}", **{"correct": None, "wrong": None, other: name})
+    return Concern(
+        f"{1 - right.mean():.0%} of the rows are wrong. Does 1 in {name!r} mark the {marks}?",
+        (turned, tryout.as_read()),
+    )
 
 
 def _never_below_half(tryout: Tryout) -> Concern | None:

@@ -12,6 +12,7 @@ from selective.inputs import names
 from selective.inputs.grades import VERDICTS, YES_NO, grade_key
 from selective.inputs.guessing.class_columns import find_class_columns
 from selective.inputs.guessing.preview import Preview, best_named
+from selective.inputs.guessing.shapes import one_line_per_measure
 from selective.inputs.names import Hint
 from selective.tables.cells import parse_numbers
 from selective.tables.headers import words
@@ -31,7 +32,7 @@ def with_outcome(preview: Preview, columns: Columns) -> Columns:
         return columns
     labels = label_candidates(preview, columns)
     predictions = prediction_candidates(preview, columns)
-    if columns.positive_only and not labels:
+    if columns.positive_only and not (labels := labels or _named_like_the_score(preview, columns)):
         raise preview.ask_for("label", "Which column holds the true class?", [])
     graded = {} if columns.positive_only else _grade_candidates(preview, columns)
     # Naming the prediction asks for it to be compared with a label, where there is one.
@@ -41,23 +42,53 @@ def with_outcome(preview: Preview, columns: Columns) -> Columns:
         return replace(columns, label=labels[0])
     if labels:
         raise preview.ask_for("label", "Which column holds the true class?", labels)
-    raise preview.ask("Which column says whether each answer was right, or holds the true class?", [], *_OUTCOMES)
+    question = (
+        "Which column says whether each answer was right, or holds the true class? Labels in another file must be "
+        "joined to these rows first."
+    )
+    raise one_line_per_measure(preview) or preview.ask(question, [], *_OUTCOMES)
+
+
+def _named_like_the_score(preview: Preview, columns: Columns) -> list[str]:
+    """A column of two classes such as `is_fraud`, beside `fraud_score`."""
+    subjects = {word for name in preview.table.names if names.score(name) for word in words(name)}
+    named = [
+        name
+        for name in preview.free(columns)
+        if not names.is_known(name) and words(name)[-1:] and words(name)[-1] in subjects
+    ]
+    return [
+        name
+        for name in named
+        if len(words(name)) == 1 or words(name)[0] in ("is", "has", "was")
+        if len(preview.classes(name).present()) == 2
+    ]
 
 
 def label_candidates(preview: Preview, columns: Columns) -> list[str]:
-    named = [name for name in preview.free(columns) if names.label(name) and not preview.is_fractional(name)]
+    named = [name for name in preview.free(columns) if names.label(name)]
+    named = [name for name in named if not preview.is_fractional(name)] or [
+        name for name in named if _is_measured_truth(preview, name)
+    ]
     best = best_named(named, names.label)
     # Beside `label`, a family such as class_1 and class_2 holds ranked answers or separate opinions.
     numbered = [name for name in best if any(map(str.isdigit, words(name)))]
     return [name for name in best if name not in numbered] if 1 < len(numbered) < len(best) else best
 
 
+def _is_measured_truth(preview: Preview, name: str) -> bool:
+    return names.is_truth(name) and not preview.is_probability(name)
+
+
 def prediction_candidates(preview: Preview, columns: Columns) -> list[str]:
     if columns.prediction:
         return [columns.prediction]
     named = [name for name in preview.free(columns) if names.prediction(name)]
+    measured = columns.tolerance or (columns.label and preview.is_fractional(columns.label))
+    named = [name for name in named if (measured or not preview.is_fractional(name)) and not preview.is_list(name)]
+    # A model may give one answer throughout, but then the name must leave no doubt.
     return best_named(
-        [name for name in named if not preview.is_fractional(name) and not preview.is_list(name)], names.prediction
+        [name for name in named if names.is_prediction(name) or not preview.is_constant(name)], names.prediction
     )
 
 

@@ -53,9 +53,11 @@ def _prediction(preview: Preview, columns: Columns, needed: bool) -> str | None:
 def possible_scores(preview: Preview, free: list[str]) -> list[str]:
     # A `score` of only 0 and 1 is usually the grade, which the model cannot know when it answers.
     named = [name for name in free if names.score(name) and preview.is_numeric(name) and not preview.is_flag(name)]
+    if len(free) > 1:
+        named = [name for name in named if not preview.is_constant(name)]
     # A column called prediction may be a probability.
     return best_named(named, names.score) or [
-        name for name in free if names.prediction(name) and preview.is_fractional(name)
+        name for name in free if names.prediction(name) == Hint.CLEAR and preview.is_fractional(name)
     ]
 
 
@@ -88,7 +90,7 @@ def _with_positive_class(preview: Preview, columns: Columns, scores: list[str]) 
     assert label is not None
     if columns.score and not scores and not (columns.lower_is_better or names.is_uncertainty(columns.score)):
         scores, columns = [columns.score], replace(columns, score=None)
-    labels = preview.classes(label).renamed(columns.same_class)
+    labels = preview.classes(label).renamed(columns.spellings)
     frequencies = np.sort(np.bincount(labels.codes[~labels.blank]))
     fitting = [name for name in scores if preview.is_probability(name) or names.has(name, names.LOGIT)]
     binary = frequencies[:-2].sum() <= max(1, 0.01 * frequencies.sum())

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pyarrow.compute as pc
 
 from selective.core.arrays import Floats
 from selective.core.classes import Classes
@@ -30,6 +31,9 @@ class Preview:
         size = min(len(whole), _ROWS, _CELLS // len(whole.names))
         self.table = whole.take(np.unique(np.linspace(0, len(whole) - 1, size).astype(np.int64)))
         self.concerns: list[Concern] = []
+        # Those that only an assumption answers, however the columns were named.
+        self.doubts: list[Concern] = []
+        self._whole_classes: dict[str, Classes] = {}
         self._numbers: dict[str, Floats] = {}
         self._classes: dict[str, Classes] = {}
 
@@ -55,11 +59,16 @@ class Preview:
             self._classes[name] = parse_classes(self.table.cells[name])
         return self._classes[name]
 
+    def whole_classes(self, name: str) -> Classes:
+        if name not in self._whole_classes:
+            self._whole_classes[name] = parse_classes(self.whole.cells[name])
+        return self._whole_classes[name]
+
     def all_labels(self, columns: Columns) -> list[str]:
         """From every row, since a rare class may miss the sample."""
         if not columns.label:
             return []
-        return parse_classes(self.whole.cells[columns.label]).renamed(columns.same_class).present()
+        return self.whole_classes(columns.label).renamed(columns.spellings).present()
 
     def expression(self, name: str) -> str:
         """The column as JMESPath, for a field that is made from it."""
@@ -81,6 +90,10 @@ class Preview:
         values = values[np.isfinite(values)]
         mostly_numbers = len(values) > 0.7 * (~is_blank(self.table.text(name))).sum() if len(values) else False
         return bool(mostly_numbers and (values != np.floor(values)).sum() > 0.1 * len(values))
+
+    def is_constant(self, name: str) -> bool:
+        first = self.table.text(name)[0]
+        return len(self.table) >= ENOUGH_TO_TELL and pc.all(pc.equal(self.table.text(name), first)).as_py()
 
     def is_flag(self, name: str) -> bool:
         values = self.numbers(name)

@@ -6,6 +6,7 @@ import numpy as np
 
 from selective.core.classes import same_class
 from selective.core.concerns import Question, Remedy
+from selective.core.conditions import column_and_operator
 from selective.core.errors import InputError
 from selective.core.reading import OUTCOME_ROLES, Columns
 from selective.inputs import names
@@ -60,7 +61,7 @@ def require_chosen_blindly(columns: Columns, choosing: Iterable[str], available:
     """Rows that were picked by their outcome would certify anything."""
     outcomes = {getattr(columns, role) for role in (*OUTCOME_ROLES, "judge")} - {None}
     for name in choosing:
-        if (found := find_column(name, available)) in outcomes:
+        if (found := find_column(column_and_operator(name)[0], available)) in outcomes:
             raise InputError(
                 f"{found!r} says what was right, which is not known when the model answers. It cannot choose the rows."
             )

@@ -70,10 +70,10 @@ class Tryout:
         self._rows = ~functools.reduce(np.logical_or, unusable)
         self.scores = scores[self._rows]
         self.sureness = -self.scores if columns.lower_is_better else self.scores
-        self.labels = self.column(self.outcome).renamed(columns.same_class)
+        self.labels = self.column(self.outcome).renamed(columns.spellings)
         # Without any, every row has the same blank answer.
         answers = answers or Classes(np.zeros(len(scores), dtype=np.int64), [""])
-        self.answers = answers.select(self._rows).renamed(columns.same_class)
+        self.answers = answers.select(self._rows).renamed(columns.spellings)
 
     def column(self, name: str) -> Classes:
         return self.preview.classes(name).select(self._rows)

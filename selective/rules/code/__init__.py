@@ -19,10 +19,15 @@ def write_rule(rule: Rule, language: str, dialect: str | None = None) -> str:
     if language == "python":
         if dialect is not None:
             raise InputError("Only SQL has dialects. Choose SQL, or leave the dialect out.")
-        return python_rule(Recipe(rule))
+        return _comments(rule, "#") + python_rule(Recipe(rule))
     if dialect not in (None, *DIALECTS):
         raise InputError(f"The dialect must be one of {', '.join(DIALECTS)}, not {dialect!r}.")
     # sqlglot is slow to import.
     from selective.rules.code.sql import sql_rule
 
-    return sql_rule(Recipe(rule), dialect or DEFAULT_DIALECT)
+    return _comments(rule, "/*", " */") + sql_rule(Recipe(rule), dialect or DEFAULT_DIALECT)
+
+
+def _comments(rule: Rule, start: str, end: str = "") -> str:
+    """These sentences are our own, so none can end its comment."""
+    return "".join(f"{start} Assumed: {sentence}{end}\n" for sentence in rule.assumed)

@@ -66,6 +66,8 @@ class _Module:
         if column := self.recipe.required_prediction or "":
             self._use(helpers.TEXT)
             self._refuse(f"not text({self._cell(self.recipe.name_place(column))})")
+            if gaps := self.columns.unlabelled:
+                self._refuse(f"{self._name(column, gaps)} in {gaps!r}")
         if self.recipe.outputs == "binary":
             self._binary()
         elif self.recipe.outputs:

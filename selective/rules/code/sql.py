@@ -39,6 +39,8 @@ def sql_rule(recipe: Recipe, dialect: str) -> str:
         usable.append(sql.fill("x = 1", x=found))
     if column := recipe.required_prediction or "":
         usable.append(sql.fill("NOT x", x=NameCell(sql, recipe, column).is_blank()))
+        if gaps := {gap: exp.Literal.number(1) for gap in columns.unlabelled}:
+            usable.append(sql.fill("x IS NULL", x=NameCell(sql, recipe, column).lookup(gaps, {}, [])))
     outputs = None
     if recipe.outputs:
         outputs = _binary(sql, recipe) if recipe.outputs == "binary" else _classes(sql, recipe)

@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import selective
 from selective.core.certifying import certify_sample
-from selective.jobs.advice import missed_rare_class
+from selective.export.certificate_json import from_json, to_json
+from selective.inputs.rare_class import missed_rare_class
 from tests.support import read
 
 RNG = np.random.default_rng(0)
@@ -24,13 +26,21 @@ def hint(frame, epsilon):
     dataset = read(frame.to_csv(index=False), count="count" if "count" in frame else None)
     certificate = certify_sample(dataset.counts, epsilon, 0.05, "uniform")
     assert certificate.certified
-    return missed_rare_class(dataset, certificate, "Triage")
+    return missed_rare_class(dataset, certificate.threshold)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_rare_class_that_is_mostly_missed_is_counted(layout):
-    counts = f"{(FRAUD & (CHANCE <= 0.5)).sum()} of its {FRAUD.sum()} rows"
-    assert f"'fraud': {counts}" in hint(LAYOUTS[layout], 0.2)
+    assert hint(LAYOUTS[layout], 0.2) == ((FRAUD & (CHANCE <= 0.5)).sum(), FRAUD.sum())
+
+
+def test_the_sentence_says_so_in_certify_and_in_triage():
+    certificate = from_json(to_json(selective.certify_file(ROWS, epsilon=0.2)))
+    assert f"misses the rare class: {hint(ROWS, 0.2)[0]} of its {FRAUD.sum()} rows" in str(certificate)
+    assert f"misses {FRAUD.sum()} of the {FRAUD.sum()} positives" in str(
+        selective.triage_file(ROWS, epsilon_negative=0.2)
+    )
+    assert "misses" not in str(selective.triage_file(ROWS, max_missed=0.2))
 
 
 def test_rows_that_are_not_answered_are_not_missed():

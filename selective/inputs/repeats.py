@@ -1,14 +1,15 @@
-"""Warn where a file shows signs of breaking what the guarantee assumes."""
+"""Whether rows are copies: of one another, or of the rows that a certificate was made from."""
 
-import math
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from selective.core.arrays import Bools, Ints
-from selective.core.concerns import Concern, Remedy, supply
+from selective.core.concerns import Concern, Remedy, doubt, supply
 from selective.core.reading import Columns
 from selective.inputs import names
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
@@ -16,80 +17,12 @@ from selective.inputs.labelling import Labelled
 from selective.inputs.names import Hint
 from selective.tables.cells import parse_numbers
 from selective.tables.table import Table, is_blank
-from selective.wording.numbers import plural
 
-_FALSE_ALARMS, _SMALLEST_GAP = 0.001, 0.1
 _MOST_TRIED, _WINDOW_ROWS, _WINDOW_CELLS = 30, 20_000, 2_000_000
 _ROWS_ALL_CHECKED = 100_000
 # Up to this many values may be folds or sites.
 _FEW_IDS = 10
 _HARM = "The guarantee needs independent rows, so it may not hold."
-
-
-def broken_assumptions(preview: Preview, columns: Columns, rows: Labelled) -> Iterator[Concern]:
-    yield from filter(
-        None, [repeated_rows(preview, columns, rows), _weights(preview, columns), _unlabelled(columns, rows)]
-    )
-    role = next((role for role in ("correct", "wrong", "credit", "loss") if getattr(columns, role)), "correct")
-    grade = getattr(columns, role)
-    if grade and names.is_judge(grade) and not columns.judge:
-        yield Concern(
-            f"{grade!r} is named like a judge's grade. It is taken as the truth, so errors that the judge missed "
-            "are not counted. True grades on a random few rows correct that.",
-            (Remedy("Name them, and take this as the judge", {role: ..., "judge": grade}),),
-        )
-
-
-def _weights(preview: Preview, columns: Columns) -> Concern | None:
-    def varies(name: str) -> bool:
-        values = preview.numbers(name)
-        values = values[np.isfinite(values)]
-        return len(values) > 0 and 0 <= values.min() < values.max()
-
-    if columns.count and names.is_sampling_weight(columns.count):
-        text = f"{columns.count!r} is named like a sampling weight. As a count it claims more labels than there are."
-        if columns.errors or columns.correct_count:
-            return Concern(f"{text} If it is one, the file needs one row for each label.")
-        return Concern(text, (Remedy("It is a sampling weight", {"weight": columns.count, "count": None}),))
-    if columns.weight:
-        return None
-    harm = "If some rows were likelier to be sampled than others, the guarantee does not hold."
-    for name in preview.spare(columns):
-        if names.is_sampling_weight(name) and varies(name):
-            remedy = Remedy("It is a sampling weight", {"weight": name})
-            return Concern(f"{name!r} is named like a sampling weight, but is not used. {harm}", (remedy,))
-        if names.is_sampling_chance(name) and varies(name):
-            remedy = supply("weight", "Add a column with 1 divided by it, and name that as the weight")
-            return Concern(f"{name!r} is named like the chance of being sampled. {harm}", (remedy,))
-    return None
-
-
-def _unlabelled(columns: Columns, rows: Labelled) -> Concern | None:
-    """By the test of Kolmogorov and Smirnov, which also sees labels that are missing at both ends."""
-    if columns.judge:
-        missing = np.isnan(rows.correct)
-        without = rows.scores[missing]
-        labelled = rows.scores[~missing]
-        fate = "with only a judge's grade"
-    else:
-        without, labelled, fate = rows.unlabelled_scores, rows.scores, "left out for lack of a label"
-    if not len(without) or columns.count or columns.weight:
-        return None
-    without, labelled = np.sort(without), np.sort(labelled)
-    gap = max(
-        np.abs(
-            without.searchsorted(without, side) / len(without) - labelled.searchsorted(without, side) / len(labelled)
-        ).max()
-        for side in ("left", "right")
-    )
-    if gap < max(_SMALLEST_GAP, math.sqrt(math.log(2 / _FALSE_ALARMS) / 2 * (1 / len(without) + 1 / len(labelled)))):
-        return None
-    return Concern(
-        f"The {plural(len(without), 'row')} {fate} have clearly different scores from the rest (median "
-        f"{np.median(without):.3g} against {np.median(labelled):.3g}). The labelled rows are not a random sample, "
-        "so the guarantee may not hold. Label a random sample.",
-        (supply("weight", "Or give each row's weight"),),
-    )
 
 
 def repeated_rows(preview: Preview, columns: Columns, rows: Labelled) -> Concern | None:
@@ -119,13 +52,15 @@ def repeated_rows(preview: Preview, columns: Columns, rows: Labelled) -> Concern
         return None
     repeats = _repeats(table, sorted(columns.used)[:_MOST_TRIED], rows.kept)[1]
     text = f"{repeats:,} of the {total:,} rows repeat an earlier one, far more than tied scores explain. {_HARM}"
-    return Concern(f"{text} Remove the copies.", (supply("cluster", "Or add a column with their id, and name it"),))
+    return doubt(
+        "independent", f"{text} Remove the copies.", supply("cluster", "Or add a column with their id, and name it")
+    )
 
 
 def _by_column(name: str, repeats: int, total: int) -> Concern:
     verb = "repeats" if repeats == 1 else "repeat"
     text = f"{repeats:,} of the {total:,} rows {verb} an earlier one in {name!r}. {_HARM}"
-    return Concern(text, (Remedy(f"Rows that share {name!r} belong together", {"cluster": name}),))
+    return doubt("independent", text, Remedy(f"Rows that share {name!r} belong together", {"cluster": name}))
 
 
 def _may_repeat(cells: pa.ChunkedArray) -> bool:
@@ -138,8 +73,9 @@ def _may_repeat(cells: pa.ChunkedArray) -> bool:
 
 def _repeats(table: Table, columns: Sequence[str], rows: Bools) -> tuple[int, int]:
     """How many of these rows differ in those columns, and how many repeat an earlier one."""
-    cells = pa.table({name: table.text(name) for name in columns})
-    distinct = len((cells if rows.all() else cells.filter(rows)).group_by(list(columns)).aggregate([]))
+    # Arrow would read a name such as .row as a path.
+    cells = pa.table({f"c{index}": table.text(name) for index, name in enumerate(columns)})
+    distinct = len((cells if rows.all() else cells.filter(rows)).group_by(cells.column_names).aggregate([]))
     return distinct, int(rows.sum()) - distinct
 
 
@@ -176,3 +112,32 @@ def _ties_always_agree(scores: np.ndarray, right: Bools) -> bool:
     mixed = ((rights > 0) & (rights < sizes)).sum()
     expected = ((right[firsts][1:] != right[firsts][:-1]) & (sizes[1:] > 1)).sum()
     return bool(expected >= 12 and mixed <= expected / 8)
+
+
+def fingerprint(rows: Labelled) -> tuple[int, str]:
+    return len(rows.scores), f"{int(_hashes(rows).sum()):016x}"
+
+
+def holds_rows_of(rows: Labelled, saved: tuple[int, str]) -> bool:
+    """Whether some run of these rows is the fingerprint's, in any order."""
+    size, total = saved
+    # With few different scores, some run of a long file would match by chance.
+    distinct = len(np.unique(rows.scores[:_WINDOW_ROWS]))
+    if not 0 < size <= len(rows.scores) or distinct < (3 if size == len(rows.scores) else _FEW_IDS):
+        return False
+    sums = np.concatenate([np.zeros(1, np.uint64), _hashes(rows).cumsum()])
+    return bool(re.fullmatch("[0-9a-f]{16}", total)) and bool(
+        (sums[size:] - sums[:-size] == np.uint64(int(total, 16))).any()
+    )
+
+
+def _hashes(rows: Labelled) -> NDArray[np.uint64]:
+    """Of each score and outcome. Single precision outlasts a spreadsheet's rounding."""
+    with np.errstate(over="ignore"):
+        mixed = (rows.scores.astype(np.float32) + np.float32(0)).view(np.uint32).astype(np.uint64)
+    mixed <<= np.uint64(1)
+    mixed += rows.correct >= (1 if rows.counts is None else rows.counts)
+    mixed *= np.uint64(0x9E3779B97F4A7C15)
+    mixed ^= mixed >> np.uint64(29)
+    mixed *= mixed
+    return mixed

@@ -1,0 +1,169 @@
+"""Signs in a labelled file that a claim made from it could be false. Each stops the job until it is answered."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from selective.core.arrays import Bools
+from selective.core.concerns import Concern, Remedy, doubt, supply
+from selective.core.reading import Columns
+from selective.core.samples.suspicion import decided_by_score, how_labelled_rows_differ, none_wrong, score_of_true_class
+from selective.core.samples.units import Sample
+from selective.inputs import names
+from selective.inputs.guessing.preview import Preview
+from selective.inputs.labelling import Labelled
+from selective.inputs.repeats import repeated_rows
+from selective.tables.headers import words
+from selective.wording.numbers import listed, plural
+
+_FALSE_ALARMS = 0.001
+_SMALLEST_GAP = 0.1
+_MOST_MODELS = 100
+_GRADES = ("correct", "wrong", "credit", "loss")
+
+
+def doubts_about(
+    preview: Preview, columns: Columns, rows: Labelled, sample: Sample, answered: Bools | None
+) -> Iterator[Concern | None]:
+    """`answered` marks the rows that a certificate answers, where this file is to test one."""
+    yield _left_out(columns, rows, answered)
+    yield _labelled_at_random(rows) if columns.judge else _missing_by_score(columns, rows, answered)
+    yield _stacked_models(preview, columns)
+    yield _other_answers(preview, columns)
+    yield _unused_weights(preview, columns) or _chances_as_weights(columns, rows)
+    yield _judge_as_truth(columns)
+    # New rows are held against the certificate's own rate instead.
+    if answered is None:
+        yield none_wrong(sample)
+    yield decided_by_score(sample)
+    if columns.score and not columns.positive_only:
+        yield score_of_true_class(sample)
+    yield repeated_rows(preview, columns, rows)
+
+
+def _left_out(columns: Columns, rows: Labelled, answered: Bools | None) -> Concern | None:
+    count = len(rows.ungraded) if answered is None else int(answered[rows.ungraded].sum())
+    if not count:
+        return None
+    return doubt(
+        "left-out",
+        f"{plural(count, 'row')} would be left out for what {columns.outcome!r} holds. Hard rows are often the ones "
+        "with no clear outcome, so leaving them out can hide errors.",
+        *rows.ways_to_keep,
+    )
+
+
+def _missing_by_score(columns: Columns, rows: Labelled, answered: Bools | None) -> Concern | None:
+    """By the test of Kolmogorov and Smirnov, which also sees labels that are missing at both ends."""
+    without, labelled = rows.ungraded_scores, rows.scores
+    if len(without) and answered is not None:
+        without, labelled = without[answered[rows.ungraded]], labelled[answered[rows.kept]]
+    if not (len(without) and len(labelled)) or columns.count or columns.weight:
+        return None
+    without, labelled = np.sort(without), np.sort(labelled)
+    gap = max(
+        np.abs(
+            without.searchsorted(without, side) / len(without) - labelled.searchsorted(without, side) / len(labelled)
+        ).max()
+        for side in ("left", "right")
+    )
+    if gap < max(_SMALLEST_GAP, math.sqrt(math.log(2 / _FALSE_ALARMS) / 2 * (1 / len(without) + 1 / len(labelled)))):
+        return None
+    return doubt(
+        "random-labels",
+        f"The {plural(len(without), 'row')} left out for lack of a label have clearly different scores from the rest "
+        f"(median {np.median(without):.3g} against {np.median(labelled):.3g}). Label a random sample.",
+        supply("weight", "Or give each row's weight"),
+    )
+
+
+def _labelled_at_random(rows: Labelled) -> Concern | None:
+    assert rows.collection.judge is not None
+    difference = how_labelled_rows_differ(rows.scores, rows.collection.judge, ~np.isnan(rows.correct))
+    return doubt("random-labels", difference) if difference else None
+
+
+def _stacked_models(preview: Preview, columns: Columns) -> Concern | None:
+    for name in preview.spare(columns):
+        if names.is_model(name) and name != columns.group and not preview.is_fractional(name):
+            models = preview.whole_classes(name).present()
+            if 1 < len(models) <= _MOST_MODELS:
+                return doubt(
+                    "one-model",
+                    f"{name!r} holds {listed(models, 4)}, so the file seems to stack several models. A threshold for "
+                    "their rows together need not hold for any one of them.",
+                    Remedy("Compare the models", {"model": name}),
+                    *(Remedy(f"Keep only {model!r}", {"where": {name: model}}) for model in models[:3]),
+                )
+    return None
+
+
+def _other_answers(preview: Preview, columns: Columns) -> Concern | None:
+    """With models side by side, conf_b goes with pred_b and not with pred_a."""
+    role = next((role for role in _GRADES if getattr(columns, role)), "prediction")
+    graded = getattr(columns, role)
+    if not (columns.score and graded):
+        return None
+    score, own = set(words(columns.score)), set(words(graded))
+    for name in preview.spare(columns):
+        other = set(words(name))
+        is_sibling = bool(other & own) and len(other - own) == len(own - other) > 0
+        if is_sibling and other - own <= score and not (own - other) & score and not names.score(name):
+            return doubt(
+                "same-answers",
+                f"{columns.score!r} seems to belong with {name!r}, but it would be graded by {graded!r}. Certify each "
+                "model with its own answers, or stack their rows and compare the models.",
+                Remedy(f"Use {name!r}", {role: name}),
+            )
+    return None
+
+
+def _unused_weights(preview: Preview, columns: Columns) -> Concern | None:
+    def varies(name: str) -> bool:
+        values = preview.numbers(name)
+        values = values[np.isfinite(values)]
+        return len(values) > 0 and 0 <= values.min() < values.max()
+
+    if columns.count and names.is_sampling_weight(columns.count):
+        text = f"{columns.count!r} is named like a sampling weight. As a count it claims more labels than there are."
+        if columns.errors or columns.correct_count:
+            return doubt("unweighted", f"{text} If it is one, the file needs one row for each label.")
+        return doubt("unweighted", text, Remedy("It is a sampling weight", {"weight": columns.count, "count": None}))
+    harm = "If some rows were likelier to be sampled than others, the guarantee does not hold."
+    for name in [] if columns.weight else preview.spare(columns):
+        if names.is_sampling_weight(name) and varies(name):
+            remedy = Remedy("It is a sampling weight", {"weight": name})
+            return doubt("unweighted", f"{name!r} is named like a sampling weight, but is not used. {harm}", remedy)
+        if names.is_sampling_chance(name) and varies(name):
+            remedy = Remedy("It is that chance", {"sampling_chance": name})
+            return doubt("unweighted", f"{name!r} is named like the chance of being sampled. {harm}", remedy)
+    return None
+
+
+def _chances_as_weights(columns: Columns, rows: Labelled) -> Concern | None:
+    weights = rows.collection.weights
+    if weights is None or not columns.weight or columns.sampling_chance or not names.may_be_chance(columns.weight):
+        return None
+    # Weights are often scaled to add up to 1.
+    if not weights.min() < weights.max() <= 1 or math.isclose(weights.sum(), 1, rel_tol=0.01):
+        return None
+    return doubt(
+        "weights",
+        f"The weights in {columns.weight!r} are all at most 1, like chances of being sampled. A weight is 1 divided by "
+        "that chance, so these would favour the wrong rows.",
+        Remedy("They are chances", {"sampling_chance": columns.weight, "weight": None}),
+    )
+
+
+def _judge_as_truth(columns: Columns) -> Concern | None:
+    role = next((role for role in _GRADES if getattr(columns, role)), "label")
+    grade = getattr(columns, role)
+    if not grade or columns.judge or not names.is_judge(grade):
+        return None
+    return doubt(
+        "judge",
+        f"{grade!r} is named like a judge's grade. Taken as the truth, it leaves out the errors that the judge missed. "
+        "True grades on a random few rows correct that.",
+        Remedy("Name them, and take this as the judge", {role: ..., "judge": grade}),
+    )

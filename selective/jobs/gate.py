@@ -1,0 +1,226 @@
+"""The one gate for new rows. Applying, checking and monitoring all pass them through it, with the same words."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from selective.core.applied import chance_of_at_most, confident_limit
+from selective.core.arrays import Ints
+from selective.core.concerns import ASSUMPTIONS, Concern, Question, settled_by
+from selective.core.conditions import column_and_operator, condition_key
+from selective.core.decisions import GroupThresholds, Zones
+from selective.core.guarantee import AnyCertificate
+from selective.core.triage.certificate import TriageCertificate
+from selective.inputs import names
+from selective.inputs.dataset import Dataset
+from selective.jobs.request import Request
+from selective.rules.applying import Decided, decide
+from selective.rules.binding import bind
+from selective.rules.rule import rule_of
+from selective.tables.headers import find_column
+from selective.tables.table import Table
+from selective.tables.where import rows_with
+from selective.wording import applied as wording
+from selective.wording import certificates
+
+_MOST_GROUPS_KEPT = 1000
+# Beyond this share, scores off the scale are no stray failures, and the others cannot be trusted either.
+_MOST_OFF_SCALE = 0.1
+_SLIVERS = 50
+_NEARLY_ALL = 0.98
+_IMPOSSIBLE = 1e-6
+_ALL_BUT_IMPOSSIBLE = 1e-4
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewRowsRequest(Request):
+    # The scores are on the certificate's scale, however they look.
+    any_scale: bool = False
+
+
+class Gate:
+    """Give it the file's first batches to find the `scope`, `admit` each batch, and then `close` it."""
+
+    def __init__(self, request: NewRowsRequest, certificate: AnyCertificate) -> None:
+        self.rule = rule_of(certificate)
+        self.warnings: list[Concern] = []
+        self.unseen: dict[str, None] = {}
+        self._request = request
+        self._certificate = certificate
+        provenance = certificate.provenance
+        self._range = provenance.score_range if provenance and not request.any_scale else None
+        self._cluster = provenance.columns.cluster if provenance and not provenance.columns.weight else None
+        self._notes: list[str] = []
+        self._refused: dict[str, None] = {}
+        self._cluster_sizes: Counter[str] = Counter()
+        self._slivers = np.zeros(_SLIVERS, dtype=np.int64)
+        self._tally: Counter[str] = Counter()
+        self._first_off_scale = ""
+
+    def scope(self, batches: Iterable[Table]) -> dict[str, str]:
+        """The certificate's conditions and model, in this file's names, where the file has their columns."""
+        provenance, given = self._certificate.provenance, self._request.reading.options.where
+        saved = provenance.options.where if provenance else {}
+        unmet = {}
+        for key, value in (saved | self.rule.scope).items():
+            if not (own := _on_the_same_column(key, given)):
+                unmet[key] = value
+            elif key in saved and (column_and_operator(key)[1], value) not in [
+                (column_and_operator(each)[1], given[each]) for each in own
+            ]:
+                # Another split was typed on purpose, and is the usual way to check.
+                self._settle([wording.overruled(key, value)] if names.is_model(column_and_operator(key)[0]) else [])
+                self._notes.append(wording.chosen_otherwise(key, value))
+        met: dict[str, str] = {}
+        present: dict[str, str] = {}
+        for batch in batches if unmet else ():
+            present = {key: found for key in unmet if (found := _in_its_names(key, batch))}
+            for key, found in present.items():
+                # The rule itself holds a model's name, and answers no other whether or not this one is here.
+                if key in self.rule.scope or rows_with(batch, {found: unmet[key]}).any():
+                    met[found] = unmet.pop(key)
+            if not unmet.keys() & present.keys():
+                break
+        self._settle(wording.other_rows_only(key, value) for key, value in unmet.items() if key in present)
+        self.warnings += [Concern(wording.none_here(key, value)) for key, value in unmet.items() if key not in present]
+        return met
+
+    def bind(self, table: Table) -> None:
+        self.rule = bind(self.rule, table, self._request.reading.columns)
+
+    def admit(self, table: Table, only: Mapping[str, str]) -> Decided:
+        """By the bound rule. A score far beyond the confident end is not answered."""
+        decided = decide(self.rule, table, only, self._scale())
+        counted, scores = decided.counted, decided.scores
+        self._tally.update(
+            {name: int(rows.sum()) for name, rows in counted.items()}, scored=int(np.isfinite(scores).sum())
+        )
+        self._tally["rounded"] += int(np.isin(scores, self._rounded_cuts()).sum())
+        if counted["off_scale"].any() and not self._first_off_scale:
+            column = self.rule.columns.score or self.rule.columns.per_class[0]
+            row = table.take(np.flatnonzero(counted["off_scale"])[:1])
+            self._first_off_scale = (
+                f"{table.unit} {row.lines[0]}, with {row.text(column)[0].as_py()[:40]!r} in {column!r}"
+            )
+        for kept, cause in ((self.unseen, "unseen_group"), (self._refused, "refused_group")):
+            if decided.groups and len(kept) < _MOST_GROUPS_KEPT:
+                codes = np.unique(decided.groups.codes[counted[cause]])[:_MOST_GROUPS_KEPT]
+                kept |= dict.fromkeys(decided.groups.names[code] for code in codes)
+        if self._cluster and (column := find_column(self._cluster, table.names) or ""):
+            sizes = pc.value_counts(table.text(column).filter(~counted["out_of_scope"]))
+            self._cluster_sizes.update(dict(zip(*(part.to_pylist() for part in sizes.flatten()), strict=True)))
+        if self._range and self._range[0] < self._range[1] and isinstance(self.rule.decision, Zones):
+            places = np.interp(scores[np.isfinite(scores)], self._range, (0, _SLIVERS - 1))
+            self._slivers += np.bincount(np.nan_to_num(places).astype(np.int64), minlength=_SLIVERS)
+        return decided
+
+    def close(self, may_abstain: bool) -> None:
+        """Raises any question about the rows as a whole. With `may_abstain`, a few off the scale are only a warning."""
+        if off_scale := self._tally["off_scale"]:
+            assert self._range is not None
+            concern = wording.off_scale(off_scale, self._first_off_scale, self._range, self._within_the_scale())
+            if not may_abstain or off_scale > _MOST_OFF_SCALE * (off_scale + self._tally["scored"]):
+                raise Question.of(concern)
+            self.warnings.append(concern)
+        if self._range and self._has_collapsed():
+            raise Question.of(wording.collapsed(self._range))
+        self._settle([self._larger_cluster()])
+        if self.unseen and isinstance(decision := self.rule.decision, GroupThresholds):
+            self.warnings.append(Concern(wording.unseen_warning(list(self.unseen), list(decision.thresholds))))
+        if self.is_rounded:
+            self.warnings.append(Concern(wording.other_precision(self._tally["rounded"])))
+
+    @property
+    def notes(self) -> list[str]:
+        refused = [wording.refused_note(list(self._refused))] if self._refused else []
+        return [*self._notes, *refused, *certificates.assumed(self._certificate)]
+
+    @property
+    def is_rounded(self) -> bool:
+        """Whether rows miss a threshold only because one file has single precision and the other has not."""
+        return self._tally["rounded"] > 0
+
+    def require_some_wrong(self, dataset: Dataset, decided: Decided, rows: Ints) -> None:
+        """Of labelled rows, which are at those places among the admitted ones."""
+        labelled = dataset.labelled
+        sizes = np.where(np.isnan(labelled.correct), 0, 1 if labelled.counts is None else labelled.counts)
+        counted = {name: each[rows] for name, each in decided.counted.items()}
+        parts = [int(sizes[counted["accepted"]].sum()), int(sizes[~counted["accepted"]].sum())]
+        wrong = dataset.sample.total_errors
+        if isinstance(self.rule.decision, Zones):
+            positives = labelled.correct
+            wrong = int(
+                (sizes - positives)[counted["called_positive"]].sum() + positives[counted["called_negative"]].sum()
+            )
+        rates = zip(parts, self._certificate.error_rates, strict=False)
+        if not wrong and math.prod(chance_of_at_most(0, size, *rate) for size, rate in rates) < _ALL_BUT_IMPOSSIBLE:
+            self._settle([wording.no_wrong_row(sum(parts), dataset.columns)])
+
+    def _settle(self, doubts: Iterable[Concern | None]) -> None:
+        needed = settled_by(self._request.reading.columns.assume, doubts)
+        self.warnings += [Concern(f"Assumed: {ASSUMPTIONS[kind]}") for kind in needed]
+
+    def _scale(self) -> tuple[float, float] | None:
+        if self._range is None:
+            return None
+        lowest, highest = self._range
+        floor, ceiling = -confident_limit(-highest, -lowest), confident_limit(lowest, highest)
+        if isinstance(self.rule.decision, Zones):
+            return floor, ceiling
+        return (-math.inf, ceiling) if self.rule.comparison == ">=" else (floor, math.inf)
+
+    def _within_the_scale(self) -> dict[str, str]:
+        score, ends = self.rule.columns.score, self._scale()
+        sides = zip((">=", "<="), ends, strict=True) if score and ends else ()
+        return {f"{score}{sign}": f"{end:.6g}" for sign, end in sides if math.isfinite(end)}
+
+    def _rounded_cuts(self) -> list[float]:
+        """Each threshold as the other precision writes it, where that falls short of it."""
+        decision = self.rule.decision
+        sides = (
+            [(decision.lower, -1), (decision.upper, 1)]
+            if isinstance(decision, Zones)
+            else [(cut, 1 if decision.comparison == ">=" else -1) for cut in decision.cuts]
+        )
+        found = []
+        for cut, side in sides:
+            if cut is not None and abs(cut) < 1e38:
+                twins = float(np.float32(cut)), float(str(np.float32(cut)))
+                found += [twin for twin in twins if cut in twins and side * twin < side * cut]
+        return found
+
+    def _has_collapsed(self) -> bool:
+        scored = self._tally["scored"]
+        if (
+            not isinstance(certificate := self._certificate, TriageCertificate)
+            or self._slivers.max() < _NEARLY_ALL * scored
+            or not scored
+        ):
+            return False
+        zones = {name: self._tally[f"called_{name}"] for name in ("negative", "positive")}
+        zone = max(zones, key=zones.__getitem__)
+        elsewhere = certificate.rows - getattr(certificate, f"called_{zone}")
+        return chance_of_at_most(scored - zones[zone], scored, elsewhere, certificate.rows) < _IMPOSSIBLE
+
+    def _larger_cluster(self) -> Concern | None:
+        evidence = getattr(self._certificate, "evidence", None)
+        self._cluster_sizes.pop("", None)
+        for name, size in self._cluster_sizes.most_common(1):
+            if evidence and size > evidence.max_cluster_size:
+                return wording.larger_cluster(self._cluster or "", name, size, evidence.max_cluster_size)
+        return None
+
+
+def _on_the_same_column(key: str, conditions: Mapping[str, str]) -> list[str]:
+    column = column_and_operator(key)[0]
+    return [other for other in conditions if find_column(column, [column_and_operator(other)[0]])]
+
+
+def _in_its_names(key: str, table: Table) -> str | None:
+    column, operator = column_and_operator(key)
+    found = find_column(column, table.names)
+    return found and condition_key(found, operator)

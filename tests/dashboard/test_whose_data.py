@@ -132,3 +132,9 @@ def test_groups_offers_neither_the_truth_nor_an_id():
     rows = {"id": range(3000), "label": np.resize(["a", "b"], 3000), "site": np.resize(["x", "y", "z"], 3000)}
     app = open_page("groups", upload=pd.DataFrame(rows | {"score": scores, "correct": correct}).to_csv(index=False))
     assert (labelled(app.selectbox, "Group by").options, app.error.len) == (["site"], 0)
+
+
+def test_labels_for_answered_rows_only_are_not_accused_of_choosing_the_threshold():
+    scores, correct = calibrated_rows(6000)
+    app = open_page("check", scores_csv(scores[scores >= 0.9], correct[scores >= 0.9]), threshold="0.9")
+    assert (app.success.len, app.warning.len) == (1, 0)

@@ -115,8 +115,8 @@ def test_an_epsilon_that_the_clusters_could_never_reach_is_refused():
         from_json(json.dumps(document | {"epsilon": 0.001, "bound": 0.001}))
 
 
-@pytest.mark.parametrize("path", sorted(SAVED.glob("v2_*.json")), ids=lambda path: path.stem)
-def test_version_2_opens_whole(path):
+@pytest.mark.parametrize("path", sorted(SAVED.glob("v[23]_*.json")), ids=lambda path: path.stem)
+def test_later_versions_open_whole(path):
     saved, reopened = json.loads(path.read_text()), json.loads(to_json(selective.load_certificate(path)))
     for rewritten in ("summary", "assumptions", "format_version"):
         del saved[rewritten]

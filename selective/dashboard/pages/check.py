@@ -73,7 +73,9 @@ def _fixed(workspace: Workspace, settings: Settings) -> None:
         return
     # Whichever pages were visited, each method's threshold is one that these rows choose.
     chosen = {each.accepted for each in workspace.by_each_method(settings)} | workspace.chosen_here
-    if check.accepted and check.accepted in chosen:
+    # Labels for answered rows only are all accepted by any threshold under their lowest score.
+    is_beyond_them = dataset.counts.flip(threshold) < dataset.counts.scores.values[0]
+    if check.accepted and check.accepted in chosen and not is_beyond_them:
         st.warning(wording.CHOSEN_HERE)
     reading_warnings(workspace.draft, dataset.concerns)
     _single(check, workspace)

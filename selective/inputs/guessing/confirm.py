@@ -135,7 +135,7 @@ def _mostly_wrong(tryout: Tryout) -> Concern | None:
     name, columns = tryout.outcome, tryout.columns
     grades = [grade_key(cell) for cell in tryout.labels.names]
     right = tryout.labels.where([bool(is_right(grade, name == columns.wrong, columns.grades)) for grade in grades])
-    if tryout.given.outcome or not YES_NO.keys() & set(grades) or right.mean() > 0.5 - 1 / len(right) ** 0.5:
+    if tryout.given.outcome or not set(grades) <= {*YES_NO, ""} or right.mean() > 0.5 - 1 / len(right) ** 0.5:
         return None
     if names.grade(name) == Hint.CERTAIN and rise(tryout.sureness, right).z > 2:
         return None

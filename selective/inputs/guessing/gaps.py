@@ -37,7 +37,7 @@ def with_gaps(preview: Preview, columns: Columns, prediction: str | None) -> Col
         said = _said(preview, prediction, value)
         if said.any():
             sign = _only_on_both_sides(labelled, said)
-        elif is_null(value) and len(labels.present()) > 2 and "classes" not in columns.assume:
+        elif is_null(value) and (prediction or len(labels.present()) > 2) and "classes" not in columns.assume:
             gaps.append(value)
             continue
         else:

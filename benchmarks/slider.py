@@ -1,4 +1,4 @@
-"""From releasing the ε slider to the redrawn chart, in Chromium: python -m benchmarks.slider"""
+"""From a move of the ε slider to the redrawn chart, in Chromium: python -m benchmarks.slider"""
 
 import tempfile
 from pathlib import Path
@@ -12,6 +12,7 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.browsing import LONG_WAIT_MS, Server, chromium, dashboard, go_to, serve, settle, upload
 from benchmarks.common import calibrated_rows, write_csv
+from selective.core.methods import METHODS
 
 MOVES = 21
 _BARE_APP = "import streamlit as st\nst.text(f\"value {st.slider('Target FDR', 0, 20, 10)}\")\n"
@@ -44,8 +45,9 @@ class Cost(NamedTuple):
         return f"{self.ms:.0f} ms (CPU: server {self.server_cpu_ms:.0f} ms, browser {self.browser_cpu_ms:.0f} ms)"
 
 
-def cost(page: Page, server: Server, chart: bool) -> Cost:
-    page.evaluate(_WATCH, chart)
+def cost(page: Page, server: Server) -> Cost:
+    """Of the bare app, from releasing its slider."""
+    page.evaluate(_WATCH, False)
     tools = page.context.new_cdp_session(page)
     tools.send("Performance.enable", {"timeDomain": "threadTicks"})
 
@@ -69,16 +71,43 @@ def cost(page: Page, server: Server, chart: bool) -> Cost:
     return Cost(*np.median(moves, axis=0))
 
 
+def while_dragging(page: Page, name: str, pause_ms: int) -> float:
+    """The median time from a pointer move to the frame after the chart's repaint, with the pointer held down."""
+    page.evaluate(_WATCH.replace("pointerup", "pointermove"), True)
+    track = page.get_by_role("slider", name=name).bounding_box()
+    assert track
+    height, times = track["y"] + track["height"] / 2, []
+    page.mouse.move(track["x"] + track["width"] / 2, height)
+    page.mouse.down()
+    page.wait_for_timeout(1000)
+    for move in range(MOVES):
+        page.mouse.move(track["x"] + track["width"] * (0.2 + 0.07 * (move * 3 % 11)), height)
+        page.wait_for_timeout(pause_ms)
+        times.append(page.evaluate("window.timing.end - window.timing.start"))
+    page.mouse.up()
+    settle(page)
+    return float(np.nanmedian(times))
+
+
+def report(page: Page, title: str, bare: Cost) -> None:
+    # The frames are asked for once the page is idle.
+    page.wait_for_timeout(1000)
+    settle(page)
+    epsilon = while_dragging(page, "Most wrong answers", 250)
+    delta = while_dragging(page, "Chance that the promise", 700)
+    print(f"{title}: ε {epsilon:.0f} ms = {epsilon / bare.ms:.2f} ×; δ {delta:.0f} ms = {delta / bare.ms:.2f} ×")
+
+
 def upload_weighted(page: Page, path: Path, rows: int) -> None:
     """With a different weight on every row, which is the costliest case."""
     scores, correct = calibrated_rows(rows)
     weights = np.random.default_rng(1).uniform(1, 5, rows)
-    pd.DataFrame({"score": scores, "correct": correct.astype(int), "weight": weights}).to_csv(path, index=False)
+    pd.DataFrame({"score": scores, "correct": correct.astype(int), "w": weights}).to_csv(path, index=False)
     upload(page, path)
     page.get_by_role("link", name="See rows or change columns").click()
     page.get_by_text("How the rows were collected and graded").click()
     page.get_by_role("combobox", name="Column with each row's weight").click()
-    page.get_by_role("option", name="weight", exact=True).click()
+    page.get_by_role("option", name="w", exact=True).click()
     page.get_by_role("button", name="Read the file").first.click()
     page.get_by_text("The only method").wait_for()
     go_to(page, "Choose", "Explore")
@@ -90,7 +119,7 @@ def visit(browser: Browser, address: str) -> Page:
     page = browser.new_page(viewport={"width": 1440, "height": 900})
     page.set_default_timeout(LONG_WAIT_MS)
     page.goto(address)
-    page.get_by_test_id("stSlider").first.wait_for()
+    page.get_by_role("slider").first.wait_for()
     settle(page)
     return page
 
@@ -101,21 +130,19 @@ def main() -> None:
         (folder / "bare.py").write_text(_BARE_APP)
         private = ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
         with serve(["streamlit", "run", "bare.py", *private, "--server.port"], folder) as server:
-            bare = cost(page := visit(browser, server.address), server, chart=False)
+            bare = cost(page := visit(browser, server.address), server)
             page.close()
         print(f"one slider and no chart: {bare}")
         with dashboard() as server:
             for rows in (10**4, 10**7):
                 page = visit(browser, server.address)
                 upload(page, write_csv(folder / f"{rows}.csv", rows))
-                for method in ("sgr", "uniform"):
-                    page.get_by_text(method, exact=True).click()
-                    settle(page)
-                    ours = cost(page, server, chart=True)
-                    print(f"Explore, {rows:,} rows, {method}: {ours} = {ours.ms / bare.ms:.2f} ×")
+                for method in METHODS:
+                    page.locator(".st-key-method label").filter(has_text=method).click()
+                    report(page, f"Explore, {rows:,} rows, {method}", bare)
                 page.close()
             upload_weighted(page := visit(browser, server.address), folder / "weighted.csv", 10**6)
-            print(f"Explore, 1,000,000 weighted rows, walk: {cost(page, server, chart=True)}")
+            report(page, "Explore, 1,000,000 weighted rows, walk", bare)
 
 
 if __name__ == "__main__":

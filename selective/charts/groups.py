@@ -1,5 +1,6 @@
 """Each group's FDR, bound and coverage, one row per group."""
 
+import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,21 +11,22 @@ from selective.charts import style
 from selective.charts.drawing import Drawing, named, percent_x, template, tooltips
 from selective.core.check import Check
 from selective.wording import checks as wording
-from selective.wording import numbers
+from selective.wording import evidence, numbers
 
 MOST_DRAWN = 25
+_LONGEST_LABEL = 30
 
 
 @template
-def _spec(rows: int) -> Any:
+def _spec(rows: int, title: str) -> Any:
     # Rows are keyed by position, since a user's name could be anything. The names are only labels.
-    y = alt.Y("row:O", title=None, axis=alt.Axis(labelExpr="group_names[datum.value]", labelLimit=180, ticks=False))
-    x = percent_x("fdr", "False discovery rate", None)
+    y = alt.Y("row:O", title=None, axis=alt.Axis(labelExpr="group_names[datum.value]", labelLimit=260, ticks=False))
+    x = percent_x("fdr", title, None)
     groups = named("groups").encode(y=y, tooltip=tooltips(name="Group", standing="Standing", counts="Counts"))
     exceeds = "datum.fdr > datum.epsilon"
     return (
         alt.layer(
-            style.legend({"FDR above ε ▲": style.FDR, "Up to the bound": style.UPPER, "Target ε": style.TARGET}),
+            style.legend({"Above ε ▲": style.FDR, "Up to the bound": style.UPPER, "Target ε": style.TARGET}),
             named("target").mark_rule(**style.TARGET.stroke).encode(x="epsilon:Q"),
             groups.mark_rule(**style.UPPER.stroke).encode(x=x, x2="upper:Q"),
             groups.mark_tick(color=style.BOUND, thickness=2, size=14, opacity=1).encode(x="upper:Q"),
@@ -53,6 +55,17 @@ def groups_chart(checks: Mapping[str, Check], epsilon: float) -> Drawing:
         }
         for row, (name, check) in enumerate(shown)
     ]
-    spec = _spec(len(rows))
-    spec["params"][0]["value"] = [name or "(blank)" for name, _ in shown]
+    spec = _spec(len(rows), evidence.axis_title(shown[0][1].evidence))
+    spec["params"][0]["value"] = _told_apart([name or "(blank)" for name, _ in shown])
     return Drawing(spec, {"groups": pa.Table.from_pylist(rows), "target": style.target(epsilon)})
+
+
+def _told_apart(names: list[str]) -> list[str]:
+    """A long name keeps its start, and the part in which it first differs from the name most like it."""
+    labels = []
+    for name in names:
+        shared = max((len(os.path.commonprefix([name, other])) for other in names if other != name), default=0)
+        if len(name) > _LONGEST_LABEL and shared > _LONGEST_LABEL - 6:
+            name = f"{name[:10]}…{name[min(shared - 4, len(name) - 18) :]}"
+        labels.append(name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…")
+    return labels

@@ -27,12 +27,17 @@ def _dots_spec() -> Any:
     )
     outcome = alt.Scale(domain=["right", "wrong"], range=[style.ANSWERED, style.WRONG])
     line = named("threshold").encode(x=x)
-    words = {"baseline": "top", "fontSize": 18, "fontWeight": "bold", "y": 4, "clip": True}
+    words: dict[str, Any] = {"baseline": "top", "fontSize": 18, "fontWeight": "bold", "y": 4, "clip": True}
     return alt.layer(
         line.mark_rect(color=style.BRACKET.colour).encode(x2=alt.datum(0.48)),
         line.mark_rule(color=style.CHOSEN, strokeWidth=3),
-        line.mark_text(text="I don't know", align="right", dx=-10, color=style.NEUTRAL, **words),  # type: ignore[arg-type]
-        line.mark_text(text="Answer", align="left", dx=10, color=style.CHOSEN, **words),  # type: ignore[arg-type]
+        # Each is left out where its side of the line has no room for it.
+        line.transform_filter("(datum.score - 0.48) / 0.54 * width > 125").mark_text(
+            text="I don't know", align="right", dx=-10, color=style.NEUTRAL, **words
+        ),
+        line.transform_filter("(1.02 - datum.score) / 0.54 * width > 80").mark_text(
+            text="Answer", align="left", dx=10, color=style.CHOSEN, **words
+        ),
         named("dots")
         .mark_point(filled=True, size=alt.ExprRef("clamp(pow(width / 60, 2), 30, 320)"))
         .encode(
@@ -171,7 +176,7 @@ def true_fdr_chart(tallies: Sequence[Trials], epsilon: float) -> Drawing:
 @template
 def _tally_spec() -> Any:
     tally = named("tally").encode(y=_lanes())
-    x = percent_x("rate", "Failures (95% interval)", None)
+    x = percent_x("rate", "Failures (square-root scale)", None)
     # A square-root scale keeps δ clear of zero beside a baseline that fails most of the time.
     x["scale"] = alt.Scale(type="sqrt", domain=[0, 1])
     x["axis"]["values"] = [0, 0.05, 0.25, 0.5, 1]

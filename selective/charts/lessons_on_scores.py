@@ -17,6 +17,7 @@ from selective.simulation.label_sets import SplitComparison
 from selective.wording.numbers import percent
 
 _LARGEST_SHOWN = 6
+_PROMISED = style.Pen("rgba(131,138,149,0.55)", width=12)
 
 
 @template
@@ -27,13 +28,12 @@ def _reliability_spec() -> Any:
     y = alt.Y("accuracy:Q", title="Share right", scale=scale, axis=axis)
     bins = named("bins").encode(x=x, y=y)
     return alt.layer(
-        style.legend({"Bins, with rows": style.COVERAGE, "Perfect calibration": style.TARGET}),
+        style.legend({"Score bins": style.COVERAGE, "Perfect calibration": style.TARGET}),
         named("diagonal").mark_line(**style.TARGET.stroke).encode(x=x, y=y),
         bins.mark_line(**style.COVERAGE.stroke, opacity=0.5),
         # Thin evidence looks faint.
-        bins.mark_circle(color=style.ANSWERED, size=170).encode(opacity=alt.Opacity("weight:Q", scale=None)),
-        bins.mark_text(align="right", dx=-8, dy=-12, fontSize=14, color=style.NEUTRAL).encode(
-            text=alt.Text("rows:Q", format=",")
+        bins.mark_circle(color=style.ANSWERED, size=170).encode(
+            opacity=alt.Opacity("weight:Q", scale=None), tooltip=alt.Tooltip("rows:Q", title="Rows", format=",")
         ),
     )
 
@@ -111,9 +111,9 @@ def set_sizes_chart(result: SplitComparison) -> Drawing:
 def _rates_spec() -> Any:
     axis = alt.Axis(labelAngle=0, labelExpr="split(datum.value, '|')", labelOverlap=False)
     bars = named("rates").encode(x=alt.X("output:N", title=None, sort=None, axis=axis), y=percent_y("rate", "Wrong"))
-    colour = alt.condition("datum.promised", alt.value(style.BRACKET.colour), alt.value(style.WRONG))
+    colour = alt.condition("datum.promised", alt.value(_PROMISED.colour), alt.value(style.WRONG))
     return alt.layer(
-        style.legend({"ε": style.TARGET, "Promised": style.BRACKET, "No promise": style.Pen(style.WRONG, width=12)}),
+        style.legend({"ε": style.TARGET, "Promised": _PROMISED, "No promise": style.Pen(style.WRONG, width=12)}),
         bars.mark_bar(width=alt.RelativeBandSize(0.45)).encode(color=colour),
         named("target").mark_point(opacity=0).encode(y="top:Q"),
         named("target").mark_rule(**style.TARGET.stroke).encode(y="epsilon:Q"),
@@ -135,7 +135,7 @@ def error_rates_chart(result: SplitComparison) -> Drawing:
         output=list(tallies),
         rate=rates,
         promised=[True, True, False],
-        label=[percent(wrong / total) if total else "none" for wrong, total in tallies.values()],
+        label=[percent(wrong / total) if total else "no answers" for wrong, total in tallies.values()],
         # Clear of the ε line.
         label_height=np.maximum(rates, epsilon),
     )

@@ -13,6 +13,8 @@ from selective.core.certificate import Certificate
 from selective.diagnostics.areas import Rates
 from selective.diagnostics.profile import Profile
 
+_FEW_ROWS = 20
+
 
 @template
 def _spec(judged: bool) -> Any:
@@ -42,7 +44,7 @@ def _spec(judged: bool) -> Any:
 def risk_coverage(profile: Profile, certificate: Certificate) -> Drawing:
     rates = Rates.along(profile.sample, profile.counts.curve_at(profile.outline))
     # The strictest point is carried flat to coverage 0, as it is in the areas.
-    points = {
+    points: dict[str, Any] = {
         "coverage": [*rates.coverage, 0],
         "fdr": [*rates.fdr, rates.fdr[-1]],
         "risk": [*rates.risk, 0],
@@ -50,6 +52,11 @@ def risk_coverage(profile: Profile, certificate: Certificate) -> Drawing:
     }
     if (judged := judge_fdr(profile, profile.outline[: len(rates.fdr)])) is not None:
         points["judge"] = [*judged, judged[-1]]
+    # The first few answers can be mostly wrong, which would squeeze the rest of the curve flat.
+    supported = rates.fdr[rates.coverage >= min(max(0.005, _FEW_ROWS / profile.counts.rows), rates.coverage[0])]
+    top = 1.3 * max(np.nanmax(supported), certificate.epsilon, *points.get("judge", [0])[: len(supported)])
+    for name in points.keys() & {"fdr", "judge"}:
+        points[name] = np.where(np.array(points[name]) > top, np.nan, points[name])
     chosen = np.array([certificate.coverage, certificate.fdr] if certificate.certified else []).reshape(-1, 2)
     return Drawing(
         _spec(judged is not None),

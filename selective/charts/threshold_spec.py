@@ -26,7 +26,7 @@ PENS = {
 }
 PICK = "pick"
 
-_LABEL_HEIGHT, _COVERAGE_HEIGHT = 16, 100
+_LABEL_HEIGHT, _COVERAGE_HEIGHT = 16, 80
 _TALLER_THAN_ANY_PANEL = 2000
 
 
@@ -40,6 +40,7 @@ class Layout(NamedTuple):
     few_scores: bool
     # Without a height there is no coverage panel, and the other takes the room that it is given.
     height: int | None
+    rate: str = "False discovery rate"
 
 
 def threshold_spec(layout: Layout, x_extent: list[float], rank_labels: list[str]) -> dict[str, Any]:
@@ -63,7 +64,7 @@ def threshold_spec(layout: Layout, x_extent: list[float], rank_labels: list[str]
 @template
 def _panels(layout: Layout) -> Any:
     x = x_encoding(layout.spacing, layout.lower_is_better, labelled=layout.height is None)
-    y = percent_y("fdr", "False discovery rate")
+    y = percent_y("fdr", layout.rate)
     curve = named("curve").encode(x=x)
     above = [
         # Only in a stack of panels does the legend make room for the labels by itself.

@@ -19,7 +19,7 @@ from selective.core.inspection import Bounds, tested_bounds
 from selective.core.methods import METHODS
 from selective.core.methods.passing import passing_ranges
 from selective.diagnostics.profile import Profile
-from selective.wording import numbers
+from selective.wording import evidence, numbers
 
 _FEW_ROWS = 20
 _MOST_RANGES, _CLICKABLE_RANGES = 400, 50
@@ -70,7 +70,7 @@ class ThresholdChart:
             content.levels = {"Upper bound": certificate.level}
         if METHODS[certificate.method].covers_all_passing:
             content.certified = _widest(passing_ranges(self.counts, certificate.epsilon, certificate.level))
-        return self._draw(content, height=245)
+        return self._draw(content, height=215)
 
     def overview(self, epsilon: float) -> Drawing:
         """The observed curves alone, for a result that has no single threshold."""
@@ -111,7 +111,7 @@ class ThresholdChart:
         if certificate.threshold is not None:
             return [Mark(certificate.threshold, f"τ = {self._short(certificate.threshold)}")]
         ended = [step.threshold for step in certificate.steps[-1:]]
-        return [Mark(each, f"τ̂ = {self._short(each)}: target not met", style.UNCERTIFIED) for each in ended]
+        return [Mark(each, f"τ = {self._short(each)}: target not met", style.UNCERTIFIED) for each in ended]
 
     def _tested_bounds(self, certificate: Certificate) -> Bounds:
         if self._tested[0] is not certificate:
@@ -140,6 +140,7 @@ class ThresholdChart:
             content.dots_name,
             self._points.dotted,
             height,
+            evidence.axis_title(self.profile.sample.evidence),
         )
         datasets = {
             "points": self._points.outline(content.levels),

@@ -8,7 +8,7 @@ import streamlit as st
 from selective.core.guarantee import AnyCertificate
 from selective.dashboard import url, widgets
 from selective.dashboard.drafts import Draft
-from selective.dashboard.session import Kept, visit
+from selective.dashboard.session import Kept, action, visit
 from selective.dashboard.workspace import Workspace
 from selective.inputs.dataset import Dataset
 from selective.jobs.certify import Certified
@@ -35,7 +35,7 @@ def use_button(certified: Certified[Any], draft: Draft, also: Callable[[], None]
             url.link("apply", "Apply it")
         else:
             about = "Save, Apply, Check and Monitor then work on it, whatever you change afterwards."
-            st.button("Use this certificate", on_click=keep, type="primary", help=about)
+            st.button("Use this certificate", on_click=action(keep), type="primary", help=about)
 
 
 def in_use(workspace: Workspace, settings: Settings) -> Kept | None:
@@ -60,7 +60,7 @@ def in_use(workspace: Workspace, settings: Settings) -> Kept | None:
     if error := visit().load_error:
         # A result from the certificate above would be taken for the new one's.
         widgets.problem("That certificate cannot be used.", error.text)
-        st.button("Go on without it", on_click=visit().keep, args=(visit().kept,))
+        st.button("Go on without it", on_click=action(visit().keep, visit().kept))
         return None
     return kept
 

@@ -8,7 +8,7 @@ from selective.core.concerns import Concern, Remedy
 from selective.core.reading import OPTIONS
 from selective.dashboard import session, url, widgets
 from selective.dashboard.drafts import Draft
-from selective.dashboard.session import visit
+from selective.dashboard.session import action, visit
 
 
 def question(draft: Draft, concern: Concern, title: str) -> None:
@@ -48,7 +48,7 @@ def remedy_buttons(draft: Draft, concern: Concern, key: str) -> None:
     for index, remedy in enumerate(complete):
         # A button's label is Markdown, so the title stands beside it.
         with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
-            st.button("Choose", key=f"{key}_{index}_{draft.token}", on_click=follow, args=(remedy,))
+            st.button("Choose", key=f"{key}_{index}_{draft.token}", on_click=action(follow, remedy))
             st.text(remedy.title)
 
 
@@ -72,7 +72,7 @@ def _grades_form(draft: Draft, grades: list[str], key: str) -> None:
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.text(f"{repr(grade[:60]) if grade else 'A blank'} means", width=220)
                 st.selectbox("It means", ["wrong", "correct"], None, key=box, label_visibility="collapsed", width=180)
-        st.form_submit_button("Use these meanings", on_click=define, type="primary")
+        st.form_submit_button("Use these meanings", on_click=action(define), type="primary")
 
 
 def open_topics(draft: Draft, concern: Concern) -> list[str]:

@@ -30,7 +30,7 @@ def first_visit(file: Path | None) -> Visit:
     contest = read_draft(example_draft(asked if asked in EXAMPLES else DEFAULT_EXAMPLE))
     assert isinstance(contest, Contest)
     contest.own.missing = url.read("data", str, "") == UPLOAD
-    new = Visit(contest, settings_from_url())
+    new = Visit(contest, settings_from_url(), link_differs=url.read("read", str, "") == "otherwise")
     if file and asked not in EXAMPLES and not contest.own.missing:
         try:
             new.submit(Draft("data", Source.load(file), CertifyRequest()))
@@ -40,7 +40,7 @@ def first_visit(file: Path | None) -> Visit:
 
 
 def data_panel(started_with_file: bool, notices: DeltaGenerator) -> None:
-    upload_box("Your labelled scores", "data")
+    upload_box("Your file: a score, and whether each answer was right", "data")
     if (draft := visit().waiting) and not visit().stopped:
         _read(draft, notices)
     own = visit().contest.own
@@ -57,11 +57,17 @@ def data_panel(started_with_file: bool, notices: DeltaGenerator) -> None:
     )
     url.write("example", example, None if started_with_file else DEFAULT_EXAMPLE)
     url.write("data", UPLOAD if own.missing or own.draft.uploaded else None)
+    url.write("read", "otherwise" if example and (_is_changed(own.draft) or visit().link_differs) else None)
 
 
-def reading_sentence(workspace: Workspace) -> None:
+def _is_changed(draft: Draft) -> bool:
+    return draft.compares or draft.reading != draft.inherited
+
+
+def reading_sentence(workspace: Workspace, described: bool) -> None:
     example = workspace.draft.example
-    st.text(f"{EXAMPLES[example].about if example else workspace.dataset.name}\n{describe(workspace.dataset)}")
+    name = EXAMPLES[example].about if example else workspace.dataset.name
+    st.text(f"{name}\n{describe(workspace.dataset)}" if described else name)
     url.link("data", "See rows or change columns")
 
 

@@ -9,8 +9,9 @@ from selective.dashboard.concerns import question
 from selective.dashboard.forms.reading import reading_form
 from selective.dashboard.lessons import abstain, bound, calibration, conformal, delta, search, shift
 from selective.dashboard.pages import apply, check, compare, data, explore, groups, monitor, plan, save, triage
-from selective.dashboard.session import visit
+from selective.dashboard.session import action, visit
 from selective.dashboard.settings import settings_panel
+from selective.dashboard.slider import mark_drawn
 from selective.dashboard.workspace import Contest, Stopped, Workspace
 from selective.inputs.examples import DEFAULT_EXAMPLE, EXAMPLES
 from selective.wording.numbers import plural
@@ -44,7 +45,12 @@ MENU = {"Choose": CHOOSE, "Use": USE, "Learn": LESSONS}
 
 
 def main(file: Path | None = None) -> None:
-    st.set_page_config(page_title="Selective", page_icon=Path(__file__).with_name("icon.svg"), layout="wide")
+    st.set_page_config(
+        page_title="Selective",
+        page_icon=Path(__file__).with_name("icon.svg"),
+        layout="wide",
+        initial_sidebar_state="auto",
+    )
     st.html(_STYLE)
     entries = CHOOSE | USE | LESSONS
     # The menu only says which page is wanted. It is drawn below, once the sidebar has said with what.
@@ -57,6 +63,8 @@ def main(file: Path | None = None) -> None:
     if not session.has_begun():
         session.begin(data_panel.first_visit(file))
     visit().pages = pages
+    visit().page = path
+    earlier_actions = len(visit().actions)
     # Always present, so that the page below keeps its place and its chart is not rebuilt.
     notices = st.container()
     with st.sidebar:
@@ -68,22 +76,31 @@ def main(file: Path | None = None) -> None:
     workspace = contest.own if path == "data" else contest.shown(settings)
     if not workspace.missing:
         with sentence:
-            data_panel.reading_sentence(workspace)
+            # Triage reads the rows in its own way, and says how.
+            data_panel.reading_sentence(workspace, described=path != "triage")
+    if visit().link_differs:
+        notices.warning(
+            "This link was made with other columns or candidates, which a link cannot carry. It shows the example as "
+            "it comes, so the picture may differ from the sender's."
+        )
     if stopped := visit().stopped:
         with notices:
             _question(stopped)
     if path in CHOOSE and workspace.missing:
         _ask_for_missing_file()
-        return
-    if path in CHOOSE:
-        _heading(workspace, contest)
-    entries[path][1](workspace, settings)
+    else:
+        if path in CHOOSE:
+            _heading(workspace, contest)
+        entries[path][1](workspace, settings)
+    del visit().actions[:earlier_actions]
+    mark_drawn()
 
 
 def _question(stopped: Stopped) -> None:
     draft, concern = stopped
     with st.container(border=True, key="question"):
-        question(draft, concern, "**This file needs your help.** The results below are those from before it.")
+        earlier = "" if visit().contest.own.missing else " The results below are those from before it."
+        question(draft, concern, f"**This file needs your help.**{earlier}")
         with st.expander("Say how to read it", expanded=concern.kind != "bad rows"):
             if draft.table is not None:
                 widgets.table_rows(draft.table.slice(0, 3))
@@ -103,7 +120,7 @@ def _heading(workspace: Workspace, contest: Contest) -> None:
         st.text(name, width="content")
         if contest.candidates:
             st.button(
-                ":primary[Stop comparing]", on_click=lambda: visit().submit(contest.draft.alone()), type="tertiary"
+                ":primary[Stop comparing]", on_click=action(visit().submit, contest.draft.alone()), type="tertiary"
             )
 
 

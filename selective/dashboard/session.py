@@ -1,8 +1,11 @@
 """All that the dashboard remembers of a visitor. Only a deliberate act changes a `Visit`; drawing a page does not."""
 
 import gc
+import weakref
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -10,7 +13,6 @@ import streamlit as st
 from selective.core.concerns import Concern, concern_of
 from selective.core.errors import InputError
 from selective.core.guarantee import AnyCertificate, require_rule
-from selective.core.triage.counts import ClaimName
 from selective.dashboard.drafts import Draft, Slot
 from selective.dashboard.workspace import Contest, Memo, Stopped, read_draft
 from selective.export.certificate_json import MOST_BYTES, from_json
@@ -36,14 +38,22 @@ class Visit:
     # What should take the place of the sidebar's rows, and the question that holds it up.
     waiting: Draft | None = None
     stopped: Stopped | None = None
+    # The link was made with the example read in another way, which a link does not carry.
+    link_differs: bool = False
     kept: Kept | None = None
     load_error: Concern | None = None
     # The files that the Use pages were given, and each page's answers with the subject that they were given for.
     uploads: dict[Slot, Draft] = field(default_factory=dict)
     answers: dict[Slot, Draft] = field(default_factory=dict)
-    triage_targets: dict[ClaimName, float] = field(default_factory=dict)
+    # Each page's own URL parameters, which Streamlit drops on leaving it.
+    page: str = ""
+    page_values: dict[tuple[str, str], Any] = field(default_factory=dict)
+    last_message: str = ""
+    typing_error: tuple[str, str] | None = None
     results: Memo = field(default_factory=Memo)
     pages: dict[str, Any] = field(default_factory=dict)
+    # What the controls on screen do.
+    actions: list[Callable[[], object]] = field(default_factory=list)
     _generations: Counter[str] = field(default_factory=Counter)
 
     def submit(self, draft: Draft) -> None:
@@ -69,6 +79,7 @@ class Visit:
             return
         self.contest = found
         self.waiting = None
+        self.link_differs = False
         self.answers.pop("triage", None)
         # Streamlit's collection after each rerun is off, and a file is too large to wait for the next one.
         gc.collect()
@@ -114,6 +125,18 @@ def has_begun() -> bool:
 
 def begin(new: Visit) -> None:
     st.session_state[_VISIT] = new
+
+
+def action(act: Callable[..., object], *arguments: object) -> Callable[[], None]:
+    """For a callback that holds rows. Streamlit keeps every callback until the visit ends, so it gets a weak one."""
+    visit().actions.append(partial(act, *arguments))
+    kept = weakref.ref(visit().actions[-1])
+
+    def call() -> None:
+        if (on_screen := kept()) is not None:
+            on_screen()
+
+    return call
 
 
 def widget(key: str, default: Any = None) -> Any:

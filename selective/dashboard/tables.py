@@ -9,12 +9,12 @@ import streamlit as st
 
 from selective.core.certificate import Certificate
 from selective.core.check import Check
-from selective.wording import checks, numbers, refusals
+from selective.wording import checks, evidence, numbers, refusals
 
 _PERCENT = st.column_config.NumberColumn(format="%.2f%%")
 _COUNT = st.column_config.NumberColumn(format="localized")
 _FORMATS = {
-    **dict.fromkeys(("FDR", "Upper bound", "Coverage"), _PERCENT),
+    **dict.fromkeys(("FDR", "mean loss", "Upper bound", "Coverage"), _PERCENT),
     **dict.fromkeys(("Rows", "Answered", "Wrong"), _COUNT),
     **dict.fromkeys(("AURC", "AUGRC"), st.column_config.NumberColumn(format="%.4f", help="Lower is better.")),
     # Every digit, since a rounded threshold accepts other rows.
@@ -35,7 +35,7 @@ def check_rows(groups: Mapping[str, Check]) -> list[dict[str, Any]]:
         {
             "Group": name or "(blank)",
             "Standing": checks.standing(check),
-            "FDR": _percent(check.fdr),
+            evidence.rate_name(check.evidence): _percent(check.fdr),
             "Upper bound": None if check.upper is None else math.ceil(round(check.upper * 10_000, 8)) / 100,
             "Coverage": _percent(check.coverage),
             "Answered": check.accepted,
@@ -54,7 +54,7 @@ def part_rows(parts: Mapping[str, Certificate], heading: str) -> list[dict[str, 
             **({"Answer when": f"score {numbers.sign(part.comparison)} τ"} if any_lower else {}),
             "Threshold τ": part.threshold,
             "Rows": part.rows,
-            "FDR": _percent(part.fdr),
+            evidence.rate_name(part.evidence): _percent(part.fdr),
             "Result": refusals.with_next_step(part) if part.reason else "certified",
         }
         for name, part in parts.items()

@@ -40,3 +40,15 @@ def write(name: str, value: object, default: object = None) -> None:
         st.query_params.pop(name, None)
     elif st.query_params.get(name) != str(value):
         st.query_params[name] = str(value)
+
+
+def remembered(name: str, parse: Callable[[str], T], default: T) -> T:
+    """A page's own value: the link's, or else what it was when the visitor left the page."""
+    value = read(name, parse, visit().page_values.get((visit().page, name), default))
+    remember(name, value, default)
+    return value
+
+
+def remember(name: str, value: object, default: object) -> None:
+    visit().page_values[visit().page, name] = value
+    write(name, value, default)

@@ -96,7 +96,7 @@ def uploader(label: str, name: str, receive: Callable[[Source], object], about: 
             visit().renew(f"{name}_upload")
             _forget(file.file_id)
 
-    st.file_uploader(label, key=key, help=about, on_change=hand_over)
+    st.file_uploader(label, key=key, help=about, on_change=session.action(hand_over))
 
 
 def _forget(upload: str) -> None:

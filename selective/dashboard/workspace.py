@@ -23,7 +23,7 @@ from selective.tables.source import Progress
 from selective.tables.table import unique_names
 
 T = TypeVar("T")
-_RESULTS_KEPT = 64
+_RESULTS_KEPT = 128
 
 
 def attempt(job: Callable[[], T]) -> T | Concern:
@@ -89,14 +89,14 @@ class Workspace(Memo):
 
     def certified(self, settings: Settings) -> Certified[Certificate]:
         """What Explore shows."""
-        certified = self._best(settings) if self._best else self._alone(settings)
+        certified = self._best(settings) if self._best else self.alone(settings)
         self.chosen_here.add(certified.certificate.accepted)
         return certified
 
     def by_each_method(self, settings: Settings) -> list[Certificate]:
         """For these rows alone, at their share of δ, since another method may have another winner."""
         methods = methods_for(self.dataset.sample)
-        found = [self._alone(settings._replace(method=method.name)).certificate for method in methods]
+        found = [self.alone(settings._replace(method=method.name)).certificate for method in methods]
         self.chosen_here.update(each.accepted for each in found)
         return found
 
@@ -110,7 +110,8 @@ class Workspace(Memo):
 
         return self.remember_latest("groups", column, lambda: attempt(split))
 
-    def _alone(self, settings: Settings) -> Certified[Certificate]:
+    def alone(self, settings: Settings) -> Certified[Certificate]:
+        """Of these rows, whether or not they would win."""
         return self.remember(settings, lambda: certify_overall(self.dataset, settings))
 
 

@@ -1,4 +1,4 @@
-"""Explore's non-monotone regions, and the wrong answers above one of them or above a clicked τ."""
+"""Explore's rises, and the wrong answers above one of them or above a clicked τ."""
 
 from typing import Any
 
@@ -26,13 +26,18 @@ def rises(workspace: Workspace, picked: float | None) -> None:
     evidence = dataset.sample.evidence
     cautions = [wording.RISE, *([wording.untested(evidence)] if evidence else []), wording.RELABELLING]
     about = " ".join(cautions) if regions else wording.NO_RISE
-    st.markdown(f"#### Non-monotone regions\n:small[{about} Click a τ in the chart to list its wrong answers.]")
+    st.markdown(f"#### Rises\n:small[{about} Click a τ in the chart to list its wrong answers.]")
     if regions:
         tested = workspace.profile.rises_tested
         widgets.rows_table(workspace.remember("regions", lambda: region_rows(regions, dataset.counts, tested)))
     if (threshold := _chosen(workspace, picked)) is not None:
-        _in_common(workspace, threshold, asked=True)
-        _listed(workspace, threshold)
+        with st.container(key="wrong_rows"):
+            _in_common(workspace, threshold, asked=True)
+            _listed(workspace, threshold)
+        if picked is not None and any(
+            min(each.start, each.end) <= picked <= max(each.start, each.end) for each in regions
+        ):
+            widgets.scroll_to("wrong_rows", repr(picked))
     elif (region := job.main_region(regions)) and len(dataset.table) <= _ROWS_SEARCHED_UNASKED:
         _in_common(workspace, region.start, asked=False)
 
@@ -47,14 +52,14 @@ def _chosen(workspace: Workspace, picked: float | None) -> float | None:
 
     choices = workspace.remember("region choices", region_choices)
     if picked is not None:
-        choices = {f"The τ you clicked, {numbers.short_threshold(picked, counts)}": picked, **choices}
+        choices = {f"The τ you picked, {numbers.short_threshold(picked, counts)}": picked, **choices}
     if not regions:
         return picked
     choice = st.selectbox(
         "List the wrong answers from",
         list(choices),
         index=None if picked is None else 0,
-        placeholder="Choose a region",
+        placeholder="Choose a rise",
         # A new click starts a new choice.
         key=f"wrong_rows_{workspace.draft.token}_{picked}",
         width=400,

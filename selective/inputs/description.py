@@ -23,7 +23,7 @@ def describe(dataset: Dataset) -> str:
 
 def _size(dataset: Dataset) -> str:
     columns, evidence = dataset.columns, dataset.sample.evidence
-    if dataset.for_triage:
+    if columns.positive_only:
         return f", {dataset.counts.rows - dataset.counts.total_errors:,} positive"
     clusters = f" in {plural(evidence.clusters, 'cluster')}" if evidence and evidence.clusters else ""
     wrong = f"{dataset.counts.total_errors:,} {'short of full credit' if columns.partial_credit else 'wrong'}"

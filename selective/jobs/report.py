@@ -84,7 +84,7 @@ def _candidates(certificate: Certificate, datasets: Mapping[str, Dataset]) -> Se
 def _rises(dataset: Dataset, profile: Profile) -> list[Section]:
     rows = certificates.region_rows(profile.regions, dataset.counts, profile.rises_tested)
     untested = [patterns.untested(dataset.sample.evidence)] if rows and dataset.sample.evidence else []
-    sections = [Section("Non-monotone regions", [patterns.RISE if rows else patterns.NO_RISE, *untested], rows)]
+    sections = [Section("Rises", [patterns.RISE if rows else patterns.NO_RISE, *untested], rows)]
     if common := report_lines(dataset, profile.regions):
         sections.append(Section("What the wrong answers have in common", [*common, patterns.RELABELLING]))
     return sections

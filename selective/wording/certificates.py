@@ -38,7 +38,7 @@ def assumptions(certificate: Any) -> Sequence[str]:
 def assumptions_in_brief(certificate: FdrCertificate) -> str:
     known = certificate.evidence or evidence.PLAIN
     units = f"{evidence.cluster_noun(certificate.provenance)}s" if known.clustered else "rows"
-    drawn = f"independent, rightly weighted {units}" if known.weighted else f"i.i.d. {units}"
+    drawn = f"independent, rightly weighted {units}" if known.weighted else f"independent, typical {units}"
     labels = "right labels on a random share" if known.judged else "right labels"
     return f"Assumes {drawn} that the model never saw, {labels}, and ε, δ and the method chosen before looking."
 
@@ -87,7 +87,7 @@ def summary(
     """`switch` says how to mend a reversed score in the caller's front end."""
     notes = refusals.refusal(certificate, switch, counts) if certificate.reason else []
     shared = shared_by(certificate, len(certificate.candidates))
-    settings = f"{_settings(certificate)}{shared}, level α = {numbers.level(certificate.level)}"
+    settings = f"{_settings(certificate)}{shared}, each test at a level of {numbers.level(certificate.level)}"
     figures = [*_row_figures(certificate), *_threshold_figures(certificate), ("Method", settings)]
     table = part_rows(certificate.candidates, "Candidate")
     return Summary(verdict(certificate, counts), figures, table, [*notes, *cautions(certificate)])

@@ -91,7 +91,23 @@ def standing(check: Check) -> str:
 
 
 def worst_first(checks: Mapping[str, Check]) -> dict[str, Check]:
-    return dict(sorted(checks.items(), key=lambda item: 1 if item[1].fdr is None else -item[1].fdr))
+    """Those that are clearly above ε come first, so that one wrong answer of two cannot crowd them out."""
+
+    def badness(name: str) -> tuple[float, float]:
+        check = checks[name]
+        return (check.lower or 0) if check.verdict == "violated" else 0, -1 if check.fdr is None else check.fdr
+
+    return {name: checks[name] for name in sorted(checks, key=badness, reverse=True)}
+
+
+def clearly_above(checks: Mapping[str, Check]) -> list[str]:
+    """A line that names them, if there are any."""
+    found = [name for name, check in worst_first(checks).items() if check.verdict == "violated"]
+    return [f"Clearly above ε: {listed_groups(found)}."] if found else []
+
+
+def rate_of(checks: Mapping[str, Check]) -> str:
+    return evidence.rate_name(next((check.evidence for check in checks.values()), None))
 
 
 def group_rows(checks: Mapping[str, Check]) -> list[dict[str, str]]:
@@ -99,7 +115,7 @@ def group_rows(checks: Mapping[str, Check]) -> list[dict[str, str]]:
         {
             "Group": name or "(blank)",
             "Standing": standing(check),
-            "FDR": numbers.percent(check.fdr),
+            evidence.rate_name(check.evidence): numbers.percent(check.fdr),
             "Upper bound": numbers.percent_up(check.upper),
             "Coverage": numbers.percent(check.coverage),
             "Counts": evidence.answered(check.evidence, check.errors, check.accepted),
@@ -112,4 +128,7 @@ def groups_above(checks: Mapping[str, Check]) -> str:
     above = [check for check in checks.values() if check.fdr is not None and check.fdr > check.epsilon]
     clearly = sum(check.verdict == "violated" for check in above)
     beyond_chance = f", {f'{clearly:,}' if clearly else 'none'} of them clearly" if above else ""
-    return f"the observed FDR is above ε in {len(above):,} of {numbers.plural(len(checks), 'group')}{beyond_chance}."
+    return (
+        f"the observed {rate_of(checks)} is above ε in {len(above):,} of "
+        f"{numbers.plural(len(checks), 'group')}{beyond_chance}."
+    )

@@ -85,7 +85,7 @@ def rows_held(evidence: Evidence | None, rows: int, errors: int, noun: str) -> s
 
 def sampling_assumptions(evidence: Evidence | None, noun: str) -> list[str]:
     evidence = evidence or PLAIN
-    source = "the same distribution as the data the model will meet (i.i.d.)"
+    source = "the same distribution as the data the model will meet"
     if evidence.weighted:
         source = "the data the model will meet, and each row's weight is 1 / its chance of being sampled"
     found = [f"The {noun + 's' if evidence.clustered else 'rows'} are independent draws from {source}."]
@@ -100,3 +100,7 @@ def about_judge(evidence: Evidence | None) -> list[str]:
     agreement = f"The judge agrees with {numbers.percent(evidence.agreement)} of the {evidence.labelled:,} true labels."
     poor = " It is too poor to help: the claim holds, but the true labels alone would likely certify more."
     return [agreement + poor if evidence.judge_helps is False else agreement]
+
+
+def axis_title(evidence: Evidence | None) -> str:
+    return "Mean loss" if evidence and evidence.partial_credit else "False discovery rate"

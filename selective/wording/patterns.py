@@ -8,7 +8,7 @@ from selective.wording import numbers
 LONGEST_VALUE = 60
 NO_RISE = "None of note: apart from small wobbles, a stricter threshold never gives a higher FDR here."
 RISE = (
-    "In a non-monotone region a stricter threshold gives a higher FDR. "
+    "In a rise, a stricter threshold gives a higher FDR. "
     "The model may be confidently wrong there, or the labels may be."
 )
 RELABELLING = (

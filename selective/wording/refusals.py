@@ -40,7 +40,7 @@ def refusal(certificate: Certificate, switch: str | None, counts: Counts | None 
     if certificate.steps:
         last = certificate.steps[-1]
         lines.append(
-            f"The search ended on τ̂ = {numbers.threshold_text(last.threshold, counts)} with Û = "
+            f"The search ended at τ = {numbers.threshold_text(last.threshold, counts)}, with a bound of "
             f"{numbers.percent_up(last.bound)}: target not met, so this is not a certificate."
         )
     return lines

@@ -12,12 +12,12 @@ from selective.wording import numbers
 from selective.wording.certificates import assumed, assumptions, shared_by
 
 _ASSUMPTIONS = (
-    "The rows are independent draws from the same distribution as the data the model will meet (i.i.d.).",
+    "The rows are independent draws from the same distribution as the data the model will meet.",
     "The model saw none of the rows in training or tuning.",
     "The targets and δ were chosen before looking at the result.",
 )
 ASSUMPTIONS_IN_BRIEF = (
-    "Assumes i.i.d. rows that the model never saw in training, and targets and δ chosen before looking."
+    "Assumes independent, typical rows that the model never saw in training, and targets and δ chosen before looking."
 )
 PROMISE = "Every pair of thresholds that passes meets its targets, all at once. δ is split among the claims."
 CLAIMS: dict[ClaimName, str] = {

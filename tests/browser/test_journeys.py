@@ -26,12 +26,12 @@ def test_upload_and_slide(page, write):
     scores, correct = calibrated_rows(4000)
     example = picture(page)
     upload(page, write(scores_csv(scores, correct)))
-    expect(page.get_by_text(f"wrong of {selective.certify(scores, correct).accepted:,} answered")).to_be_visible()
+    expect(page.get_by_text(f"wrong of {selective.certify(scores, correct).accepted:,} answered").last).to_be_visible()
     settle(page)
     uploaded = picture(page)
-    page.get_by_role("slider", name="Target FDR").press("ArrowRight")
+    page.get_by_role("slider", name="Most wrong").press("ArrowRight")
     looser = selective.certify(scores, correct, epsilon=0.06)
-    expect(page.get_by_text(f"{looser.errors} wrong of {looser.accepted:,} answered")).to_be_visible()
+    expect(page.get_by_text(f"{looser.errors} wrong of {looser.accepted:,} answered").last).to_be_visible()
     settle(page)
     assert len({example, uploaded, picture(page)}) == 3
     box = page.locator("canvas.marks").bounding_box()
@@ -60,8 +60,8 @@ def test_each_certificate_of_a_file_has_its_own_name(page, tmp_path):
     go_to(page, "Use", "Save")
     per_group = download(page, "Certificate (JSON)", tmp_path)
     assert (overall.name, per_group.name) == (
-        "confident_errors-certificate.json",
-        "confident_errors-by-source-certificate.json",
+        "confident_errors-eps0.05-delta0.05-certificate.json",
+        "confident_errors-by-source-eps0.05-delta0.05-certificate.json",
     )
     assert [json.loads(path.read_text())["kind"] for path in (overall, per_group)] == ["threshold", "groups"]
 
@@ -70,12 +70,12 @@ def test_hover_and_click_the_chart(page):
     page.set_viewport_size({"width": 1280, "height": 800})
     settle(page)
     box = page.locator("canvas.marks").bounding_box()
-    place = box["x"] + 0.65 * box["width"], box["y"] + 150
+    place = box["x"] + 0.6 * box["width"], box["y"] + 150
     page.mouse.move(*place, steps=3)
     expect(page.locator("#vg-tooltip-element")).to_contain_text(re.compile(r"\d+ wrong of [\d,]+ answered"))
     page.mouse.click(*place)
     expect(page.get_by_text("sgr covers only the τ that its search returns")).to_be_in_viewport(ratio=1)
-    page.get_by_text("uniform", exact=True).click()
+    page.locator(".st-key-method label").filter(has_text="uniform").click()
     expect(page.get_by_text("even one picked after looking")).to_be_visible()
 
 
@@ -96,7 +96,7 @@ def test_from_upload_to_certificate_report_check_and_answers(page, tmp_path, cli
     settle(page)
     page.get_by_test_id("stMain").locator("input[type=file]").first.set_input_files(certificate)
     check = cli("check", second, "--certificate", certificate, "--json").json()
-    expect(page.get_by_text(f"{check['errors']} wrong of {check['accepted']:,} answered")).to_be_visible()
+    expect(page.get_by_text(f"{check['errors']} wrong of {check['accepted']:,} answered").last).to_be_visible()
 
     go_to(page, "Use", "Apply")
     expect(page.get_by_text("From first.csv")).to_be_visible()
@@ -104,3 +104,10 @@ def test_from_upload_to_certificate_report_check_and_answers(page, tmp_path, cli
     answered = pd.read_csv(download(page, "Answered file", tmp_path))
     assert (len(answered), (answered.answer != "IDK").sum()) == (5000, check["accepted"])
     assert json.loads(certificate.read_text())["input"]["name"] == "first.csv"
+
+
+def test_a_threshold_can_be_typed_and_one_in_a_rise_brings_its_rows_into_view(page):
+    page.get_by_role("textbox", name="Inspect a τ").fill("0,9")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("At τ = 0.9:")).to_be_attached()
+    expect(page.locator(".st-key-wrong_rows")).to_be_in_viewport()

@@ -1,33 +1,156 @@
+"""The live sliders, in a real browser."""
+
+import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
+import selective
 from benchmarks.browsing import go_to, settle
+from tests.support import ROOT
 
 expect.set_options(timeout=30_000)
+EXAMPLE = ROOT / "data" / "confident_errors.csv"
+
+
+def slider(page, name="Most wrong"):
+    return page.get_by_role("slider", name=name)
+
+
+def box(page, name="Most wrong"):
+    return page.get_by_role("textbox", name=name)
+
+
+def picture(page):
+    return page.locator("canvas.marks").first.evaluate("canvas => canvas.toDataURL()")
+
+
+def sentence(page):
+    return page.get_by_test_id("stMain").locator("h3").locator("visible=true").first
+
+
+def drag(page, control, places):
+    """Yields at each place, with the pointer still down."""
+    track = control.bounding_box()
+    page.mouse.move(track["x"] + track["width"] / 2, height := track["y"] + track["height"] / 2)
+    page.mouse.down()
+    for place in places:
+        page.mouse.move(track["x"] + place * track["width"], height)
+        yield
+    page.mouse.up()
+
+
+def test_a_frame_needs_no_server_and_is_the_librarys_own_result(page):
+    page.wait_for_function("window.selectiveFrames?.(0)")
+    settle(page)
+    page.context.set_offline(True)
+    pictures = set()
+    for _ in drag(page, slider(page), [0.4, 0.6, 0.8]):
+        page.wait_for_timeout(100)
+        shown = page.locator(".previewing .frame").inner_text()
+        expected = selective.certify_file(EXAMPLE, epsilon=float(box(page).input_value().strip("%")) / 100)
+        assert f"{expected.errors} wrong of {expected.accepted:,} answered" in shown
+        pictures.add(picture(page))
+    assert len(pictures) == 3
+
+
+@pytest.mark.parametrize(
+    ("path", "name"),
+    [("", "Chance that"), ("learn-abstain", "Lowest score"), ("triage?example=fraud", "Positives missed")],
+)
+def test_any_other_slider_redraws_while_it_is_held(page, address, path, name):
+    page.goto(f"{address}/{path}")
+    page.locator("canvas.marks").first.wait_for()
+    settle(page)
+    pictures = set()
+    for _ in drag(page, slider(page, name), [0.3, 0.7]):
+        settle(page)
+        pictures.add(picture(page))
+    assert len(pictures) == 2
+
+
+def test_after_a_burst_of_keys_everything_agrees_and_focus_stays(page):
+    for key in ["ArrowRight"] * 7 + ["ArrowLeft"] * 2:
+        slider(page).press(key)
+    expect(page).to_have_url(re.compile("epsilon=0.1$"))
+    settle(page)
+    expect(sentence(page)).to_contain_text("at most 10%")
+    expect(slider(page)).to_be_focused()
+    assert (box(page).input_value(), slider(page).get_attribute("aria-valuetext")) == ("10%", "10%")
+
+
+def test_a_download_straight_after_typing_has_the_typed_value(page):
+    go_to(page, "Use", "Save")
+    for text, epsilon in (("0,07", 0.07), ("12.5%", 0.125)):
+        box(page).fill(text)
+        with page.expect_download() as started:
+            page.get_by_role("button", name="Certificate (JSON)").click()
+        assert json.loads(started.value.path().read_text())["epsilon"] == epsilon
+        assert f"eps{epsilon}-delta0.05" in started.value.suggested_filename
 
 
 def test_settings_outlast_links_and_back_and_leave_no_history(page):
-    box, entries = page.get_by_role("spinbutton", name="Exact ε"), page.evaluate("history.length")
-    box.fill("0.123456")
+    entries = page.evaluate("history.length")
+    box(page).fill("0.123456")
     go_to(page, "Choose", "Compare")
     expect(page).to_have_url(re.compile(r"compare\?epsilon=0.123456"))
-    settle(page)
-    expect(box).to_have_value("0.123456")
-    assert box.evaluate("box => box.scrollWidth <= box.clientWidth")
+    expect(box(page)).to_have_value("12.3456%")
+    assert box(page).evaluate("box => box.scrollWidth <= box.clientWidth")
 
-    page.get_by_test_id("stSidebar").get_by_text("uniform", exact=True).click()
-    page.get_by_role("slider", name="Target FDR").press("ArrowRight")
-    expect(box).to_have_value("0.15")
-    box.fill("")
-    box.press("Enter")
-    expect(box).to_have_value("0.15")
+    page.locator(".st-key-method label").filter(has_text="uniform").click()
+    slider(page).press("ArrowRight")
+    for text in ("", "seven"):
+        box(page).fill(text)
+        box(page).press("Enter")
+        expect(box(page)).to_have_value("15%")
+    expect(page.get_by_text("such as 0.05 or 5%")).to_be_visible()
     settle(page)
     assert page.evaluate("history.length") == entries + 1
 
     page.go_back()
-    expect(page.get_by_text("uniform, level α")).to_be_visible()
+    expect(page.get_by_text("by uniform, with").first).to_be_visible()
     expect(page).to_have_url(re.compile(r"\d/\?(?=.*epsilon=0.15)(?=.*method=uniform)"))
+
+
+def test_a_students_link_gives_the_teachers_picture_or_says_that_it_cannot(page, browser):
+    def student_sees():
+        with browser.new_context(viewport=page.viewport_size) as context:
+            student = context.new_page()
+            student.goto(page.url)
+            student.locator("canvas.marks").first.wait_for()
+            settle(student)
+            return student.locator(".st-key-takeaway").inner_text(), student.get_by_text("may differ").count()
+
+    go_to(page, "Learn", "7. When the data shifts")
+    page.get_by_role("button", name="Draw again").click()
+    slider(page, "Inputs replaced").press("ArrowRight")
+    settle(page)
+    taught = page.locator(".st-key-takeaway").inner_text()
+    go_to(page, "Choose", "Data")
+    go_to(page, "Learn", "7. When the data shifts")
+    assert "seed=1" in page.url and student_sees() == (taught, 0)
+
+    go_to(page, "Choose", "Data")
+    page.get_by_text("Nested values, and which rows").click()
+    page.get_by_role("textbox", name="Keep only the rows").fill("source = web")
+    page.get_by_role("button", name="Read the file").click()
+    settle(page)
+    go_to(page, "Learn", "5. Calibration and monotonicity")
+    assert student_sees()[1] == 1
+
+
+def test_on_a_phone_the_result_shows_first_and_a_slider_takes_a_tap(browser, address):
+    with browser.new_context(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True) as context:
+        page = context.new_page()
+        page.goto(address)
+        page.locator("canvas.marks").wait_for()
+        settle(page)
+        expect(page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
+        expect(sentence(page)).to_be_in_viewport(ratio=1)
+        page.goto(f"{address}/learn-abstain")
+        slider(page, "Lowest score").tap(position={"x": 3, "y": 15})
+        expect(page).to_have_url(re.compile("tau=50"))
 
 
 def test_the_menu_of_a_narrow_window_can_be_clicked(page):

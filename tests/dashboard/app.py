@@ -9,7 +9,9 @@ from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
+from selective.dashboard.slider import typed_number
 from selective.export.certificate_json import from_json
+from selective.jobs.request import Settings
 from tests.support import ROOT
 
 # Each launch would spend a second searching the installed packages for components, and the app has none.
@@ -93,8 +95,17 @@ def show(app, view):
     return run(next(each for each in app.main.button_group if each.label == "Show").set_value(view))
 
 
+def slide(app, name, text):
+    """As if typed in a slider's box. AppTest cannot reach a component, so the browser tests do the rest."""
+    if name in Settings._fields:
+        visit_of(app).settings = visit_of(app).settings._replace(**{name: typed_number(str(text))})
+    else:
+        app.query_params[name] = str(text)
+    return run(app)
+
+
 def set_epsilon(app, value):
-    return run(labelled(app.number_input, "Exact ε").set_value(value))
+    return slide(app, "epsilon", value)
 
 
 def keep(app):

@@ -4,7 +4,19 @@ import weakref
 import pytest
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 
-from tests.dashboard.app import choose, click, go, labelled, metrics, open_page, run, send, texts, workspace_of
+from tests.dashboard.app import (
+    choose,
+    click,
+    go,
+    labelled,
+    metrics,
+    open_page,
+    run,
+    send,
+    set_epsilon,
+    texts,
+    workspace_of,
+)
 from tests.inputs.test_formats import ROWS, workbook
 from tests.support import CASES, calibrated_rows, scores_csv
 
@@ -21,16 +33,12 @@ def test_settings_come_from_the_url_and_go_back_to_it():
     app = open_page(epsilon="0.123", delta="0.001", method="scan", example="calibrated")
     assert "with 99.9% confidence, at most 12.3%" in app.main.subheader[0].value
     assert "5,000 rows" in texts(app)
-    run(labelled(app.select_slider, "Target FDR").set_value(0.001))
-    assert (labelled(app.number_input, "Exact ε").value, app.query_params["epsilon"]) in [
-        (0.001, "0.001"),
-        (0.001, ["0.001"]),
-    ]
+    assert "".join(set_epsilon(app, "0,1%").query_params["epsilon"]) == "0.001"
 
 
 def test_data_and_settings_survive_a_change_of_page():
     app = open_page(upload=scores_csv(*calibrated_rows(900)))
-    run(labelled(app.number_input, "Exact ε").set_value(0.11))
+    set_epsilon(app, 0.11)
     before = metrics(run(app.radio("method").set_value("uniform")))
     assert metrics(go(go(app, "learn-abstain"), "explore")) == before
     assert before["Bound on the true FDR"] == "11%"
@@ -103,6 +111,14 @@ def test_a_replaced_file_is_released_and_visitors_share_nothing():
     finally:
         gc.enable()
     assert old() is None
+
+
+def test_a_file_that_raised_a_question_is_released_once_discarded():
+    app = open_page(upload="a,b,correct\n0.1,0.2,1\n0.3,0.5,0\n")
+    asked = weakref.ref(app.session_state["visit"].stopped.draft.source)
+    run(labelled(app.button, "Discard this file").click())
+    gc.collect()
+    assert asked() is None
 
 
 def test_streamlit_lets_go_of_an_upload(monkeypatch):

@@ -26,6 +26,9 @@ EXTREMES = [Settings(1e-12, 1e-12, "uniform"), Settings(0.999, 0.5, "walk")]
 
 def drawn(scene, name, picture=0):
     assert not re.search(r"\b1 (\w+ )?(repeats|failures|sets|answers|points)|the 0 |nan|e\+", scene.takeaway)
+    assert len(scene.exercises) == 2 and not re.search(
+        r"\bnan\b|e\+", " ".join(answer for _, answer in scene.exercises)
+    )
     return scene.pictures[picture].datasets[name].to_pandas()
 
 
@@ -114,7 +117,7 @@ def test_calibration(counts, seed, rises):
         before, after = drawn(scene, "before", 1).fdr, drawn(scene, "after", 1)
         assert f"**{np.average(abs(bins.score - bins.accuracy), weights=bins.rows):.3f}**" in text
         climb, left = before - before.cummin(), (after.fdr - after.fdr.cummin()).max()
-        assert ("never rises" not in text) == (climb.max() >= 0.0005) == rises
+        assert ("never rises" not in text) == (climb.max() >= 0.005 * before.max() > 0) == rises
         if rises:
             assert shares(text)[:2] == shown([before.cummin()[climb.idxmax()], before[climb.idxmax()]])
             assert left == pytest.approx(0 if "is gone" in text else climb.max(), abs=1e-9)
@@ -133,7 +136,7 @@ def test_conformal_sets(model):
             assert sizes.rows.get("1", 0) == 0
             continue
         assert shares(scene.takeaway)[0] == shown(single) == 1 - sizes.covered["1"] / sizes.rows["1"]
-        assert ("above ε" in scene.takeaway) == (single > epsilon)
+        assert ("above ε =" in scene.takeaway) == (single > epsilon)
         if model == "look-alikes" and 0.02 <= epsilon <= 0.2:
             assert answers <= epsilon < single
 
@@ -177,7 +180,9 @@ def test_my_data_is_in_the_link_is_named_and_goes_off_when_it_cannot_be_used(few
     send(app, f"label,p_{odd},p_b\n" + f"{odd},0.9,0.1\n" * 300 + "b,0.4,0.6\nb,0.6,0.4\n", name="x.png.csv")
     assert "x.png" not in markdown(run(go(app, "learn-conformal").toggle[0].set_value(True)))
     assert odd in app.dataframe[0].value.to_csv()
-    assert "Drawn from: x.png.csv" in texts(run(go(app, "learn-delta").radio("population").set_value("your data")))
+    assert "Your file: x.png.csv. The score is the largest" in texts(
+        run(go(app, "learn-delta").radio("population").set_value("your data"))
+    )
     assert app.get("vega_lite_chart")
 
 
@@ -187,3 +192,20 @@ def test_other_evidence_or_a_lost_file_is_never_replaced_in_silence(query, reaso
     assert (reason in texts(app.main), len(app.get("vega_lite_chart"))) == (True, 0)
     app.query_params["own_data"] = "true"
     assert (reason in texts(go(app, "learn-calibration").main), app.toggle[0].value) == (True, False)
+
+
+def test_lesson_5_sees_a_tiny_fdr_triple_and_blames_no_old_tie_on_recalibration():
+    counts = count_rows([0.9, 0.99, 1], [10**6, 10**6 - 100, 10**6 - 360], counts=[10**6] * 3)
+    assert "rises from 0.0153% to 0.036%" in calibration.scene(counts, "none", None).takeaway
+    tied = count_rows([0.5, 0.6, 0.7, 1], [10, 99, 10, 900], counts=[100, 100, 100, 1000])
+    assert "as they did before" in calibration.scene(tied, "isotonic", None).takeaway
+
+
+def test_lesson_6_keeps_a_files_own_predictions_out_and_explains_its_bars():
+    rows = "label,prediction,p_a,p_b\n" + "a,a,0.9,0.1\nb,b,0.6,0.4\nb,b,0.2,0.8\na,b,0.3,0.7\n" * 9
+    assert "scored or graded otherwise" in texts(open_page("learn-conformal", upload=rows))
+    probabilities, labels, _ = conformal.built_in("look-alikes")
+    result = compare_on_split(probabilities, np.where(np.arange(10_000) % 5, labels, -1), **USUAL._asdict(), seed=0)
+    scene = conformal.scene(result)
+    assert "certified nothing" in scene.takeaway and "labels have no column" in scene.takeaway
+    assert drawn(scene, "rates", 1).label[0] == "no answers"

@@ -2,7 +2,20 @@ import pytest
 
 import selective
 from selective.dashboard.frame import CHOOSE, USE
-from tests.dashboard.app import card, choose, go, keep, labelled, markdown, metrics, open_page, run, send, show, texts
+from tests.dashboard.app import (
+    card,
+    choose,
+    go,
+    keep,
+    markdown,
+    metrics,
+    open_page,
+    run,
+    send,
+    show,
+    texts,
+    visit_of,
+)
 from tests.support import ROOT
 
 pytestmark = pytest.mark.slow
@@ -70,7 +83,7 @@ def test_nonsense_in_the_url_is_ignored():
         ("explore", "check", "plan", "compare", "groups"), ["nan", "-1e999", "<b>9" * 9] * 2, strict=False
     ):
         app = open_page(path, **dict.fromkeys(names, nonsense))
-        assert (labelled(app.number_input, "Exact ε").value, app.radio("method").value) == (0.05, "sgr")
+        assert visit_of(app).settings == (0.05, 0.05, "sgr")
         assert "A pocket of mistakes" in texts(app)
 
 

@@ -11,6 +11,7 @@ from tests.dashboard.app import (
     open_page,
     run,
     saved,
+    slide,
     texts,
     visit_of,
 )
@@ -40,14 +41,13 @@ def test_other_data_gets_no_result_and_one_click_opens_the_example():
 
 def test_targets_come_from_the_url_return_to_it_and_outlast_other_pages():
     app = open_page("triage", example="fraud", epsilon_positive="off", epsilon_negative="0.0123", delta="0.1")
-    run(labelled(app.select_slider, "Positives missed").set_value(0.3))
+    slide(app, "max_missed", "30%")
     go(go(app, "save"), "triage")
     found = current(app)
     assert (found.epsilon_positive, found.epsilon_negative, found.max_missed) == (None, 0.0123, 0.3)
     link = {name: str(np.ravel(value)[0]) for name, value in app.query_params.items()}
     assert link.items() >= {"epsilon_positive": "off", "epsilon_negative": "0.0123", "max_missed": "0.3"}.items()
-    for slider in app.main.select_slider:
-        slider.set_value(1.0)
+    app.query_params.update(epsilon_negative="off", max_missed="off")
     assert run(app).main.subheader[0].value == "Set at least one target."
     assert saved(app) == found
 

@@ -138,3 +138,17 @@ def test_labels_for_answered_rows_only_are_not_accused_of_choosing_the_threshold
     scores, correct = calibrated_rows(6000)
     app = open_page("check", scores_csv(scores[scores >= 0.9], correct[scores >= 0.9]), threshold="0.9")
     assert (app.success.len, app.warning.len) == (1, 0)
+
+
+def test_groups_names_a_large_bad_group_ahead_of_many_tiny_ones():
+    rows = [f"0.8,{index % 2},tiny {index // 2}" for index in range(80)]
+    rows += [f"0.9,{int(index >= 259)},big" for index in range(2159)]
+    app = open_page("groups", upload="\n".join(["score,correct,site", *rows]), threshold="0,5")
+    assert app.dataframe[0].value.Group[0] == "big" and "Clearly above ε: 'big'." in texts(app)
+    assert app.main.subheader[0].value.startswith("At τ = 0.5,")
+
+
+def test_groups_speaks_of_a_mean_loss_with_partial_credit():
+    rows = pd.read_csv(ROOT / "data" / "partial_credit.csv").assign(site=lambda rows: rows.index % 2)
+    app = go(fill_in(open_page("data", upload=rows.to_csv(index=False)), Column_with_grades="credit"), "groups")
+    assert "mean loss" in app.dataframe[0].value and "FDR" not in app.main.header[0].value + app.main.subheader[0].value

@@ -2,7 +2,7 @@ import pandas as pd
 
 from selective.inputs.examples import FOLDER
 from selective.jobs import explain as job
-from tests.dashboard.app import labelled, markdown, open_page, run, texts, workspace_of
+from tests.dashboard.app import labelled, markdown, open_page, run, set_epsilon, texts, workspace_of
 
 EXAMPLE = pd.read_csv(FOLDER / "confident_errors.csv")
 ODD = "[x](http://example.invalid) $a$"
@@ -21,7 +21,7 @@ def test_a_region_lists_its_errors_once_however_the_sliders_move(monkeypatch):
     run(labelled(app.selectbox, "List the wrong answers").select_index(0))
     for name in ("in_common", "wrong_rows"):
         monkeypatch.delattr(job, name)
-    run(labelled(app.select_slider, "Target FDR").set_value(0.1))
+    set_epsilon(app, 0.1)
     start = workspace_of(app).profile.regions[0].start
     wrong = EXAMPLE[(EXAMPLE.score >= start) & (EXAMPLE.correct == 0)].sort_values(
         "score", ascending=False, kind="stable"

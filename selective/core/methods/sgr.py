@@ -54,7 +54,7 @@ def _climb(rows: int) -> Ints:
 
 class Sgr(Method):
     name = "sgr"
-    promise = "The true FDR at the one threshold it returns is at most its bound Û. No other threshold is covered."
+    promise = "The true FDR at the one threshold it returns is at most its bound. No other threshold is covered."
     covers_all_passing = False
     alternative = UNIFORM
 

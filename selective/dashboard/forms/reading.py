@@ -13,7 +13,7 @@ from selective.dashboard.concerns import open_topics
 from selective.dashboard.drafts import Draft
 from selective.dashboard.forms.columns import as_shown, column_choices, displaced, settled
 from selective.dashboard.forms.parts import AUTOMATIC, TypedPairs, choice, pairs, section
-from selective.dashboard.session import visit
+from selective.dashboard.session import action, visit
 from selective.dashboard.workspace import attempt
 from selective.tables.delimited import SEPARATORS
 from selective.tables.reading import sheets
@@ -37,7 +37,7 @@ def reading_form(
         with st.container(horizontal=True):
             submitted = st.form_submit_button("Read the file this way", type="primary")
             if draft.afresh().token != draft.token:
-                st.form_submit_button("Forget my choices", on_click=visit().submit, args=(draft.afresh(),))
+                st.form_submit_button("Forget my choices", on_click=action(visit().submit, draft.afresh()))
     if not submitted:
         return
     try:

@@ -1,10 +1,11 @@
 """Lesson 1: answer or abstain."""
 
-import streamlit as st
+from fractions import Fraction
 
 from selective.charts.lessons_on_chance import dots_chart
 from selective.core.samples.counts import Counts, count_rows
 from selective.dashboard.lessons import parts
+from selective.dashboard.slider import linked_slider, stepped
 from selective.dashboard.workspace import Workspace
 from selective.jobs.request import Settings
 from selective.simulation.samples import countable_dots
@@ -14,17 +15,18 @@ from selective.wording.numbers import percent
 def show(workspace: Workspace, settings: Settings) -> None:
     parts.opening(
         "What do we gain by saying “I don't know”?",
-        "Each mark is one prediction. The model answers only when its score is at least τ. "
+        "Each mark is one simulated prediction. The model answers only when its score is at least τ. "
         "**Can you find a step where raising τ raises the FDR?**",
     )
     with parts.controls():
-        threshold = st.slider("Threshold τ", 50, 100, 70, format="%d%%", key="tau", bind="query-params") / 100
+        threshold = linked_slider("tau", "Lowest score to answer (τ)", stepped(range(50, 101), "%"), 70) / 100
         seed = parts.draw_again()
     shown, fractions = scene(threshold, seed)
     parts.pictures(shown)
     parts.formulas(*fractions, key="fractions")
     parts.takeaway(shown)
     parts.formulas(r"R(\tau) = P(\hat y \text{ is wrong} \mid s \ge \tau)")
+    parts.exercises(shown)
     parts.next_lesson("learn-bound")
 
 
@@ -37,7 +39,28 @@ def scene(threshold: float, seed: int) -> tuple[parts.Scene, list[str]]:
         _fraction("Precision", "right", "answered", accepted - errors, accepted),
         _fraction("Coverage", "answered", "all", accepted, counts.rows),
     ]
-    return parts.Scene([dots_chart(scores, correct, threshold)], _takeaway(counts, threshold)), fractions
+    return parts.Scene(
+        [dots_chart(scores, correct, threshold)], _takeaway(counts, threshold), _exercises(counts)
+    ), fractions
+
+
+def _exercises(counts: Counts) -> list[tuple[str, str]]:
+    taus = [tau for tau in range(50, 101) if counts.at(tau / 100)[1]]
+    rates = {tau: Fraction(*counts.at(tau / 100)) for tau in taus}
+    rising = [f"{tau}%" for tau in taus[1:] if rates[tau] > rates[tau - 1]]
+    best = min(taus, key=rates.__getitem__)
+    errors, accepted = counts.at(best / 100)
+    return [
+        (
+            "Find every step at which the FDR rises.",
+            f"On reaching {', '.join(rising)}." if rising else "This draw has none.",
+        ),
+        (
+            "Which τ has the lowest FDR, and what does it cost?",
+            f"τ = {best}%, with {errors} wrong of {accepted}. It gives up {counts.rows - accepted} of {counts.rows} "
+            "predictions.",
+        ),
+    ]
 
 
 def _fraction(name: str, top: str, bottom: str, part: int, whole: int) -> str:

@@ -22,7 +22,7 @@ from selective.wording.numbers import confidence, percent, plural, setting
 _MOST_ROWS, _MOST_CELLS = 50_000, 10_000_000
 
 
-MODELS = {"look-alikes": "Look-alike animals (simulated)", "fashion": "Fashion-MNIST"}
+MODELS = {"look-alikes": "Look-alike animals (simulated)", "fashion": "Fashion-MNIST (example)"}
 
 
 class ClassMatrix(NamedTuple):
@@ -40,12 +40,8 @@ def show(workspace: Workspace, settings: Settings) -> None:
     )
     dataset = workspace.dataset
     with parts.controls():
-        own = parts.own_data(
-            workspace, None if has_class_matrix(dataset) else "It needs labels and class probabilities."
-        )
-        model = st.radio(
-            "Model", MODELS, 0, MODELS.__getitem__, "model", horizontal=True, disabled=own, bind="query-params"
-        )
+        own = parts.own_data(workspace, _unsuitable(dataset))
+        model = parts.choice("model", "Model", list(MODELS), format_func=MODELS.__getitem__, disabled=own)
         seed = parts.draw_again()
     data = workspace.remember_latest("class matrix", None, lambda: class_matrix(dataset)) if own else built_in(model)
     result = compare_on_split(data.probabilities, data.labels, **settings._asdict(), seed=seed)
@@ -58,6 +54,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
     )
     parts.table(_contrast(result, settings))
     widgets.rows_table(_example_rows(result, data.names))
+    parts.exercises(shown)
     parts.next_lesson("learn-shift")
 
 
@@ -78,8 +75,43 @@ def scene(result: SplitComparison) -> parts.Scene:
     return parts.Scene(
         [set_sizes_chart(result), error_rates_chart(result)],
         f"{finding} Conformal prediction promises ε only over all its sets, so a one-class set is never a certified "
-        "answer. Selective prediction promises it for the answers themselves.",
+        f"answer. {_about_the_promises(result)}",
+        _exercises(result),
     )
+
+
+def _about_the_promises(result: SplitComparison) -> str:
+    epsilon = result.certificate.epsilon
+    wrong, answered = result.answers
+    text = (
+        "Selective prediction promises it for the answers themselves."
+        if result.certificate.certified
+        else "Selective prediction certified nothing here, and gives no answer."
+    )
+    if (result.labels < 0).mean() > epsilon:
+        return (
+            f"{text} The sets miss more than ε because {percent((result.labels < 0).mean())} of the labels have no "
+            "column."
+        )
+    if result.missed.mean() > epsilon or wrong > epsilon * answered:
+        return f"{text} A promised bar is above ε by the chance of this split."
+    return text
+
+
+def _exercises(result: SplitComparison) -> list[tuple[str, str]]:
+    single = result.set_sizes == 1
+    return [
+        (
+            "How many rows would need a person, if only one-class sets were used unseen?",
+            f"{int((~single).sum()):,} of {len(single):,}. Selective prediction sends "
+            f"{int((~result.answered).sum()):,}.",
+        ),
+        (
+            "How often does a set of two or more classes miss the true one?",
+            f"{int(result.missed[result.set_sizes > 1].sum()):,} of {int((result.set_sizes > 1).sum()):,} do. What "
+            "they leave of ε goes to the smaller sets.",
+        ),
+    ]
 
 
 def _example_rows(result: SplitComparison, names: list[str]) -> list[dict[str, str]]:
@@ -107,7 +139,7 @@ def _contrast(result: SplitComparison, settings: Settings) -> list[dict[str, str
         fdr, coverage = percent(result.answers.errors / answered), percent(result.answered.mean())
         observed = f"{fdr} of answers wrong; {coverage} of rows answered"
     rows = [
-        ("Assumes", "i.i.d. rows", "Exchangeable rows, a weaker assumption"),
+        ("Assumes", "Independent rows from one distribution", "Exchangeable rows, a weaker assumption"),
         (
             "Promises",
             f"At most {target} of answers are wrong, with {confidence(settings.delta)} confidence",
@@ -123,10 +155,13 @@ def _contrast(result: SplitComparison, settings: Settings) -> list[dict[str, str
     return [{" ": f"**{name}**", "Selective": ours, "Conformal": theirs} for name, ours, theirs in rows]
 
 
-def has_class_matrix(dataset: Dataset) -> bool:
+def _unsuitable(dataset: Dataset) -> str | None:
     columns = dataset.columns
-    plain = dataset.sample.evidence is None
-    return bool(columns.per_class and columns.label and not columns.count and plain and dataset.counts.rows > 1)
+    if not (columns.per_class and columns.label and not columns.count and dataset.counts.rows > 1):
+        return "It needs labels and class probabilities."
+    if columns.prediction or columns.score or columns.positive_only or not columns.compares_labels:
+        return "It answers with the likeliest class, and your rows are scored or graded otherwise."
+    return None
 
 
 def class_matrix(dataset: Dataset) -> ClassMatrix:

@@ -32,11 +32,11 @@ def show(workspace: Workspace, settings: Settings) -> None:
         f"Do that {REPEATS} times. A failure is a chosen τ whose true FDR is above ε.",
     )
     with parts.controls():
-        name = st.radio("Population", [*POPULATIONS, _OWN], key="population", horizontal=True, bind="query-params")
+        name = parts.choice("population", "Population (simulated, or the sidebar's rows)", [*POPULATIONS, _OWN])
         seed = parts.draw_again()
     if name == _OWN:
         reason = parts.obstacle(workspace)
-        st.container(key="own_data_name").text(reason or f"Drawn from: {parts.data_name(workspace)}")
+        st.container(key="own_data_name").text(reason or f"Drawn from this. {parts.data_name(workspace)}")
         if reason:
             return
     with st.spinner("Repeating the calibration…"):
@@ -48,10 +48,11 @@ def show(workspace: Workspace, settings: Settings) -> None:
     shown = scene(results, epsilon, delta)
     parts.pictures(shown)
     parts.takeaway(shown)
-    parts.formulas(r"P\big(\text{a } \hat\tau \text{ is certified and } R(\hat\tau) > \varepsilon\big) \le \delta")
+    parts.formulas(r"P\big(\text{a } \tau \text{ is certified and } R(\tau) > \varepsilon\big) \le \delta")
     parts.table([_row(trials) for trials in results])
     above = plural(results[0].above_own_bound or 0, "repeat")
-    st.caption(f"The baselines carry no guarantee. In {above}, the true FDR was above the bound Û that sgr ended on.")
+    st.caption(f"The baselines carry no guarantee. In {above}, the true FDR was above the bound that sgr ended on.")
+    parts.exercises(shown)
     parts.next_lesson("learn-calibration")
 
 
@@ -75,7 +76,29 @@ def scene(results: Sequence[Trials], epsilon: float, delta: float) -> parts.Scen
         f"δ = {setting(delta)} allows {allowed} in {repeats}, give or take chance. "
         f"The methods with a guarantee had at most **{ours}**; the two baselines without one had at most "
         f"**{theirs}**. Refusing is not failing.",
+        _exercises(results),
     )
+
+
+def _exercises(results: Sequence[Trials]) -> list[tuple[str, str]]:
+    worst = max(results, key=lambda trials: trials.failures)
+    safe = [trials for trials in results if trials.procedure in METHODS]
+    best = max(safe, key=lambda trials: trials.true_coverage.sum())
+    coverage = percent(best.true_coverage.sum() / best.repeats)
+    return [
+        (
+            "Which procedure fails most often?",
+            f"{worst.procedure}, in {worst.failures} of {worst.repeats}."
+            if worst.failures
+            else "None failed here. Try the flat population.",
+        ),
+        (
+            "Of those with a guarantee, which answers most?",
+            f"{best.procedure}, with a mean coverage of {coverage}."
+            if best.true_coverage.sum()
+            else "None: they all refused every time.",
+        ),
+    ]
 
 
 def _row(trials: Trials) -> dict[str, str]:

@@ -1,13 +1,15 @@
 """What every lesson is made of."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from selective.charts.drawing import Drawing
-from selective.dashboard import url, widgets
+from selective.dashboard import session, url, widgets
 from selective.dashboard.workspace import Workspace
 from selective.inputs.examples import EXAMPLES
+from selective.wording.certificates import score_in_words
 from selective.wording.numbers import percent, setting
 
 _LARGEST_SEED = 10**9
@@ -20,6 +22,8 @@ class Scene(NamedTuple):
 
     pictures: list[Drawing]
     takeaway: str
+    # Things to try, each with its answer for these pictures.
+    exercises: Sequence[tuple[str, str]] = ()
 
 
 def opening(question: str, introduction: str) -> None:
@@ -34,16 +38,17 @@ def controls() -> st.delta_generator.DeltaGenerator:
 
 def draw_again(disabled: bool = False) -> int:
     """The seed. It lives in the URL, so a link shows the same draw."""
-    seed = url.read("seed", int, 0) % _LARGEST_SEED
+    seed = url.remembered("seed", int, 0) % _LARGEST_SEED
     if st.button("Draw again", icon=":material/casino:", disabled=disabled):
         seed += 1
-    url.write("seed", seed, 0)
+    url.remember("seed", seed, 0)
     return seed
 
 
 def data_name(workspace: Workspace) -> str:
     example = workspace.draft.example
-    return f"Example: {EXAMPLES[example].title}" if example else workspace.dataset.name
+    name = f"Example: {EXAMPLES[example].title}" if example else f"Your file: {workspace.dataset.name}"
+    return f"{name}. The score is {score_in_words(workspace.dataset.columns)}."
 
 
 def obstacle(workspace: Workspace) -> str | None:
@@ -63,7 +68,7 @@ def own_data(workspace: Workspace, unsuitable: str | None) -> bool:
             wanted = st.toggle("Use my data", key="no_own_data", disabled=True)
         else:
             wanted = st.toggle("Use my data", key="own_data", bind="query-params")
-        st.text(reason or data_name(workspace))
+        st.text(reason or (data_name(workspace) if wanted else "Off: the lesson's own data."))
     return wanted
 
 
@@ -95,6 +100,30 @@ def formulas(*formulas: str, key: str = "formulas") -> None:
 
 def table(rows: list[dict[str, str]]) -> None:
     st.table(rows, border="horizontal")
+
+
+def exercises(scene: Scene) -> None:
+    st.markdown("#### Try this")
+    for number, (task, answer) in enumerate(scene.exercises, 1):
+        st.markdown(f"**{number}.** {task}")
+        st.expander(f"Answer {number}").markdown(answer)
+
+
+def choice(name: str, label: str, options: Sequence[str], **more: Any) -> str:
+    """Radio buttons whose value is in the URL as `name`."""
+    asked = url.remembered(name, str, options[0])
+    value = asked if asked in options else options[0]
+    url.remember(name, value, options[0])
+    session.set_widget(name, value)
+    st.radio(
+        label,
+        options,
+        key=name,
+        horizontal=True,
+        on_change=lambda: url.remember(name, session.widget(name), options[0]),
+        **more,
+    )
+    return value
 
 
 def next_lesson(path: str) -> None:

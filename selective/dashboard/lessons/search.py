@@ -3,6 +3,7 @@
 import streamlit as st
 
 from selective.charts.thresholds import ThresholdChart
+from selective.core.bounds import upper_bound
 from selective.core.certificate import Certificate
 from selective.core.certifying import certify_sample
 from selective.core.inspection import missed_coverage
@@ -10,6 +11,7 @@ from selective.core.methods.base import Step
 from selective.core.methods.sgr import step_count
 from selective.core.samples.counts import Counts
 from selective.dashboard.lessons import parts
+from selective.dashboard.slider import linked_slider, stepped
 from selective.dashboard.workspace import Workspace
 from selective.diagnostics.profile import profile_sample
 from selective.jobs.request import Settings
@@ -21,12 +23,13 @@ def show(workspace: Workspace, settings: Settings) -> None:
     steps = step_count(SEARCH_ROWS)
     parts.opening(
         "How does the binary search find τ?",
-        f"It tests the middle of the scores still in play, {steps} times. This lesson has its own {SEARCH_ROWS} rows, "
+        f"It tests the middle of the scores still in play, {steps} times. This lesson has its own {SEARCH_ROWS} "
+        "simulated rows, "
         f"with ε = {SEARCH_EPSILON:g} and δ = {SEARCH_DELTA:g}.",
     )
     with parts.controls():
-        case = st.radio("A search that…", list(SEARCH_CASES), key="case", horizontal=True, bind="query-params")
-        number = st.slider("Step", 1, steps, 1, key="step", bind="query-params")
+        case = parts.choice("case", "A search that…", list(SEARCH_CASES))
+        number = linked_slider("step", "Step", stepped(range(1, steps + 1)), 1)
         seed = parts.draw_again()
     shown, rows = scene(case, number, seed)
     parts.pictures(shown)
@@ -37,6 +40,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
         rf"\tfrac{{\delta}}{{T}} = {SEARCH_DELTA / steps:.4f}",
     )
     parts.table(rows)
+    parts.exercises(shown)
     parts.next_lesson("learn-delta")
 
 
@@ -62,7 +66,15 @@ def scene(case: str, number: int, seed: int) -> tuple[parts.Scene, list[dict[str
         text = f"Ranks {step.low} to {step.high} are in play. {text}, so look "
         text += "lower for more coverage." if step.passed else "higher."
     rows = [_row(index, each, counts) for index, each in enumerate(steps[:number], 1)]
-    return parts.Scene([chart.search_step(certificate, number - 1)], text), rows
+    alone = numbers.percent_up(upper_bound(step.errors, step.accepted, SEARCH_DELTA))
+    exercises = [
+        ("Before you step on, guess how the search will end.", _ending(certificate, counts)),
+        (
+            f"What would this step's bound be if δ were not shared among the {len(steps)} steps?",
+            f"{alone} in place of {numbers.percent_up(step.bound)}. The difference pays for searching.",
+        ),
+    ]
+    return parts.Scene([chart.search_step(certificate, number - 1)], text, exercises), rows
 
 
 def _row(number: int, step: Step, counts: Counts) -> dict[str, str]:
@@ -80,7 +92,8 @@ def _ending(certificate: Certificate, counts: Counts) -> str:
     if certificate.threshold is not None:
         threshold = numbers.short_threshold(certificate.threshold, counts)
         return (
-            f"The answer is the last τ that passed: **{threshold}**, with Û = {numbers.percent_up(certificate.bound)}."
+            f"The answer is the last τ that passed: **{threshold}**, with a bound of "
+            f"{numbers.percent_up(certificate.bound)}."
         )
     ended = "No step passed, so there is **no certificate**."
     if coverage := missed_coverage(counts, certificate):

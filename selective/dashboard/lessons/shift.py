@@ -1,12 +1,12 @@
 """Lesson 7: when the data shifts."""
 
 import numpy as np
-import streamlit as st
 
 from selective.charts.lessons_on_scores import shift_charts
 from selective.core.certifying import certify_sample
 from selective.core.samples.counts import Counts, draw_sample
 from selective.dashboard.lessons import parts
+from selective.dashboard.slider import linked_slider, stepped
 from selective.dashboard.workspace import Workspace
 from selective.jobs.request import Settings
 from selective.simulation import populations
@@ -19,20 +19,22 @@ SHIFTS = {"unfamiliar": populations.unfamiliar_inputs, "harder": populations.har
 def show(workspace: Workspace, settings: Settings) -> None:
     parts.opening(
         "Does the guarantee survive new data?",
-        f"We certify τ on {ROWS:,} rows, then replace a share of the inputs. On unfamiliar ones the model is as "
+        f"We certify τ on {ROWS:,} simulated rows, then replace a share of the inputs. On unfamiliar ones the model "
+        "is as "
         "confident as ever, but guesses. On harder ones it is honest, but less sure.",
     )
     with parts.controls():
-        share = st.slider("Inputs replaced", 0, 100, 0, 2, "%d%%", key="replaced", bind="query-params") / 100
-        kind = st.radio("With inputs that are", list(SHIFTS), key="shift", horizontal=True, bind="query-params")
+        share = linked_slider("replaced", "Inputs replaced", stepped(range(0, 101, 2), "%"), 20) / 100
+        kind = parts.choice("shift", "With inputs that are", list(SHIFTS))
         shown = scene(share, kind, settings, parts.draw_again())
     parts.pictures(shown)
     parts.takeaway(shown)
     parts.formulas(
-        r"R_{\text{calibration}}(\hat\tau) \le \varepsilon",
+        r"R_{\text{calibration}}(\tau) \le \varepsilon",
         r"\text{does not imply}",
-        r"R_{\text{new}}(\hat\tau) \le \varepsilon",
+        r"R_{\text{new}}(\tau) \le \varepsilon",
     )
+    parts.exercises(shown)
 
 
 def scene(share: float, kind: str, settings: Settings, seed: int) -> parts.Scene:
@@ -43,7 +45,24 @@ def scene(share: float, kind: str, settings: Settings, seed: int) -> parts.Scene
     else:
         standing = _standing(float(after.fdr(threshold)), settings.epsilon, share)
         takeaway = f"{standing} {_without_labels(before, after, threshold, share)}"
-    return parts.Scene(shift_charts(before, after, certificate), takeaway)
+    return parts.Scene(
+        shift_charts(before, after, certificate), takeaway, _exercises(kind, share, threshold, settings.epsilon)
+    )
+
+
+def _exercises(kind: str, share: float, threshold: float | None, epsilon: float) -> list[tuple[str, str]]:
+    tasks = ["How few inputs need replacing for the FDR to pass ε?", "Would watching the coverage have warned you?"]
+    if threshold is None:
+        return [(task, "Nothing is certified, so raise ε first.") for task in tasks]
+    first = next((step for step in range(0, 101, 2) if SHIFTS[kind](step / 100).fdr(threshold) > epsilon), None)
+    enough = "With these inputs it never does." if first is None else f"{first}% are enough."
+    return list(
+        zip(
+            tasks,
+            [enough, _without_labels(populations.calibrated(), SHIFTS[kind](share), threshold, share)],
+            strict=True,
+        )
+    )
 
 
 def _standing(fdr: float, epsilon: float, share: float) -> str:

@@ -18,6 +18,7 @@ from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.drafts import Draft
 from selective.dashboard.new_rows import borrowed, how_to_read, uploaded, with_answers
 from selective.dashboard.session import visit
+from selective.dashboard.slider import typed_number
 from selective.dashboard.workspace import Workspace, attempt
 from selective.dashboard.wrong_rows import wrong_rows_table
 from selective.inputs.description import describe
@@ -51,10 +52,7 @@ def _typed_threshold(workspace: Workspace) -> float | None:
     # Text, because a number box would round the threshold for display.
     label = f"Threshold τ: answer when score {numbers.sign(workspace.dataset.counts.comparison)} τ"
     text = st.text_input(label, key="threshold", placeholder="such as 0.9", bind="query-params", width=360).strip()
-    try:
-        threshold = float(text.replace(",", ".") if text.lstrip("-").startswith("0,") else text)
-    except ValueError:
-        threshold = math.nan
+    threshold = typed_number(text)
     if text and not math.isfinite(threshold):
         st.error("Type the threshold as a plain number, such as 0.9.")
     return threshold if math.isfinite(threshold) else None

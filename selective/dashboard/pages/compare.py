@@ -11,7 +11,7 @@ from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.drafts import Draft
 from selective.dashboard.forms.parts import choice
 from selective.dashboard.forms.reading import reading_form
-from selective.dashboard.session import visit
+from selective.dashboard.session import action, visit
 from selective.dashboard.workspace import Contest, Stopped, Workspace, read_draft
 from selective.inputs import names
 from selective.inputs.dataset import Dataset
@@ -90,12 +90,17 @@ def _picker(draft: Draft, dataset: Dataset) -> None:
             offered,
             list(scores),
             key=f"scores_{key}",
-            on_change=choose_scores,
+            on_change=action(choose_scores),
             disabled=stacked,
             placeholder="The score as read",
         )
         st.multiselect(
-            "Lower is better in", columns, lower, key=f"lower_{key}", on_change=choose_directions, disabled=stacked
+            "Lower is better in",
+            columns,
+            lower,
+            key=f"lower_{key}",
+            on_change=action(choose_directions),
+            disabled=stacked,
         )
     with right:
         models = list(dict.fromkeys(filter(None, [draft.model, *dataset.group_columns])))
@@ -107,7 +112,7 @@ def _picker(draft: Draft, dataset: Dataset) -> None:
             f"model_{key}",
             "None",
             help=about,
-            on_change=choose_model,
+            on_change=action(choose_model),
         )
         about = "Labelled scores of another model, from the same kind of data. It is read as the first file is."
         widgets.uploader(
@@ -120,7 +125,7 @@ def _picker(draft: Draft, dataset: Dataset) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(other.source.name)
             st.button(
-                "Remove", key=f"remove_{other.file_id}", on_click=visit().submit, args=(draft.without_file(other),)
+                "Remove", key=f"remove_{other.file_id}", on_click=action(visit().submit, draft.without_file(other))
             )
         if other.table and not stopped:
             with st.expander("Say how to read that file"):
@@ -164,12 +169,13 @@ def _methods(workspace: Workspace, settings: Settings) -> None:
             if each.reason
             else numbers.threshold_text(each.threshold or 0, sample.counts),
             "Coverage": numbers.percent(each.coverage),
-            "Level α": numbers.level(each.level),
+            "Level": numbers.level(each.level),
             f"Promise, with {numbers.confidence(each.delta)} confidence": wording.PROMISES[each.method],
         }
         for each in certificates
     ]
     st.container(key="methods_table").table(rows, border="horizontal")
+    st.caption("The level is the chance that a method allows each single test of a threshold to be wrong.")
     if sample.evidence:
         st.info(f"Only walk can honour {' and '.join(sample.evidence.kinds)}. The other methods need plain rows.")
     else:

@@ -1,9 +1,14 @@
 """Explore: the guarantee, its numbers and the chart."""
 
 import math
+from functools import partial
+from typing import Any, NamedTuple
 
 import streamlit as st
 
+from selective.charts.axis import Spacing
+from selective.charts.drawing import Drawing
+from selective.charts.frames import with_frames
 from selective.charts.risk_coverage import risk_coverage
 from selective.charts.threshold_spec import PICK
 from selective.core.certificate import Certificate
@@ -11,50 +16,90 @@ from selective.core.inspection import inspect_threshold, missed_coverage
 from selective.dashboard import session, url, widgets
 from selective.dashboard.card import use_button
 from selective.dashboard.concerns import reading_warnings
-from selective.dashboard.session import visit
+from selective.dashboard.frames import Frames, kept_frames, make_if_asked, show_frames
+from selective.dashboard.session import action, visit
+from selective.dashboard.slider import typed_number
 from selective.dashboard.workspace import Workspace
 from selective.dashboard.wrong_rows import rises
 from selective.jobs.advice import advice_on, mend_reversed
 from selective.jobs.certify import Certified
 from selective.jobs.request import Settings
 from selective.wording import certificates as wording
-from selective.wording import evidence, numbers
+from selective.wording import evidence, numbers, refusals
 from selective.wording.refusals import refusal
 
+_PURPOSE = (
+    "Selective finds when a model may answer, keeping its false discovery rate (FDR), the share of wrong answers, low."
+)
 _VIEWS = ["By threshold", "Risk–coverage"]
-_SPACINGS = {"Linear τ": "linear", "By rank": "rank"}
+_SPACINGS: dict[str, Spacing] = {"Linear τ": "linear", "By rank": "rank"}
 _FOLLOW_UP: dict[str, tuple[str, str, dict[str, str]]] = {
     "triage": ("triage", "Go to Triage", {}),
     "scores": ("compare", "Compare them", {}),
 }
 
 
+class _View(NamedTuple):
+    spacing: Spacing
+    full: bool
+    picked: float | None
+
+
 def show(workspace: Workspace, settings: Settings) -> None:
     certified = workspace.certified(settings)
     certificate = certified.certificate
-    with st.container(gap="xsmall"):
-        reading_warnings(workspace.draft, workspace.dataset.concerns)
+    reading_warnings(workspace.draft, workspace.dataset.concerns)
+    with st.container(key="summary", gap="xsmall"):
+        for_frames = st.container()
         st.subheader(wording.verdict(certificate, workspace.dataset.counts), anchor=False)
-        st.caption(wording.assumptions_in_brief(certificate))
+        st.caption(_PURPOSE)
         if certificate.certified:
-            _figures(workspace, certificate)
+            widgets.figures(*_figures(workspace, certificate))
         else:
             _refusal(workspace, certificate)
         _advice(certified)
-    picked = _charts(workspace, certificate)
+    view = _view(workspace)
+    if view is None:
+        _risk_coverage(workspace, certificate)
+        use_button(certified, workspace.draft)
+        rises(workspace, None)
+        return
+    key = str(hash((workspace.draft.token, settings.delta, settings.method, view)))
+    frames = kept_frames(workspace, key)
+    # Another ε may have another winner, and so another chart.
+    if not workspace.candidate:
+        with for_frames:
+            show_frames(frames, key, _PURPOSE)
+    _by_threshold(workspace, certificate, view, frames)
     use_button(certified, workspace.draft)
-    rises(workspace, picked)
+    st.caption(wording.assumptions_in_brief(certificate))
+    rises(workspace, view.picked)
+    make_if_asked(workspace, key, lambda epsilon: _frame(workspace, settings._replace(epsilon=epsilon), view))
 
 
-def _figures(workspace: Workspace, certificate: Certificate) -> None:
-    assert certificate.threshold is not None
+def _frame(workspace: Workspace, settings: Settings, view: _View) -> tuple[dict[str, Any], Drawing]:
+    certificate = workspace.alone(settings).certificate
+    text = {
+        "sentence": wording.verdict(certificate, workspace.dataset.counts),
+        "figures": _figures(workspace, certificate),
+    }
+    return text, workspace.chart(view.spacing).certificate(certificate, view.picked, view.full)
+
+
+def _figures(workspace: Workspace, certificate: Certificate) -> tuple[tuple[str, str, str, str], ...]:
+    if certificate.threshold is None:
+        return (
+            ("Threshold τ", "none", refusals.brief(certificate), ""),
+            ("Coverage", "0%", "", ""),
+            *[("", "", "", "")] * 2,
+        )
     threshold = numbers.short_threshold(certificate.threshold, workspace.dataset.counts)
     known = certificate.evidence
     rows = evidence.covered(known, certificate.accepted, certificate.rows + certificate.unscored)
     if (left_out := workspace.dataset.labelled.left_out) and not certificate.unscored:
         rows += f", {left_out:,} left out"
     rate = evidence.rate_name(known)
-    widgets.figures(
+    return (
         (
             "Threshold τ",
             threshold,
@@ -71,7 +116,7 @@ def _figures(workspace: Workspace, certificate: Certificate) -> None:
         (
             f"Bound on the true {rate}",
             numbers.percent_up(certificate.bound),
-            f"{certificate.method}, level α = {numbers.level(certificate.level)}",
+            f"by {certificate.method}, with {numbers.confidence(certificate.delta)} confidence",
             f"With probability 1 − δ: {wording.PROMISES[certificate.method]}",
         ),
     )
@@ -85,7 +130,7 @@ def _refusal(workspace: Workspace, certificate: Certificate) -> None:
     st.warning("  \n".join([f"**{cause}**", *next_steps]))
     if remedy:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Switch", on_click=lambda: visit().submit(draft.revised(remedy.changes)), type="primary")
+            st.button("Switch", on_click=action(visit().submit, draft.revised(remedy.changes)), type="primary")
             st.text(remedy.title)
     elif certificate.reason == "too_few_rows" and not certificate.evidence:
         url.link("plan", "Plan how many labels to collect")
@@ -104,35 +149,54 @@ def _advice(certified: Certified[Certificate]) -> None:
             url.link(path, label, **query)
 
 
-def _charts(workspace: Workspace, certificate: Certificate) -> float | None:
-    """Returns the threshold that was clicked, if any."""
-    profile, token = workspace.profile, workspace.draft.token
+def _view(workspace: Workspace) -> _View | None:
+    """Draws the chart's controls. None is the risk–coverage view."""
+    token = workspace.draft.token
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         view = st.segmented_control(
             "View", _VIEWS, default=_VIEWS[0], required=True, key="view", label_visibility="collapsed"
         )
-        if view == _VIEWS[0]:
-            usual = next(name for name, spacing in _SPACINGS.items() if spacing == workspace.spacing)
-            axis = st.segmented_control(
-                "Axis", list(_SPACINGS), default=usual, required=True, key=f"axis_{token}", label_visibility="collapsed"
-            )
-            full = st.toggle("FDR up to 100%", key="full_range")
-            st.caption("Click to inspect a τ. Ctrl + scroll to zoom, double-click to reset.", width="content")
-    if view != _VIEWS[0]:
-        widgets.figures(
-            ("AURC", f"{profile.aurc:.4g}", "lower is better", "The area under FDR against coverage."),
-            ("AUGRC", f"{profile.augrc:.4g}", "lower is better", "The same for errors as a share of all rows."),
+        if view != _VIEWS[0]:
+            return None
+        usual = next(name for name, spacing in _SPACINGS.items() if spacing == workspace.spacing)
+        axis = st.segmented_control(
+            "Axis", list(_SPACINGS), default=usual, required=True, key=f"axis_{token}", label_visibility="collapsed"
         )
-        widgets.chart(risk_coverage(profile, certificate))
-        return None
+        full = st.toggle("Axis up to 100%", key="full_range")
+        st.text_input(
+            "Inspect a τ",
+            key=f"inspect_{token}",
+            placeholder="Click or type a τ",
+            label_visibility="collapsed",
+            width=140,
+        )
+    return _View(_SPACINGS[axis or usual], full, _picked(workspace))
+
+
+def _risk_coverage(workspace: Workspace, certificate: Certificate) -> None:
+    profile = workspace.profile
+    widgets.figures(
+        ("AURC", f"{profile.aurc:.4g}", "lower is better", "The area under FDR against coverage."),
+        ("AUGRC", f"{profile.augrc:.4g}", "lower is better", "The same for errors as a share of all rows."),
+    )
+    widgets.chart(risk_coverage(profile, certificate))
+    st.caption(wording.assumptions_in_brief(certificate))
+
+
+def _by_threshold(workspace: Workspace, certificate: Certificate, view: _View, frames: Frames | None) -> None:
     # Always present and above the chart, so that the result is in view and the chart is not rebuilt.
     with st.container(key="inspected"):
-        if (picked := _picked(workspace)) is not None:
-            _inspect(workspace, certificate, picked)
-    drawing = workspace.chart(_SPACINGS[axis]).certificate(certificate, picked, full)  # type: ignore[arg-type]
-    about = "FDR, its bound and coverage against τ"
-    widgets.chart(drawing, key=_chart_key(workspace), on_select="rerun", selection_mode=PICK, alt=about)
-    return picked
+        if view.picked is not None:
+            _inspect(workspace, certificate, view.picked)
+    drawing = workspace.chart(view.spacing).certificate(certificate, view.picked, view.full)
+    widgets.chart(
+        drawing if workspace.candidate else with_frames(drawing, frames.datasets if frames else None),
+        key=_chart_key(workspace),
+        on_select=partial(session.set_widget, f"inspect_{workspace.draft.token}", ""),
+        selection_mode=PICK,
+        alt="FDR, its bound and coverage against τ",
+    )
+    st.caption("Ctrl + scroll to zoom, and double-click to reset.")
 
 
 def _inspect(workspace: Workspace, certificate: Certificate, picked: float) -> None:
@@ -150,6 +214,9 @@ def _chart_key(workspace: Workspace) -> str:
 
 
 def _picked(workspace: Workspace) -> float | None:
+    """A typed threshold goes before a clicked one."""
+    if math.isfinite(typed := typed_number(session.widget(f"inspect_{workspace.draft.token}") or "")):
+        return typed
     try:
         threshold = float(session.widget(_chart_key(workspace))["selection"][PICK][0]["exact"])
     except (LookupError, TypeError, ValueError):

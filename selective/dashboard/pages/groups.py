@@ -1,18 +1,24 @@
 """Groups: who bears the errors at the overall threshold, and a threshold for each group."""
 
+import math
+
 import streamlit as st
 
 from selective.charts.groups import MOST_DRAWN, groups_chart
+from selective.core.certificate import Certificate
 from selective.core.concerns import Concern
 from selective.dashboard import session, tables, url, widgets
 from selective.dashboard.card import use_button
 from selective.dashboard.concerns import reading_warnings
+from selective.dashboard.session import visit
+from selective.dashboard.slider import typed_number
 from selective.dashboard.workspace import Workspace
 from selective.inputs.dataset import Dataset
 from selective.jobs.certify import certify_per_group
 from selective.jobs.groups import describe_dataset
 from selective.jobs.request import Settings
-from selective.wording import certificates, checks, numbers
+from selective.wording import certificates, checks, evidence, numbers
+from selective.wording.certificates import score_in_words
 
 # No column can have this name, since names have no outer spaces.
 _PREDICTED = " (predicted class)"
@@ -20,7 +26,7 @@ _VIEWS = {"overall": "At the overall threshold", "each": "One threshold per grou
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
-    st.header("Is the FDR low in every group?", anchor=False)
+    st.header(f"Is the {evidence.rate_name(workspace.dataset.sample.evidence)} low in every group?", anchor=False)
     reading_warnings(workspace.draft, workspace.dataset.concerns)
     options = list(workspace.dataset.group_columns)
     if workspace.dataset.labelled.predictions is not None:
@@ -47,7 +53,9 @@ def show(workspace: Workspace, settings: Settings) -> None:
 
 def _described(workspace: Workspace, dataset: Dataset, settings: Settings) -> None:
     certificate, counts = workspace.certified(settings).certificate, workspace.dataset.counts
-    if certificate.threshold is None:
+    if (threshold := _other_threshold(dataset)) is not None:
+        place = f"At τ = {numbers.exact(threshold)},"
+    elif certificate.threshold is None:
         threshold = counts.flip(float(counts.scores.values[0]))
         place = "No overall threshold is certified. With every row answered,"
     else:
@@ -55,11 +63,36 @@ def _described(workspace: Workspace, dataset: Dataset, settings: Settings) -> No
         place = f"At τ = {numbers.short_threshold(certificate.threshold, counts)},"
     described = describe_dataset(dataset, threshold, settings).groups
     st.subheader(f"{place} {checks.groups_above(described)}", anchor=False)
+    widgets.notes(checks.clearly_above(described))
     st.caption(
         checks.DESCRIPTIVE + (f" The chart shows the worst {MOST_DRAWN}." if len(described) > MOST_DRAWN else "")
     )
     widgets.chart(groups_chart(described, settings.epsilon))
     tables.show(tables.check_rows(described))
+
+
+def _other_threshold(dataset: Dataset) -> float | None:
+    """One that the visitor typed, or the kept certificate's if they ask for it."""
+    kept = visit().kept
+    certificate = kept.certificate if kept and isinstance(kept.certificate, Certificate) else None
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        text = st.text_input(
+            "Describe another τ", key="threshold", placeholder="The certified one", bind="query-params", width=200
+        )
+        # A threshold means nothing on another score.
+        if (
+            certificate
+            and certificate.provenance
+            and score_in_words(certificate.provenance.columns) == score_in_words(dataset.columns)
+        ):
+            st.button(
+                "Take the kept certificate's",
+                on_click=session.set_widget,
+                args=("threshold", repr(certificate.threshold)),
+            )
+    if text.strip() and not math.isfinite(typed_number(text)):
+        st.error("Type the threshold as a plain number, such as 0.9.")
+    return typed_number(text) if math.isfinite(typed_number(text)) else None
 
 
 def _certified(workspace: Workspace, dataset: Dataset, settings: Settings) -> None:

@@ -19,7 +19,7 @@ from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.data_panel import UPLOAD
 from selective.dashboard.drafts import Draft
 from selective.dashboard.new_rows import borrowed, how_to_read, uploaded, with_answers
-from selective.dashboard.session import Kept, visit
+from selective.dashboard.session import Kept, action, visit
 from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.dataset import Dataset, open_dataset
 from selective.inputs.dates import date_columns
@@ -125,7 +125,7 @@ def _time_box(draft: Draft, opened: OpenLog, likely: list[str]) -> None:
         available.index(chosen) if chosen in available else None,
         key=key,
         width=200,
-        on_change=choose,
+        on_change=action(choose),
     )
 
 

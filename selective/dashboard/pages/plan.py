@@ -1,7 +1,5 @@
 """Plan: what other targets would give, and how many labels to collect."""
 
-from typing import Any
-
 import streamlit as st
 
 from selective.charts.planning import chance_chart, tradeoff_chart
@@ -9,12 +7,16 @@ from selective.core.errors import InputError
 from selective.core.reading import Columns
 from selective.dashboard import widgets
 from selective.dashboard.session import visit
+from selective.dashboard.slider import linked_slider, shares
 from selective.dashboard.workspace import Workspace
 from selective.inputs.dataset import Dataset
 from selective.jobs.plan import labels_needed, tradeoff
 from selective.jobs.request import Settings
 from selective.wording import plans
 from selective.wording.certificates import CHOOSING_AFTERWARDS
+
+_COVERAGES = shares([step / 100 for step in range(1, 101)], 1)
+_CHANCES = shares([step / 100 for step in range(50, 100)], 0.99)
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
@@ -55,9 +57,9 @@ def _tradeoff(workspace: Workspace, dataset: Dataset, settings: Settings) -> Non
 def _labels(workspace: Workspace, dataset: Dataset, settings: Settings) -> None:
     st.header("How many labels do I need?", anchor=False)
     group = st.selectbox("In the group", list(dataset.groups)) if dataset.columns.grouped else None
-    shared: dict[str, Any] = {"bind": "query-params", "disabled": dataset.sample.evidence is not None}
-    coverage = st.slider("Coverage wanted", 0.01, 1.0, 0.5, 0.01, "percent", key="coverage", **shared)
-    chance = st.slider("Chance of success", 0.5, 0.99, 0.8, 0.01, "percent", key="chance", **shared)
+    disabled = dataset.sample.evidence is not None
+    coverage = linked_slider("coverage", "Share of rows to answer", _COVERAGES, 0.5, disabled=disabled)
+    chance = linked_slider("chance", "Chance of success", _CHANCES, 0.8, disabled=disabled)
     try:
         with st.spinner("Drawing samples…"):
             plan = workspace.remember(

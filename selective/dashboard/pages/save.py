@@ -51,13 +51,15 @@ def show(workspace: Workspace, settings: Settings) -> None:
         with st.container(horizontal=True):
             url.link("apply", "Apply it to unlabelled rows")
             url.link("check", "Check it on new labelled rows")
-        _rule_as_code(certificate)
+        _rule_as_code(certificate, stem)
 
 
 def _stem(certificate: AnyCertificate) -> str:
-    """The data and the choice, so that two certificates of one file differ."""
+    """The data, the choice and the settings, so that two certificates of one file differ."""
+    targets = getattr(certificate, "certified_claims", None) or {"eps": getattr(certificate, "epsilon", None)}
+    settings = "".join(f"-{name}{value:g}" for name, value in (targets | {"delta": certificate.delta}).items() if value)
     if (provenance := certificate.provenance) is None:
-        return "arrays"
+        return f"arrays{settings}"
     parts = [PurePath(provenance.name).stem]
     if provenance.rivals > 1:
         parts += ["best", provenance.model[1] if provenance.model else provenance.columns.score or ""]
@@ -65,10 +67,10 @@ def _stem(certificate: AnyCertificate) -> str:
         parts += ["by", provenance.columns.group or "prediction"]
     if certificate.kind == "triage":
         parts.append("triage")
-    return re.sub(r"\W+", "-", "-".join(parts))[:120].strip("-")
+    return re.sub(r"\W+", "-", "-".join(parts))[:120].strip("-") + settings
 
 
-def _rule_as_code(certificate: AnyCertificate) -> None:
+def _rule_as_code(certificate: AnyCertificate, stem: str) -> None:
     st.markdown("#### The rule as code")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         shown = st.radio("Language", list(_LANGUAGES), key="language", horizontal=True, persist_state="session")
@@ -82,5 +84,8 @@ def _rule_as_code(certificate: AnyCertificate) -> None:
         widgets.problem(f"This rule cannot be written faithfully in {shown}.", str(error))
         return
     widgets.notes(left_to_the_caller(certificate))
+    widgets.download(
+        f"Rule ({shown})", lambda: code + "\n", f"{stem}-rule.{'py' if language == 'python' else 'sql'}", "text/plain"
+    )
     long = code.count("\n") + len(code) / 120 > _MOST_LINES_SHOWN
     st.code(code, language, wrap_lines=True, height=420 if long else "content")

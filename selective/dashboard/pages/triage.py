@@ -15,7 +15,8 @@ from selective.dashboard.card import use_button
 from selective.dashboard.concerns import reading_warnings, remedy_buttons
 from selective.dashboard.drafts import Draft
 from selective.dashboard.forms.parts import choice
-from selective.dashboard.session import visit
+from selective.dashboard.session import action, visit
+from selective.dashboard.slider import Scale, shares, slider
 from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.description import describe_columns
 from selective.jobs.request import Settings
@@ -28,7 +29,11 @@ _EXAMPLE = "fraud"
 # A target of 1 limits nothing, so it stands for off, at the loose end of each slider.
 _OFF = 1.0
 _STOPS = [0.001, 0.002, 0.003, 0.005, 0.01, 0.015, 0.02, 0.03, 0.04, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5]
-_SMALLEST = 1e-12
+_SCALE = Scale(
+    [*_STOPS, _OFF],
+    lambda value: "off" if value == _OFF else numbers.setting(value),
+    lambda text: _OFF if text.strip().lower() == "off" else shares(_STOPS, _OFF).read(text),
+)
 _DEFAULTS: dict[ClaimName, float] = {"negative": _OFF, "missed": 0.1, "positive": 0.2}
 _ABOUT: dict[ClaimName, str] = {
     "negative": "The largest share of positives that you accept among the rows called negative.",
@@ -100,18 +105,9 @@ def _target_sliders() -> dict[ClaimName, float]:
 
 def _slider(claim: ClaimName) -> float:
     name, default = TARGETS[claim], _DEFAULTS[claim]
-    asked = url.read(name, lambda text: _OFF if text == "off" else float(text), default)
-    # The link's value stays among the stops for the whole visit.
-    start = visit().triage_targets.setdefault(claim, asked if _SMALLEST <= asked <= _OFF else default)
-    value = st.select_slider(
-        f"{CLAIMS[claim]}, {SYMBOLS[claim]}",
-        sorted({*_STOPS, start, _OFF}),
-        start,
-        format_func=lambda stop: "off" if stop == _OFF else numbers.setting(stop),
-        key=f"{name}_target",
-        help=_ABOUT[claim],
-        persist_state="session",
-    )
+    value = url.remembered(name, _SCALE.read, default)
+    label = f"{CLAIMS[claim]} ({SYMBOLS[claim]})"
+    slider(name, label, _SCALE, value, lambda new: url.remember(name, new, default), _ABOUT[claim])
     url.write(name, "off" if value == _OFF != default else value, default)
     return value
 
@@ -139,7 +135,9 @@ def _class_box(workspace: Workspace, draft: Draft, positive: str | None) -> None
         visit().submit(draft.revised({"positive_class": session.widget(key)}))
 
     if classes := workspace.remember("classes", lambda: class_choices(workspace.dataset)):
-        choice("Positive class, which the score rises with", classes, positive, key, on_change=choose, width=320)
+        choice(
+            "Positive class, which the score rises with", classes, positive, key, on_change=action(choose), width=320
+        )
 
 
 def _figures(certificate: TriageCertificate) -> None:

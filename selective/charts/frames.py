@@ -1,0 +1,49 @@
+"""A chart that also holds a frame for each stop of a slider, so that the browser can follow it without the server."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from selective.charts.drawing import Drawing
+
+# The id of an input on the page, whose value is the stop to show, or −1 for the chart's own data.
+STOP_INPUT = "preview_stop"
+_VARYING = ("curve", "target", "marks", "certified", "dots")
+
+
+def stacked_frames(drawings: Sequence[Drawing]) -> dict[str, pa.Table]:
+    """The datasets that change from stop to stop, each with its stop's number."""
+
+    def numbered(table: pa.Table, stop: int) -> pa.Table:
+        return table.append_column("stop", pa.array(np.full(len(table), stop, dtype=np.int8)))
+
+    return {
+        name: pa.concat_tables(
+            [numbered(each.datasets[name], stop) for stop, each in enumerate(drawings)]
+        ).combine_chunks()
+        for name in _VARYING
+        if name in drawings[0].datasets
+    }
+
+
+def with_frames(drawing: Drawing, frames: dict[str, pa.Table] | None) -> Drawing:
+    """The specification is the same with or without frames, so the chart is not rebuilt when they arrive."""
+    spec = drawing.spec
+    for panel in spec["vconcat"]:
+        panel["layer"] = [each for layer in panel["layer"] for each in _own_and_framed(layer)]
+    spec["params"].append({"name": STOP_INPUT, "value": -1, "bind": {"element": f"#{STOP_INPUT}"}})
+    frames = frames or {name: table.slice(0, 0) for name, table in stacked_frames([drawing]).items()}
+    return Drawing(spec, drawing.datasets | {f"{name}_frames": table for name, table in frames.items()})
+
+
+def _own_and_framed(layer: dict[str, Any]) -> list[dict[str, Any]]:
+    name = layer.get("data", {}).get("name")
+    if name not in _VARYING:
+        return [layer]
+    framed = copy.deepcopy(layer) | {"data": {"name": f"{name}_frames"}}
+    layer["transform"] = [{"filter": f"{STOP_INPUT} < 0"}, *layer.get("transform", [])]
+    framed["transform"] = [{"filter": f"datum.stop == {STOP_INPUT}"}, *framed.get("transform", [])]
+    return [layer, framed]

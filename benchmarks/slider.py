@@ -106,6 +106,7 @@ def upload_weighted(page: Page, path: Path, rows: int) -> None:
     upload(page, path)
     page.get_by_role("link", name="See rows or change columns").click()
     page.get_by_text("How the rows were collected and graded").click()
+    settle(page)
     page.get_by_role("combobox", name="Column with each row's weight").click()
     page.get_by_role("option", name="w", exact=True).click()
     page.get_by_role("button", name="Read the file").first.click()

@@ -32,5 +32,6 @@ def test_a_tap_on_the_certified_line_picks_it_and_only_ctrl_zooms(browser, addre
         assert after_wheel(-300) < line
         assert after_wheel(3000) == line
         page.keyboard.up("Control")
+        expect(page.get_by_role("button", name="Show data")).to_have_count(0)
         canvas.tap(position={"x": line + 2, "y": 150})
         expect(page.get_by_text("At τ = 0.68711")).to_be_visible()

@@ -146,7 +146,7 @@ def test_on_a_phone_the_result_shows_first_and_a_slider_takes_a_tap(browser, add
         page.goto(address)
         page.locator("canvas.marks").wait_for()
         settle(page)
-        expect(page.get_by_test_id("stSidebar")).to_have_attribute("aria-expanded", "false")
+        expect(slider(page)).not_to_be_in_viewport()
         expect(sentence(page)).to_be_in_viewport(ratio=1)
         page.goto(f"{address}/learn-abstain")
         slider(page, "Lowest score").tap(position={"x": 3, "y": 15})

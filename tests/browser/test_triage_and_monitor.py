@@ -12,7 +12,7 @@ FRAUD = ROOT / "data" / "fraud.csv"
 
 def downloaded(page, label):
     with page.expect_download() as download:
-        page.get_by_text(label).click()
+        page.get_by_role("button", name=label).click()
     return json.loads(download.value.path().read_text("utf-8"))
 
 

@@ -64,7 +64,7 @@ def main(file: Path | None = None) -> None:
         session.begin(data_panel.first_visit(file))
     visit().pages = pages
     visit().page = path
-    earlier_actions = len(visit().actions)
+    earlier_actions = set(visit().actions)
     # Always present, so that the page below keeps its place and its chart is not rebuilt.
     notices = st.container()
     with st.sidebar:
@@ -92,7 +92,7 @@ def main(file: Path | None = None) -> None:
         if path in CHOOSE:
             _heading(workspace, contest)
         entries[path][1](workspace, settings)
-    del visit().actions[:earlier_actions]
+    visit().actions -= earlier_actions
     mark_drawn()
 
 

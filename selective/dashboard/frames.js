@@ -28,7 +28,9 @@ export default function ({ data, parentElement, setStateValue }) {
         show(-1);
         const ask = () => {
             if (!panel.isConnected) return;
-            if (window.selectiveLine?.inFlight) panel.timer = setTimeout(ask, IDLE_MS);
+            // Asking breaks off a run in progress, which may be acting on a click or an upload.
+            const isIdle = document.querySelector("[data-test-script-state=notRunning]");
+            if (!isIdle || window.selectiveLine?.inFlight) panel.timer = setTimeout(ask, IDLE_MS);
             else setStateValue("wanted", data.key);
         };
         panel.timer = setTimeout(ask, IDLE_MS);

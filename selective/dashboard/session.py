@@ -53,7 +53,7 @@ class Visit:
     results: Memo = field(default_factory=Memo)
     pages: dict[str, Any] = field(default_factory=dict)
     # What the controls on screen do.
-    actions: list[Callable[[], object]] = field(default_factory=list)
+    actions: set[Callable[[], object]] = field(default_factory=set)
     _generations: Counter[str] = field(default_factory=Counter)
 
     def submit(self, draft: Draft) -> None:
@@ -129,8 +129,8 @@ def begin(new: Visit) -> None:
 
 def action(act: Callable[..., object], *arguments: object) -> Callable[[], None]:
     """For a callback that holds rows. Streamlit keeps every callback until the visit ends, so it gets a weak one."""
-    visit().actions.append(partial(act, *arguments))
-    kept = weakref.ref(visit().actions[-1])
+    visit().actions.add(bound := partial(act, *arguments))
+    kept = weakref.ref(bound)
 
     def call() -> None:
         if (on_screen := kept()) is not None:

@@ -96,7 +96,10 @@ def uploader(label: str, name: str, receive: Callable[[Source], object], about: 
             visit().renew(f"{name}_upload")
             _forget(file.file_id)
 
-    st.file_uploader(label, key=key, help=about, on_change=session.action(hand_over))
+    # A file is still here if another rerun broke off the one that should have handed it over.
+    if st.file_uploader(label, key=key, help=about, on_change=session.action(hand_over)) is not None:
+        hand_over()
+        st.rerun()
 
 
 def _forget(upload: str) -> None:

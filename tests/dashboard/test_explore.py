@@ -121,6 +121,13 @@ def test_a_file_that_raised_a_question_is_released_once_discarded():
     assert asked() is None
 
 
+def test_an_upload_outlasts_a_rerun_that_skips_its_callback():
+    app = open_page()
+    app.session_state["visit"].actions.clear()
+    send(app, "score,correct\n2,1\n1,0\n")
+    assert workspace_of(app).dataset.counts.rows == 2
+
+
 def test_streamlit_lets_go_of_an_upload(monkeypatch):
     removed = []
     monkeypatch.setattr(MemoryUploadedFileManager, "remove_file", lambda *arguments: removed.append(arguments))

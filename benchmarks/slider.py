@@ -107,7 +107,10 @@ def upload_weighted(page: Page, path: Path, rows: int) -> None:
     page.get_by_role("link", name="See rows or change columns").click()
     page.get_by_text("How the rows were collected and graded").click()
     settle(page)
-    page.get_by_role("combobox", name="Column with each row's weight").click()
+    # Scrolling closes an open list.
+    (weight := page.get_by_role("combobox", name="Column with each row's weight")).scroll_into_view_if_needed()
+    settle(page)
+    weight.click()
     page.get_by_role("option", name="w", exact=True).click()
     page.get_by_role("button", name="Read the file").first.click()
     page.get_by_text("The only method").wait_for()

@@ -115,7 +115,10 @@ def _ties_always_agree(scores: np.ndarray, right: Bools) -> bool:
 
 
 def fingerprint(rows: Labelled) -> tuple[int, str]:
-    return len(rows.scores), f"{int(_hashes(rows).sum()):016x}"
+    size = len(rows.scores)
+    # Blocks that fit the processor's cache are several times as quick.
+    total = sum(int(_hashes(rows, slice(start, start + 2**15)).sum()) for start in range(0, size, 2**15))
+    return size, f"{total % 2**64:016x}"
 
 
 def holds_rows_of(rows: Labelled, saved: tuple[int, str]) -> bool:
@@ -125,18 +128,18 @@ def holds_rows_of(rows: Labelled, saved: tuple[int, str]) -> bool:
     distinct = len(np.unique(rows.scores[:_WINDOW_ROWS]))
     if not 0 < size <= len(rows.scores) or distinct < (3 if size == len(rows.scores) else _FEW_IDS):
         return False
-    sums = np.concatenate([np.zeros(1, np.uint64), _hashes(rows).cumsum()])
+    sums = np.concatenate([np.zeros(1, np.uint64), _hashes(rows, slice(None)).cumsum()])
     return bool(re.fullmatch("[0-9a-f]{16}", total)) and bool(
         (sums[size:] - sums[:-size] == np.uint64(int(total, 16))).any()
     )
 
 
-def _hashes(rows: Labelled) -> NDArray[np.uint64]:
+def _hashes(rows: Labelled, part: slice) -> NDArray[np.uint64]:
     """Of each score and outcome. Single precision outlasts a spreadsheet's rounding."""
     with np.errstate(over="ignore"):
-        mixed = (rows.scores.astype(np.float32) + np.float32(0)).view(np.uint32).astype(np.uint64)
+        mixed = (rows.scores[part].astype(np.float32) + np.float32(0)).view(np.uint32).astype(np.uint64)
     mixed <<= np.uint64(1)
-    mixed += rows.correct >= (1 if rows.counts is None else rows.counts)
+    mixed += rows.correct[part] >= (1 if rows.counts is None else rows.counts[part])
     mixed *= np.uint64(0x9E3779B97F4A7C15)
     mixed ^= mixed >> np.uint64(29)
     mixed *= mixed

@@ -79,6 +79,7 @@ def undo(app, rng):
     press(go(app, rng.choice(["compare", "save"])), rng, "Remove", ":primary[Stop", "Let it go")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_random_walk(seed, monkeypatch):
     monkeypatch.setattr("selective.core.planning.TRIALS", 5)

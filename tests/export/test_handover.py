@@ -27,7 +27,7 @@ def test_the_report_is_self_contained_and_literal(tmp_path, options):
     page = (tmp_path / "r.html").read_text("utf-8")
     assert not re.search(r"</?script|<b>|<i>|<link|<img|src=|href=", page)
     assert "&lt;/script&gt;" in page
-    assert all(heading in page for heading in ("Assumptions", "Rise", "SHA-256"))
+    assert all(heading in page for heading in ("Assumptions", "Rises</h2>", "SHA-256"))
     chart = ElementTree.fromstring(re.search(r"<svg.*?</svg>", page, re.DOTALL)[0])
     assert "Observed FDR" in list(chart.itertext())
 

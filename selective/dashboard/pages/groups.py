@@ -90,9 +90,11 @@ def _other_threshold(dataset: Dataset) -> float | None:
                 on_click=session.set_widget,
                 args=("threshold", repr(certificate.threshold)),
             )
-    if text.strip() and not math.isfinite(typed_number(text)):
+    if math.isfinite(threshold := typed_number(text)):
+        return threshold
+    if text.strip():
         st.error("Type the threshold as a plain number, such as 0.9.")
-    return typed_number(text) if math.isfinite(typed_number(text)) else None
+    return None
 
 
 def _certified(workspace: Workspace, dataset: Dataset, settings: Settings) -> None:

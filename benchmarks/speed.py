@@ -64,9 +64,11 @@ def from_files(folder: Path) -> None:
         print(f"{rows:,}-row CSV to certificate: {ours:.2f} s = {ours / theirs:.2f} × pandas.read_csv ({theirs:.2f} s)")
         selective.save_certificate(selective.certify_file(path), certificate)
         pd.read_csv(path).to_parquet(parquet := folder / "scores.parquet")
+        sheet = ["--budget", 2000, "--top", 0.5]
         commands = {
             "pandas.read_csv": ["-c", f"import pandas; pandas.read_csv({str(path)!r})"],
             "selective certify": ["-m", "selective", "certify", path],
+            "selective sample": ["-m", "selective", "sample", path, *sheet, "--output", folder / "sheet.csv"],
             "selective apply, CSV": ["-m", "selective", "apply", certificate, path, "--output", folder / "out.csv"],
             "selective apply, Parquet": [
                 "-m",

@@ -3,7 +3,14 @@
 from selective import wording  # noqa: F401  (gives every result its sentence)
 from selective.api.certifying import certify, certify_best, check_threshold
 from selective.api.curves import Areas, areas, chart, curve, non_monotone_regions
-from selective.api.files import apply_certificate, certify_file, check_certificate, load_certificate, save_certificate
+from selective.api.files import (
+    apply_certificate,
+    certify_file,
+    check_certificate,
+    load_certificate,
+    sample_file,
+    save_certificate,
+)
 from selective.api.groups import certify_groups, describe_groups
 from selective.api.keywords import ReadingOptions
 from selective.api.monitoring import monitor, monitor_file
@@ -19,6 +26,7 @@ from selective.core.groups import GroupCertificate, GroupCheck
 from selective.core.monitor.alarms import Monitoring
 from selective.core.planning import LabelPlan, TradeOff
 from selective.core.samples.evidence import Evidence
+from selective.core.sheet import SheetDesign
 from selective.core.triage.certificate import TriageCertificate
 from selective.core.triage.check import TriageCheck
 from selective.diagnostics.regions import Region
@@ -38,6 +46,7 @@ __all__ = [
     "Monitoring",
     "ReadingOptions",
     "Region",
+    "SheetDesign",
     "TradeOff",
     "TriageCertificate",
     "TriageCheck",
@@ -60,6 +69,7 @@ __all__ = [
     "monitor_file",
     "non_monotone_regions",
     "plan_labels",
+    "sample_file",
     "save_certificate",
     "triage",
     "triage_file",

@@ -25,7 +25,7 @@ def blocks(page, language):
 def output_of(cli, line):
     command, _, target = line.partition(" > ")
     run = cli(*shlex.split(command, comments=True)[1:])
-    assert run.status == 0, line
+    assert run.status == (3 if "# exits 3" in line else 0), line
     Path(target or "output.txt").write_text(run.out, "utf-8")
     return run.err + run.out
 
@@ -46,12 +46,16 @@ def test_the_commands_run(checkout, cli, page):
 
 
 def test_the_walkthrough_shows_real_output(checkout, cli):
-    exec(blocks("docs/walkthrough.md", "python")[0], {})
-    for line in "".join(blocks("docs/walkthrough.md", "console")).splitlines():
-        if line.startswith("$ "):
-            output = output_of(cli, line[2:])
-        else:
-            assert line.removesuffix("…") in output
+    names = {}
+    for language, block in re.findall(r"(?s)```(\w+)\n(.*?)```", (ROOT / "docs/walkthrough.md").read_text("utf-8")):
+        if language == "python":
+            exec(block, names)
+            continue
+        for line in block.splitlines():
+            if line.startswith("$ "):
+                output = output_of(cli, line[2:])
+            else:
+                assert line.removesuffix("…") in output
     exec(Path("rule.py").read_text("utf-8"), scope := {})
     with open("answered.csv", newline="") as answered:
         assert all(scope["accepts"](row) == (row["accepted"] == "true") for row in csv.DictReader(answered))

@@ -7,10 +7,12 @@ from typing import Any, cast
 
 from selective.api.keywords import asking, warn_of
 from selective.core.certificate import Certificate
+from selective.core.certifying import before_any_round
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError
 from selective.core.groups import GroupCertificate
 from selective.core.guarantee import AnyCertificate
 from selective.core.reading import Reading
+from selective.core.sheet import Unfinished
 from selective.core.triage.certificate import TriageCertificate
 from selective.export.certificate_json import read_certificate, to_json
 from selective.export.files import replacing
@@ -19,6 +21,7 @@ from selective.jobs.certify import Certified, CertifyRequest, certify_data
 from selective.jobs.check import AnyCheck, CheckRequest, check_saved
 from selective.jobs.gate import NewRowsRequest
 from selective.jobs.request import Request
+from selective.jobs.sample import SampleRequest, draw_sheet
 from selective.tables.source import Source
 
 AnyPath = str | PathLike[str]
@@ -92,7 +95,73 @@ def certify_file(
     own = {"epsilon": epsilon, "delta": delta, "method": method, "directions": directions, "model": model}
     scores = [candidates] if isinstance(candidates, str) else candidates
     with asking(CertifyRequest, reading | own | {"candidates": scores}) as request:
-        return hand_over(certify_data(request, path), request, report, path)
+        try:
+            return hand_over(certify_data(request, path), request, report, path)
+        except Unfinished as unfinished:
+            return before_any_round(unfinished.design, *request.settings)
+
+
+def sample_file(
+    pool: Data,
+    output: AnyPath | None = None,
+    *,
+    budget: int | None = None,
+    rounds: int | None = None,
+    top: float | None = None,
+    seed: int | None = None,
+    after: Data = None,
+    exact_cells: bool = False,
+    **reading: Any,
+) -> Any:
+    """Draw a random sheet of rows to label, as ``selective sample`` does. `certify_file` then needs no keyword.
+
+    Parameters
+    ----------
+    pool : path or DataFrame
+        Rows with a score, like those that the model will meet.
+    output : path, optional
+        A .csv, .tsv or .parquet file to write.
+    budget : int
+        How many rows can be labelled.
+    rounds : int, default 1
+        How many looks to allow, each at δ/rounds. Each look has twice the rows of the one before.
+    top : float, optional
+        Draw only from this share of the most confident rows: a little above the coverage that you hope for.
+    seed : int, optional
+        The same pool and seed give the same sheet. By default it is a new one, which the sheet records.
+    after : path or DataFrame, optional
+        Labelled rows that were refused. They become round 1 of 4, so it takes no budget, rounds or top.
+    exact_cells : bool, optional
+        Put no apostrophe before text that a spreadsheet would run as a formula.
+    **reading
+        How to read the data, such as ``score="p"``. `ReadingOptions` lists them all.
+
+    Returns
+    -------
+    SheetDesign or pandas.DataFrame
+        With `output`, the design. Without it, the sheet.
+
+    Notes
+    -----
+    Assumes that the pool's rows are independent, and that the model saw none of them in training.
+
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, selective
+    >>> sheet = selective.sample_file(pd.DataFrame({"score": np.linspace(0, 1, 5000)}), budget=400, rounds=2, seed=1)
+    >>> selective.certify_file(sheet).design.left
+    200
+    >>> sheet.loc[:199, "correct"] = 1
+    >>> selective.certify_file(sheet).certified
+    True
+    """
+    own = {"budget": budget, "rounds": rounds, "top": top, "seed": seed, "after": after}
+    with asking(SampleRequest, Reading.of(reading).keywords | own) as request:
+        sheet = draw_sheet(request, Source.of(pool, streamed=True))
+        if output is not None:
+            sheet.to_path(Path(output), exact_cells, _paths_among(pool, after, request.reading.options.labels))
+    warn_of(sheet.concerns, request)
+    return sheet.rows.cells.to_pandas() if output is None else sheet.design
 
 
 def save_certificate(certificate: AnyCertificate, path: AnyPath) -> None:
@@ -262,9 +331,9 @@ def hand_over(certified: Certified[Any], request: Request, report: AnyPath | Non
     if report is not None:
         from selective.jobs.report import write_report
 
-        write_report(certified, Path(report), _paths_among(data))
+        write_report(certified, Path(report), _paths_among(data, request.reading.options.labels))
     return certified.certificate
 
 
-def _paths_among(data: Data) -> list[Path]:
-    return [Path(data)] if isinstance(data, str | PathLike) else []
+def _paths_among(*inputs: Data) -> list[Path]:
+    return [Path(data) for data in inputs if isinstance(data, str | PathLike)]

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
 from selective.core.arrays import warn_caller
-from selective.core.concerns import Concern, Question, with_remedies
+from selective.core.concerns import UNLABELLED, Concern, Question, with_remedies
 from selective.core.reading import OPTIONS
 from selective.jobs.request import Request
+from selective.wording import sheets
 
 Asked = TypeVar("Asked", bound=Request)
 
@@ -47,7 +48,10 @@ def warn_of(concerns: Iterable[Concern | str], request: Request | None = None) -
 
 
 def _worded(concern: Concern, request: Request | None) -> str:
-    return with_remedies(request.usable(concern) if request else concern, _as_keywords)
+    text = with_remedies(request.usable(concern) if request else concern, _as_keywords)
+    if concern.kind == UNLABELLED:
+        text += f'\n  {sheets.IF_UNLABELLED}: selective.sample_file(pool, "sheet.csv", budget=500)'
+    return text
 
 
 def _as_keywords(changes: Mapping[str, Any]) -> str:

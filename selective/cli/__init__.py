@@ -4,16 +4,17 @@ import argparse
 from collections.abc import Sequence
 from typing import NoReturn
 
-from selective.cli import apply, certify, check, dashboard, groups, monitor, plan, rule, triage
+from selective.cli import apply, certify, check, dashboard, groups, monitor, plan, rule, sample, triage
 from selective.cli.arguments import request_from, worded
-from selective.cli.output import BAD_INPUT, CLOSED_PIPE, INTERRUPTED, ReaderGone, note, prepare_streams
+from selective.cli.output import BAD_INPUT, CLOSED_PIPE, INTERRUPTED, NOT_MET, ReaderGone, note, prepare_streams
 from selective.core.concerns import concern_of
 from selective.core.errors import InputError
+from selective.core.sheet import Unfinished
 from selective.version import __version__
 
 # In the order of the help. Each module has `configure(parser)` and `run(options)`.
 # If it names its kind of `REQUEST`, the options come with that `request`.
-COMMANDS = (dashboard, certify, groups, triage, plan, apply, rule, check, monitor)
+COMMANDS = (dashboard, sample, certify, groups, triage, plan, apply, rule, check, monitor)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -26,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return int(options.command.run(options))
     except InputError as error:
         note(f"selective: {worded(concern_of(error), request)}")
-        return BAD_INPUT
+        return NOT_MET if isinstance(error, Unfinished) else BAD_INPUT
     except ReaderGone:
         return CLOSED_PIPE
     except KeyboardInterrupt:

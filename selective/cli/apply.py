@@ -5,7 +5,17 @@ from dataclasses import asdict
 from pathlib import Path
 
 from selective.cli import arguments
-from selective.cli.output import NOT_MET, OK, note, note_warnings, say, say_json, show_progress, writing_files
+from selective.cli.output import (
+    NOT_MET,
+    OK,
+    input_paths,
+    note,
+    note_warnings,
+    say,
+    say_json,
+    show_progress,
+    writing_files,
+)
 from selective.core.reading import FileOptions
 from selective.export.certificate_json import read_certificate
 from selective.jobs.apply import Application
@@ -14,16 +24,15 @@ from selective.tables.source import Source
 from selective.wording.applied import escaped
 
 REQUEST = NewRowsRequest
-_ABOUT_THE_ROWS = ["score", "prediction", "probabilities", "logits", "classes", "assume", *vars(FileOptions())]
+_ABOUT_THE_ROWS = ["score", "prediction", "probabilities", "logits", "classes", "assume"]
+_ABOUT_THE_ROWS += [name for name in vars(FileOptions()) if name not in ("labels", "on")]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("certificate", type=Path, metavar="CERTIFICATE", help="from certify --json or triage --json")
     parser.add_argument("--output", type=Path, required=True, metavar="OUT", help="a .csv, .tsv or .parquet file")
     arguments.add_for_new_rows(parser)
-    parser.add_argument(
-        "--exact-cells", action="store_true", help="put no apostrophe before text that a spreadsheet would run"
-    )
+    arguments.add_exact_cells(parser)
     arguments.add_file(parser, _ABOUT_THE_ROWS)
 
 
@@ -31,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
     certificate = read_certificate(options.certificate)
     application = Application(options.request, certificate, Source.of(options.file, streamed=True), show_progress)
     with writing_files():
-        applied = application.to_path(options.output, options.exact_cells, [options.file, options.certificate])
+        applied = application.to_path(options.output, options.exact_cells, input_paths(options))
     for line in application.notes:
         note(line)
     note_warnings(application.concerns, options.request)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, get_origin
 
-from selective.core.concerns import Concern, with_remedies
+from selective.core.concerns import UNLABELLED, Concern, with_remedies
 from selective.core.conditions import as_typed, parse_conditions
 from selective.core.methods import METHODS
 from selective.core.reading import ADDING_UP, OPTIONS, Topic, parse_pairs
@@ -15,6 +15,7 @@ from selective.jobs.candidates import DIRECTIONS
 from selective.jobs.request import Request
 from selective.tables.delimited import SEPARATORS
 from selective.tables.recognition import FORMATS
+from selective.wording import sheets
 
 _TITLES: dict[Topic, str] = {
     "output": "the model's output (guessed unless given)",
@@ -29,7 +30,7 @@ _TITLES: dict[Topic, str] = {
 _SINGULAR = {"grades": "grade", "fields": "field", "directions": "direction"}
 _OPPOSITES = {"lower_is_better": "--higher-is-better", "ignore_case": "--match-case"}
 _FORMS = {name: option.form for name, option in OPTIONS.items()} | {"directions": "COLUMN=lower|higher"}
-_FORMS |= dict.fromkeys(("candidates", "model", "time"), "COLUMN")
+_FORMS |= dict.fromkeys(("candidates", "model", "time"), "COLUMN") | {"budget": "B"}
 _MEANINGS: dict[str, Callable[[str], Any]] = {
     "grades": lambda word: is_right(word, False, {}),
     "directions": dict(zip(DIRECTIONS, DIRECTIONS, strict=True)).get,
@@ -48,14 +49,14 @@ def add_targets(parser: argparse.ArgumentParser, method: bool = True) -> None:
         parser.add_argument("--method", choices=list(METHODS), help="how to search (sgr; walk for other evidence)")
 
 
-def add_file(parser: argparse.ArgumentParser, offered: Collection[str] = OPTIONS) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help=FORMATS)
+def add_file(parser: argparse.ArgumentParser, offered: Collection[str] = OPTIONS, name: str = "FILE") -> None:
+    parser.add_argument("file", type=Path, metavar=name, help=FORMATS)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     for topic, title in _TITLES.items():
         group = parser.add_argument_group(title)
-        for name in offered:
-            if OPTIONS[name].topic == topic:
-                add_option(group, name)
+        for option in offered:
+            if OPTIONS[option].topic == topic:
+                add_option(group, option)
 
 
 def add_option(group: Any, name: str, about: str | None = None) -> None:
@@ -85,6 +86,11 @@ def add_grouping(parser: argparse.ArgumentParser, purpose: str, required: bool =
     add_option(either, "group_by_prediction")
 
 
+def add_exact_cells(parser: argparse.ArgumentParser) -> None:
+    about = "put no apostrophe before text that a spreadsheet would run"
+    parser.add_argument("--exact-cells", action="store_true", help=about)
+
+
 def add_for_new_rows(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--any-scale", action="store_true", help="use scores however far from the certificate's range")
     add_option(parser, "group", "the groups' column, if it was renamed since the certificate")
@@ -105,7 +111,10 @@ def request_from(options: argparse.Namespace, kind: type[Request]) -> Request:
 
 
 def worded(concern: Concern, request: Request | None) -> str:
-    return with_remedies(request.usable(concern) if request else concern, as_flags)
+    text = with_remedies(request.usable(concern) if request else concern, as_flags)
+    if concern.kind == UNLABELLED:
+        text += f"\n  {sheets.IF_UNLABELLED}: selective sample FILE --budget 500 --output sheet.csv"
+    return text
 
 
 def as_flags(changes: Mapping[str, Any]) -> str:
@@ -129,7 +138,7 @@ def _words(name: str, value: Any) -> Iterator[str]:
         for item in value:
             yield from _words(name, item)
     elif value is not None and value != ():
-        items = value if isinstance(value, tuple) else [f"{value:g}" if isinstance(value, float) else value]
+        items = value if isinstance(value, tuple) else [f"{value:g}" if isinstance(value, float) else str(value)]
         # On its own, a value with a dash in front would be taken for a flag.
         dashed = any(item.startswith("-") for item in items)
         yield shlex.join([f"{flag(name)}={','.join(items)}"] if dashed else [flag(name), *items])

@@ -8,22 +8,28 @@ from selective.cli import arguments
 from selective.cli.output import (
     NOT_MET,
     OK,
+    going_on_with,
+    input_paths,
     note,
     note_reading,
+    say,
     say_summary,
     show_progress,
     write,
     write_any_report,
     writing_files,
 )
+from selective.core.certifying import before_any_round
 from selective.core.errors import InputError
 from selective.core.results import summarize
+from selective.core.sheet import Unfinished
 from selective.export.certificate_json import to_json
 from selective.export.csv_text import curve_csv
 from selective.export.files import replacing, require_distinct
 from selective.jobs.advice import advice_on, mend_reversed
 from selective.jobs.certify import Certified, CertifyRequest, certify_data
 from selective.wording import certificates as wording
+from selective.wording.refusals import can_go_on, going_on
 
 REQUEST = CertifyRequest
 
@@ -43,25 +49,33 @@ def run(options: argparse.Namespace) -> int:
     require_distinct([options.report, options.curve])
     if options.curve and options.request.reading.columns.grouped:
         raise InputError("--curve describes one threshold for all rows; leave out the grouping.")
-    certified: Certified[Any] = certify_data(options.request, options.file, show_progress)
+    try:
+        certified: Certified[Any] = certify_data(options.request, options.file, show_progress)
+    except Unfinished as unfinished:
+        if options.json:
+            write(to_json(before_any_round(unfinished.design, *options.request.settings)))
+        (note if options.json else say)(str(unfinished))
+        return NOT_MET
     note_reading(certified.dataset, options.request)
     if options.curve:
-        with writing_files(), replacing(options.curve, [options.file]) as file:
+        with writing_files(), replacing(options.curve, input_paths(options)) as file:
             file.write(curve_csv(certified.dataset.sample, certified.certificate))
     write_any_report(certified, options)
-    _present(certified, options.json)
+    _present(certified, options)
     return OK if certified.certificate.certified else NOT_MET
 
 
-def _present(certified: Certified[Any], as_json: bool) -> None:
+def _present(certified: Certified[Any], options: argparse.Namespace) -> None:
     certificate, dataset = certified.certificate, certified.dataset
     scores = arguments.as_flags({"candidates": tuple(filter(None, [dataset.columns.score, *dataset.other_scores]))})
     advice = [
         f"{text} Compare them with: {scores}" if topic == "scores" else text
         for topic, text in advice_on(certified, "selective triage")
     ]
-    if as_json:
-        for line in (*wording.cautions(certificate), *advice):
+    if can_go_on(certificate) and not certified.candidates:
+        advice.insert(0, going_on_with(options.file, options.request.reading))
+    if options.json:
+        for line in (*going_on(certificate), *wording.cautions(certificate), *advice):
             note(line)
         write(to_json(certificate))
         return

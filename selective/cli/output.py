@@ -9,11 +9,13 @@ import signal
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
-from selective.cli.arguments import worded
+from selective.cli.arguments import as_flags, worded
 from selective.core.concerns import Concern
 from selective.core.errors import InputError
+from selective.core.reading import Reading
 from selective.core.results import Summary
 from selective.inputs.dataset import Dataset
 from selective.inputs.description import describe, first_rows
@@ -120,9 +122,21 @@ def writing_files() -> Iterator[None]:
             signal.raise_signal(received[0])
 
 
+def input_paths(options: argparse.Namespace) -> list[Path]:
+    """Every file that the command reads, so that no output replaces one."""
+    named = (getattr(options, name, None) for name in ("file", "certificate", "labels", "after"))
+    return [Path(path) for path in named if path]
+
+
 def write_any_report(certified: Certified[Any], options: argparse.Namespace) -> None:
     if options.report:
         from selective.jobs.report import write_report
 
         with writing_files():
-            write_report(certified, options.report, [options.file])
+            write_report(certified, options.report, input_paths(options))
+
+
+def going_on_with(refused: Path, reading: Reading) -> str:
+    """The command for a sheet whose first round is that file, read in the same way."""
+    flags = as_flags({"after": str(refused)} | reading.revised({"group": None, "group_by_prediction": None}).keywords)
+    return f"To go on in rounds: selective sample POOL {flags} --output more.csv"

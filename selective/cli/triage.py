@@ -17,7 +17,7 @@ from selective.cli.output import (
 )
 from selective.export.certificate_json import to_json
 from selective.inputs.dataset import open_dataset
-from selective.jobs.triage import TriageRequest, binary_rows, certify_binary
+from selective.jobs.triage import TriageRequest, binary_rows, certify_binary, counts_behind
 from selective.wording import triage as wording
 
 _TARGETS = {
@@ -46,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
     certificate = certified.certificate
     note_reading(rows.dataset, request)
     write_any_report(certified, options)
-    summary = wording.summary(certificate, rows.counts, arguments.as_flags)
+    summary = wording.summary(certificate, counts_behind(certified, rows), arguments.as_flags)
     if options.json:
         for line in summary.notes:
             note(line)

@@ -75,11 +75,11 @@ class FdrCertificate(AnyCertificate):
             return False
         if not (0 <= self.errors <= self.accepted <= self.rows <= self.rows + unscored <= MOST_EXAMPLES and self.rows):
             return False
-        if not self.errors <= self.total_errors <= self.rows:
+        if not (self.errors <= self.total_errors <= self.rows and self._others_add_up()):
             return False
         if self.evidence and self.evidence.weighted:
             return 0 <= self.coverage <= SLACK
-        return math.isclose(self.coverage, self.accepted / (self.rows + unscored))
+        return math.isclose(self.coverage, self.share_answered(self.accepted, unscored))
 
     def _parts_share(self, delta: float) -> bool:
         parts = self.parts.values()
@@ -107,6 +107,10 @@ class Certificate(FdrCertificate):
         The rows and the wrong ones, in all and at the threshold. A row is wrong if its true grade is below 1.
     unscored : int
         Further rows, on which a candidate had no score. They abstain, and count in its coverage.
+    unlabelled, unlabelled_answered : int
+        Further rows that have no label, and those of them that reach the threshold. They count in the coverage.
+    design : SheetDesign or None
+        For the rows of a sheet, how it was drawn and how far it is labelled. The coverage is then the pool's.
     fdr, coverage : float
         As observed at the threshold, allowing for any weights, partial credit or judge.
     method, epsilon, delta, level
@@ -208,6 +212,10 @@ class Certificate(FdrCertificate):
     def parts(self) -> Mapping[str, "Certificate"]:
         return self.candidates
 
+    @property
+    def lacks_rows(self) -> bool:
+        return self.reason not in (None, "reversed_score")
+
     def decision(self) -> OneThreshold:
         assert self.threshold is not None
         return OneThreshold(self.threshold, self.comparison)
@@ -222,6 +230,8 @@ class Certificate(FdrCertificate):
         return Claims("single", {"fdr": self.epsilon}, overall, stacked([overall]))
 
     def supports_claim(self) -> bool:
+        if self.design and not self.design.complete:
+            return self._others_add_up() and not (self.certified or self.rows) and self._passed()
         if not self._counts_add_up(self.unscored):
             return False
         if self.candidates or self.chosen is not None:

@@ -6,13 +6,15 @@ from dataclasses import replace
 from selective.core.arrays import MOST_EXAMPLES
 from selective.core.certificate import Certificate
 from selective.core.errors import InputError, checked_targets
-from selective.core.methods import method_for
+from selective.core.methods import DEFAULT_METHOD, METHODS, method_for
 from selective.core.methods.base import Method
 from selective.core.refusal import Refusal, explain_refusal, fresh_chance, rows_at_present_rates
 from selective.core.samples.counts import Counts
 from selective.core.samples.units import Sample, observed_fdr
+from selective.core.sheet import SheetDesign
 
 _FAR_FEWER = 2 / 3
+_FAIR_CHANCE = 0.1
 
 
 def certify_sample(
@@ -25,11 +27,15 @@ def certify_sample(
     threshold = None if search.threshold is None else sample.flip(search.threshold)
     errors, accepted = (0, 0) if threshold is None else sample.counts.at(threshold)
     refusal = explain_refusal(sample, epsilon, delta, procedure, search) if threshold is None else Refusal()
+    unlabelled = sample.counts.unlabelled
     certificate = Certificate(
         certified=threshold is not None,
         comparison=sample.comparison,
         rows=sample.rows,
         unscored=sample.counts.unscored,
+        unlabelled=unlabelled.total if unlabelled else 0,
+        unlabelled_answered=int(unlabelled.at_least(threshold)) if unlabelled and threshold is not None else 0,
+        pool_share=float(sample.counts.pool_share),
         total_errors=sample.total_errors,
         accepted=accepted,
         errors=errors,
@@ -67,5 +73,44 @@ def certify_candidates(samples: Mapping[str, Sample], epsilon: float, delta: flo
         name: certify_sample(sample, epsilon, delta / len(samples), method, advise=False)
         for name, sample in samples.items()
     }
+    return best_candidate(each, delta)
+
+
+def best_candidate(each: dict[str, Certificate], delta: float) -> Certificate:
     chosen = max(each, key=lambda name: each[name].coverage)
     return replace(each[chosen], delta=delta, chosen=chosen, candidates=each)
+
+
+def before_any_round(design: SheetDesign, epsilon: float, delta: float, method: str | None) -> Certificate:
+    """The result for a sheet with no complete round."""
+    return Certificate(
+        certified=False,
+        threshold=None,
+        comparison=">=",
+        bound=None,
+        level=delta / len(design.sizes),
+        rows=0,
+        total_errors=0,
+        accepted=0,
+        errors=0,
+        coverage=0.0,
+        pool_share=design.share,
+        design=design,
+        method=method or DEFAULT_METHOD,
+        epsilon=epsilon,
+        delta=delta,
+        reason="too_few_rows",
+        rows_needed=None,
+        suggested_epsilon=None,
+        steps=(),
+    )
+
+
+def may_yet_pass(refusal: Certificate, sample: Sample, growth: float) -> bool:
+    """Whether a sample that many times as large has a fair chance, at the refusal's own δ."""
+    if refusal.reason in ("search_missed", "reversed_score"):
+        return refusal.reason == "search_missed"
+    if not isinstance(sample, Counts):
+        return refusal.reason == "too_few_rows"
+    rows = round(sample.rows * growth)
+    return fresh_chance(sample, rows, refusal.epsilon, refusal.own_delta, METHODS[refusal.method]) >= _FAIR_CHANCE

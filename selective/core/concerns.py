@@ -63,6 +63,14 @@ def with_remedies(concern: Concern, spell: Spell) -> str:
     return "\n  ".join([concern.text, *(f"{remedy.title}: {spell(remedy.changes)}" for remedy in concern.remedies)])
 
 
+# The kind of the question about a file that has no outcome. Each front end adds its way to a sheet.
+UNLABELLED = "unlabelled"
+
+
+def no_labels(text: str, *remedies: Remedy) -> Question:
+    return Question(text, *remedies, supply("labels", "If the labels are in another file, join them"), kind=UNLABELLED)
+
+
 # What a user can assume in answer to a doubt. The keys are public, and are saved.
 ASSUMPTIONS = {
     "independent": "The rows are independent, although some repeat.",
@@ -78,6 +86,9 @@ ASSUMPTIONS = {
     "classes": "Labels that read like a missing value are classes.",
     "both-classes": "The threshold is on the larger of the two classes' probabilities.",
     "same-population": "The new rows are like the certificate's, although they are marked otherwise.",
+    "deleted-wrong": "Each row that was deleted from the sheet was wrong, and had the best score.",
+    "shared-ids": "Rows that share an id share its label.",
+    "other-ids": "The labels whose id matches no row are for other rows.",
     "cluster-size": "Larger clusters than the certificate allows for do no harm.",
 }
 

@@ -1,7 +1,7 @@
 """Groups of rows: a description at one threshold, or a certified threshold for each."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -110,6 +110,10 @@ class GroupCertificate(FdrCertificate):
     def parts(self) -> Mapping[str, Certificate]:
         return self.groups
 
+    @property
+    def lacks_rows(self) -> bool:
+        return any(part.lacks_rows for part in self.groups.values())
+
     def decision(self) -> GroupThresholds:
         thresholds = {name: None if key is None else self.groups[key].threshold for name, key in self._keys().items()}
         return GroupThresholds(thresholds, self.comparison, self.provenance.group_spellings if self.provenance else {})
@@ -198,7 +202,7 @@ def _rows_by_group(codes: Ints, names: Sequence[str]) -> Iterator[tuple[str, Int
     return ((name, rows) for name, rows in zip(names, np.split(order, ends[:-1]), strict=False) if len(rows))
 
 
-def split_groups(rows: Rows, groups: Classes) -> dict[str, Sample]:
+def split_groups(rows: Rows, groups: Classes, of_unlabelled: Classes | None = None) -> dict[str, Sample]:
     """The sample of each group that has rows, in the order of the names.
 
     A cluster that spans groups is a unit in each: sharing δ needs no independence between them.
@@ -207,8 +211,11 @@ def split_groups(rows: Rows, groups: Classes) -> dict[str, Sample]:
     require_length(codes, len(rows.scores), "groups")
     if (present := np.count_nonzero(np.bincount(codes))) > MOST_GROUPS:
         raise InputError(f"That makes {present:,} groups; the limit is {MOST_GROUPS:,}. Choose a coarser column.")
+    unlabelled = {}
+    if of_unlabelled is not None and rows.unlabelled is not None:
+        unlabelled = {name: rows.unlabelled[members] for name, members in _rows_by_group(*of_unlabelled)}
     found = {
-        name: sample_of(rows.take(members))
+        name: sample_of(replace(rows.take(members), unlabelled=unlabelled.get(name)))
         for name, members in _rows_by_group(codes, names)
         if rows.counts is None or rows.counts[members].any()
     }

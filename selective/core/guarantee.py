@@ -1,9 +1,11 @@
 """What every kind of certificate is and does. A new kind subclasses this in a file of its own."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
+from selective.core.arrays import MOST_EXAMPLES
 from selective.core.concerns import ASSUMPTIONS
 from selective.core.decisions import Decision
 from selective.core.errors import InputError
@@ -13,6 +15,7 @@ from selective.core.reading import Columns
 from selective.core.results import Result
 from selective.core.samples.rows import Rows
 from selective.core.samples.units import Sample
+from selective.core.sheet import SheetDesign
 from selective.version import __version__
 
 
@@ -39,6 +42,12 @@ class AnyCertificate(Result, ABC):
     certified: bool
     rows: int
     delta: float
+    # What the coverage counts beside those rows: rows without a label, and the share of a pool that was drawn from.
+    unlabelled: int = field(default=0, repr=False)
+    unlabelled_answered: int = field(default=0, repr=False)
+    pool_share: float = field(default=1.0, repr=False)
+    # None unless the rows are a sheet's.
+    design: SheetDesign | None = field(default=None, repr=False)
     warnings: tuple[str, ...] = ()
     # The file and columns behind the rows. None for arrays.
     provenance: Provenance | None = field(default=None, repr=False, hash=False)
@@ -61,12 +70,32 @@ class AnyCertificate(Result, ABC):
 
     @property
     def own_delta(self) -> float:
-        """The share of δ that these rows had, if they were the best of several candidates."""
-        return self.delta / (self.provenance.rivals if self.provenance else 1)
+        """The share of δ that these rows had, as the best of several candidates or of several looks at a sheet."""
+        return self.delta / (self.provenance.rivals if self.provenance else 1) / self.looks
+
+    @property
+    def looks(self) -> int:
+        return len(self.design.sizes) if self.design else 1
+
+    def share_answered(self, answered: int, unscored: int = 0) -> float:
+        """The coverage, if it answers so many of its own rows and they have no weights."""
+        return self.pool_share * (answered + self.unlabelled_answered) / (self.rows + unscored + self.unlabelled)
+
+    def _others_add_up(self) -> bool:
+        return (
+            0 <= self.unlabelled_answered <= self.unlabelled <= MOST_EXAMPLES
+            and 0 < self.pool_share <= 1
+            and (self.design is None or (self.design.adds_up and math.isclose(self.design.share, self.pool_share)))
+        )
 
     @property
     def has_plain_rows(self) -> bool:
         return True
+
+    @property
+    @abstractmethod
+    def lacks_rows(self) -> bool:
+        """Whether something was refused that a user might try again with more labels."""
 
     @property
     @abstractmethod

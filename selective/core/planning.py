@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -15,6 +15,7 @@ from selective.core.results import Result
 from selective.core.samples.counts import Counts, Curve
 from selective.core.samples.plausible import from_the_top, plausible_populations
 from selective.core.samples.units import Sample
+from selective.core.sheet import round_sizes, top_rank
 
 DEFAULT_CHANCE = 0.8
 _RANGE_CHANCES = (0.2, 0.95)
@@ -99,7 +100,9 @@ def plan_sample(
     for name, value in (("coverage", coverage), ("chance", chance)):
         if not 0 < finite_number(value, name) <= 1:
             raise InputError(f"{name} must be above 0 and at most 1 (0.8 means 80%), not {value:g}.")
-    wanted_rows = max(1, math.ceil(coverage * counts.rows * (1 - 1e-14)))
+    if counts.pool_share < 1:
+        return _plan_for_top(counts, coverage, epsilon, delta, method, chance)
+    wanted_rows = top_rank(coverage, counts.rows)
     strictest = counts.scores.at_rank(counts.rows - wanted_rows)
     population = _binned_around(counts, strictest)
     enough = population.thresholds <= strictest
@@ -144,6 +147,17 @@ def plan_sample(
     )
 
 
+def _plan_for_top(
+    counts: Counts, coverage: float, epsilon: float, delta: float, method: str | None, chance: float
+) -> LabelPlan:
+    """For more labels from the same share of the pool. Its coverages are the pool's."""
+    share = counts.pool_share
+    if coverage > share:
+        raise InputError(f"These rows were drawn from {share:.1%} of the pool, so they cannot plan for more coverage.")
+    plan = plan_sample(replace(counts, pool_share=1), coverage / share, epsilon, delta, method, chance)
+    return replace(plan, coverage=float(coverage), best_coverage=plan.best_coverage * share)
+
+
 def _binned_around(counts: Counts, threshold: float) -> Curve:
     """Bins that narrow to single scores at `threshold`. A wider one would round scores that miss it down onto it."""
     steps = np.rint(np.geomspace(1, counts.rows, _NEAR_BINS)).astype(np.int64)
@@ -182,3 +196,22 @@ def _search(
     if needed:
         low, high = min(low or needed, needed), high and max(high, needed)
     return needed, {rows: chance_with(rows) for rows in [*nearby, needed] if rows}, (low, high)
+
+
+def forecast_sheet(
+    pilot: Sample, budget: int, top: float, rounds: int, epsilon: float, delta: float, method: str | None
+) -> float:
+    """The mean coverage that a wholly labelled sheet certifies, over the populations that the pilot may be from."""
+    counts, procedure = pilot.counts, method_for(pilot, method)
+    population = _binned_around(counts, counts.scores.at_rank(counts.rows - top_rank(top, counts.rows)))
+    first = np.count_nonzero(population.accepted >= top_rank(top, counts.rows)) - 1
+    thresholds = population.thresholds[first:]
+    rng = np.random.default_rng(0)
+    found = []
+    for shares in plausible_populations(population, TRIALS, rng)[:, :, first:]:
+        drawn = [rng.multinomial(size, shares.ravel() / shares.sum()) for size in round_sizes(budget, rounds)]
+        looks = np.cumsum(drawn, axis=0).reshape(rounds, 2, -1)
+        samples = (Counts.from_totals(thresholds, look.sum(axis=0), look[0]) for look in looks)
+        cuts = [procedure.threshold(sample, epsilon, delta / rounds) for sample in samples]
+        found.append(shares[:, thresholds >= min((cut for cut in cuts if cut is not None), default=np.inf)].sum())
+    return float(np.mean(found))

@@ -38,6 +38,9 @@ class FileOptions:
     separator: str | None = _option("text", "what stands between the cells", "NAME")
     decimal: str | None = _option("text", "the decimal mark, . or ,", "MARK")
     header_line: int | None = _option("text", "the line with the column names; 0 for none", "N")
+    # A path or a frame. A certificate records its name.
+    labels: Any = _option("outcome", "another file that holds the labels", "FILE", since=3)
+    on: str | None = _option("outcome", "the id that joins them to the rows", "ID", since=3)
     rows: str | None = _option("records", "where a JSON document keeps its records, in JMESPath", "EXPRESSION", since=2)
     fields: dict[str, str] = _option("records", "make a column with JMESPath", "NAME=EXPRESSION", {}, since=2)
     where: dict[str, str] = _option(
@@ -162,15 +165,20 @@ class Reading:
     def keywords(self) -> dict[str, Any]:
         """The choices that were made."""
         values = vars(self.columns) | vars(self.options)
-        return {name: value for name, value in values.items() if value != OPTIONS[name].default}
+        # A frame of labels cannot be compared with anything.
+        return {
+            name: value
+            for name, value in values.items()
+            if value is not None and (name == "labels" or value != OPTIONS[name].default)
+        }
 
     def revised(self, changes: Mapping[str, Any]) -> Self:
         """With the changes of a `Remedy`."""
         keywords = self.keywords
         for name, value in changes.items():
-            if value and isinstance(value, dict):
+            if isinstance(value, dict) and value:
                 value = keywords.get(name, {}) | value
-            elif value and name in ADDING_UP:
+            elif name in ADDING_UP and value:
                 value = tuple(dict.fromkeys((*keywords.get(name, ()), *value)))
             keywords[name] = value
         return self.of(keywords)

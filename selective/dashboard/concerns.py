@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from selective.core.concerns import Concern, Remedy
+from selective.core.concerns import UNLABELLED, Concern, Remedy
 from selective.core.reading import OPTIONS
 from selective.dashboard import session, url, widgets
 from selective.dashboard.drafts import Draft
 from selective.dashboard.session import action, visit
+from selective.tables.source import Source
 
 
 def question(draft: Draft, concern: Concern, title: str) -> None:
@@ -16,6 +17,20 @@ def question(draft: Draft, concern: Concern, title: str) -> None:
     widgets.problem(title, draft.source.name, concern.text)
     with st.container(gap="xsmall"):
         remedy_buttons(draft, concern, f"{draft.slot}_question")
+    if concern.kind == UNLABELLED:
+        labels_box(draft)
+
+
+def labels_box(draft: Draft) -> None:
+    def join(labels: Source | None) -> None:
+        visit().submit(draft.revised({"labels": labels, "on": None}))
+
+    if labels := draft.reading.options.labels:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(f"The labels are in {labels.name}.", width="content")
+            st.button("Remove them", key=f"{draft.slot}_no_labels", on_click=action(join, None))
+    about = "With an id that the rows have too. Rows without a label still count in the coverage."
+    widgets.uploader("Labels in another file", f"labels_{draft.slot}", join, about)
 
 
 def reading_warnings(draft: Draft, concerns: Sequence[Concern], title: str = "Check how the file was read.") -> None:

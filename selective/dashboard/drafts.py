@@ -16,7 +16,7 @@ from selective.tables.reading import no_progress
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table
 
-Slot = Literal["data", "further", "triage", "apply", "check", "monitor"]
+Slot = Literal["data", "further", "triage", "apply", "check", "monitor", "pool"]
 
 
 @dataclass(eq=False)
@@ -53,7 +53,8 @@ class Draft:
     def token(self) -> str:
         """Keys the widgets and the results that belong to these choices."""
         choices = (self.slot, self.file_id, self.request, self.scores, [each.token for each in self.further])
-        return hashlib.sha256(repr(choices).encode()).hexdigest()[:24]
+        labels = self.reading.options.labels
+        return hashlib.sha256(repr((choices, labels and labels.sha256())).encode()).hexdigest()[:24]
 
     def opened(self, progress: Progress = no_progress) -> OpenFile:
         if self._file is None or self._file.options != self.reading.options:

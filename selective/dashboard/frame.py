@@ -4,8 +4,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from selective.dashboard import data_panel, session, widgets
+from selective.core.concerns import UNLABELLED, Concern
+from selective.dashboard import data_panel, session, url, widgets
 from selective.dashboard.concerns import question
+from selective.dashboard.drafts import Draft
 from selective.dashboard.forms.reading import reading_form
 from selective.dashboard.lessons import abstain, bound, calibration, conformal, delta, search, shift
 from selective.dashboard.pages import apply, check, compare, data, explore, groups, monitor, plan, save, triage
@@ -14,6 +16,7 @@ from selective.dashboard.settings import settings_panel
 from selective.dashboard.slider import mark_drawn
 from selective.dashboard.workspace import Contest, Stopped, Workspace
 from selective.inputs.examples import DEFAULT_EXAMPLE, EXAMPLES
+from selective.jobs.request import Request
 from selective.wording.numbers import plural
 
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text('utf-8')}</style>"
@@ -86,10 +89,11 @@ def main(file: Path | None = None) -> None:
     if stopped := visit().stopped:
         with notices:
             _question(stopped)
-    if path in CHOOSE and workspace.missing:
+    draws_a_sheet = path == "plan" and url.read("view", str, "") == "sheet"
+    if path in CHOOSE and workspace.missing and not draws_a_sheet:
         _ask_for_missing_file()
     else:
-        if path in CHOOSE:
+        if path in CHOOSE and not draws_a_sheet:
             _heading(workspace, contest)
         entries[path][1](workspace, settings)
     visit().actions -= earlier_actions
@@ -97,17 +101,32 @@ def main(file: Path | None = None) -> None:
 
 
 def _question(stopped: Stopped) -> None:
-    draft, concern = stopped
+    draft, concern, design = stopped
     with st.container(border=True, key="question"):
         earlier = "" if visit().contest.own.missing else " The results below are those from before it."
-        question(draft, concern, f"**This file needs your help.**{earlier}")
-        with st.expander("Say how to read it", expanded=concern.kind != "bad rows"):
+        if design:
+            st.info(f"**This sheet is still being labelled.** Upload it again once a round is complete.{earlier}")
+            widgets.sheet_progress(design)
+            st.text(f"{draft.source.name}\n{concern.text}")
+        elif concern.kind == UNLABELLED and draft.slot == "data":
+            _without_labels(draft, concern, earlier)
+        else:
+            question(draft, concern, f"**This file needs your help.**{earlier}")
+        with st.expander("Say how to read it", expanded=concern.kind not in ("bad rows", "unfinished", UNLABELLED)):
             if draft.table is not None:
                 widgets.table_rows(draft.table.slice(0, 3))
             reading_form(draft, draft.table.names if draft.table else [], concern=concern)
         is_new = draft.file_id not in [each.file_id for each in (visit().contest.draft, *visit().contest.draft.further)]
         st.button("Discard this file" if is_new else "Discard this change", on_click=visit().discard)
         widgets.scroll_to("question", draft.token)
+
+
+def _without_labels(draft: Draft, concern: Concern, earlier: str) -> None:
+    question(draft, concern, f"**No labels were found in this file.**{earlier}")
+    if st.button("Draw a sheet of rows to label", type="primary", help="If none of these rows is labelled yet."):
+        visit().receive(Draft("pool", draft.source, Request(reading=draft.reading)))
+        visit().discard()
+        st.switch_page(visit().pages["plan"], query_params={"view": "sheet"})
 
 
 def _heading(workspace: Workspace, contest: Contest) -> None:

@@ -14,7 +14,7 @@ from selective.wording import checks, evidence, numbers, refusals
 _PERCENT = st.column_config.NumberColumn(format="%.2f%%")
 _COUNT = st.column_config.NumberColumn(format="localized")
 _FORMATS = {
-    **dict.fromkeys(("FDR", "mean loss", "Upper bound", "Coverage"), _PERCENT),
+    **dict.fromkeys(("FDR", "mean loss", "Upper bound", "Coverage", "Of its top rows"), _PERCENT),
     **dict.fromkeys(("Rows", "Answered", "Wrong"), _COUNT),
     **dict.fromkeys(("AURC", "AUGRC"), st.column_config.NumberColumn(format="%.4f", help="Lower is better.")),
     # Every digit, since a rounded threshold accepts other rows.
@@ -45,12 +45,12 @@ def check_rows(groups: Mapping[str, Check]) -> list[dict[str, Any]]:
     ]
 
 
-def part_rows(parts: Mapping[str, Certificate], heading: str) -> list[dict[str, Any]]:
+def part_rows(parts: Mapping[str, Certificate], heading: str, coverage: str = "Coverage") -> list[dict[str, Any]]:
     any_lower = any(part.comparison == "<=" for part in parts.values())
     return [
         {
             heading: name or "(blank)",
-            "Coverage": _percent(part.coverage),
+            coverage: _percent(part.coverage),
             **({"Answer when": f"score {numbers.sign(part.comparison)} τ"} if any_lower else {}),
             "Threshold τ": part.threshold,
             "Rows": part.rows,

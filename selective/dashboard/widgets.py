@@ -9,10 +9,12 @@ import streamlit as st
 
 from selective.charts.drawing import Drawing
 from selective.core.check import Verdict
+from selective.core.sheet import SheetDesign
 from selective.dashboard import session, url
 from selective.dashboard.session import visit
 from selective.tables.source import Source
 from selective.tables.table import Table, unique_names
+from selective.wording import sheets
 
 _MOST_COLUMNS_SHOWN = 60
 # The element may be drawn a moment after the script runs, and what is above it may still be growing.
@@ -117,3 +119,11 @@ def scroll_to(key: str | None, occasion: str) -> None:
     """Scroll to the container with that key, or else the top, once for each occasion. Neither may hold users' text."""
     selector = f".st-key-{key}" if key else "[data-testid=stMainBlockContainer]"
     st.html(_SCROLL.format(selector=selector, occasion=occasion), unsafe_allow_javascript=True)
+
+
+def sheet_progress(design: SheetDesign, certified: bool = False) -> None:
+    text = sheets.progress(design)
+    st.progress(
+        sheets.labelled_rows(design) / sum(design.sizes),
+        f"{text} {sheets.next_step(design, True)}" if certified else text,
+    )

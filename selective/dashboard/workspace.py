@@ -12,6 +12,7 @@ from selective.core.certificate import Certificate
 from selective.core.concerns import Concern, concern_of
 from selective.core.errors import InputError
 from selective.core.methods import method_for, methods_for
+from selective.core.sheet import SheetDesign, Unfinished
 from selective.dashboard.drafts import Draft
 from selective.diagnostics.profile import Profile, profile_sample
 from selective.inputs.dataset import Dataset
@@ -93,6 +94,17 @@ class Workspace(Memo):
         self.chosen_here.add(certified.certificate.accepted)
         return certified
 
+    def behind(self, look: Dataset) -> "Workspace":
+        """The rows to draw a certificate on, since an earlier look at a sheet may have won."""
+        if look.design is None or look.design == self.dataset.design:
+            return self
+        return self.remember(("look", look.design.look), lambda: Workspace(self.draft, look, self.candidate))
+
+    @property
+    def keeps_its_rows(self) -> bool:
+        """Whether every ε is certified on the same rows, so that one chart serves for all."""
+        return not (self.candidate or self.dataset.earlier_looks)
+
     def by_each_method(self, settings: Settings) -> list[Certificate]:
         """For these rows alone, at their share of δ, since another method may have another winner."""
         methods = methods_for(self.dataset.sample)
@@ -141,6 +153,8 @@ class Stopped(NamedTuple):
 
     draft: Draft
     concern: Concern
+    # Of a sheet that only waits for its first round.
+    design: SheetDesign | None = None
 
 
 def read_draft(draft: Draft, progress: Progress = no_progress) -> Contest | Stopped:
@@ -164,4 +178,4 @@ def read_draft(draft: Draft, progress: Progress = no_progress) -> Contest | Stop
         names = unique_names([*datasets, *(dataset.name for _, dataset in further)])
         return Contest(draft, own, dict(zip(names, entries, strict=True)) if draft.compares else {})
     except InputError as error:
-        return Stopped(asked, concern_of(error))
+        return Stopped(asked, concern_of(error), error.design if isinstance(error, Unfinished) else None)

@@ -18,7 +18,9 @@ class Rates(NamedTuple):
     @classmethod
     def along(cls, sample: Sample, curve: Curve) -> "Rates":
         if sample.evidence is None:
-            return cls(curve.accepted / sample.total_weight, curve.fdr)
+            if sample.counts.unlabelled:
+                return cls(sample.coverage(curve.thresholds), curve.fdr)
+            return cls(curve.accepted / (sample.total_weight / sample.counts.pool_share), curve.fdr)
         fdr = sample.fdr(curve.thresholds)
         defined = np.count_nonzero(~np.isnan(fdr))
         return cls(sample.coverage(curve.thresholds[:defined]), fdr[:defined])

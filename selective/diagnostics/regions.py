@@ -79,7 +79,12 @@ def _worst_units(sample: Sample, curve: Curve, places: Ints) -> Floats | Ints:
     thresholds = curve.thresholds[places]
     if evidence.judged:
         return sample.labelled(thresholds)
-    return sample.coverage(thresholds) * sample.total_weight / (evidence.max_cluster_size or evidence.max_weight or 1)
+    held = (
+        sample.coverage(thresholds) * sample.total_weight
+        if evidence.weighted
+        else sample.counts.scores.at_least(thresholds)
+    )
+    return held / (evidence.max_cluster_size or evidence.max_weight or 1)
 
 
 def _significantly_worse(counts: Counts) -> Floats:

@@ -38,7 +38,30 @@ class Evidence(Struct):
     judge_helps: bool | None
 
 
-class Part(Struct, kw_only=True):
+class Design(Struct):
+    sizes: list[int]
+    pool_rows: int
+    drawn_from: int
+    cut: float | None
+    seed: int
+    continues: bool
+    complete: int
+    left: int
+    look: int
+    deleted: int
+    hopeful: bool
+
+
+class Sampled(Struct, kw_only=True):
+    """What the rows of any kind of certificate were drawn from."""
+
+    unlabelled: int = 0
+    unlabelled_answered: int = 0
+    pool_share: float = 1.0
+    design: Design | None = None
+
+
+class Part(Sampled, kw_only=True):
     """What was certified for one group or one candidate, or for all the rows."""
 
     certified: bool
@@ -76,7 +99,7 @@ class OneThreshold(Part, kw_only=True):
     package_version: str
 
 
-class PerGroup(Struct, kw_only=True):
+class PerGroup(Sampled, kw_only=True):
     certified: bool
     comparison: Comparison
     rows: int
@@ -107,7 +130,7 @@ class Claim(Struct):
     suggested_target: float | None
 
 
-class Triage(Struct):
+class Triage(Sampled, kw_only=True):
     certified: bool
     lower: float | None
     upper: float | None

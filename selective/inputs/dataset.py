@@ -1,5 +1,6 @@
 """A file that has been read, and its rows as scores and outcomes. Whatever is made from either keeps its scope."""
 
+import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -7,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from selective.core.arrays import Bools
+from selective.core.arrays import Bools, Ints
 from selective.core.classes import Classes
-from selective.core.concerns import Concern, settled_by
-from selective.core.conditions import in_words
+from selective.core.concerns import Concern, Question, settled_by, supply
+from selective.core.conditions import column_and_operator, in_words
+from selective.core.decisions import Decision
 from selective.core.errors import InputError
 from selective.core.groups import split_groups
 from selective.core.provenance import Provenance
@@ -18,15 +20,21 @@ from selective.core.reading import Columns, FileOptions, Reading
 from selective.core.samples.counts import Counts
 from selective.core.samples.rows import Rows, checked_rows
 from selective.core.samples.units import Sample, sample_of
+from selective.core.sheet import SheetDesign
 from selective.inputs.doubts import doubts_about
-from selective.inputs.guessing import guess_columns, spare
+from selective.inputs.guessing import spare
 from selective.inputs.guessing.preview import Preview
-from selective.inputs.labelling import Labelled, label_rows
+from selective.inputs.joining import Joined, join_labels
+from selective.inputs.labelling import Labelled
 from selective.inputs.names import VOCABULARY
+from selective.inputs.partly import ReadRows, all_rows, complete_rounds, joined_rows, within_the_design
 from selective.inputs.places import group_spellings, places_of
 from selective.inputs.repeats import fingerprint
+from selective.inputs.scoring import score_rows
+from selective.inputs.sheet import Sheet, is_sheet, read_sheet, score_identity
 from selective.tables.cells import parse_classes
-from selective.tables.reading import no_progress, read_and_hash
+from selective.tables.headers import find_column
+from selective.tables.reading import no_progress, read_and_hash, read_table
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table
 from selective.tables.where import rows_with
@@ -42,20 +50,40 @@ class OpenFile:
     table: Table = field(repr=False)
     # Of several models stacked in the file: the column that names them, and the one whose rows the table holds.
     model: tuple[str, str] | None = None
+    sheet: Sheet | None = field(default=None, repr=False)
+    joined: Joined | None = field(default=None, repr=False)
 
     def labelled(self, given: Columns, answered: Bools | None = None) -> "Dataset":
         """`answered` marks the rows that a certificate answers, where this file is to test one."""
-        table = self.table
-        columns, concerns = guess_columns(table, given)
-        spare.require_chosen_blindly(columns, self.options.where, table.names)
-        labelled = label_rows(table, columns)
-        rows = _checked(labelled, columns)
-        sample = sample_of(rows)
-        # Saying that a value stands for no label is also the word that its rows are like the rest.
-        assumed = (*given.assume, "left-out") if given.unlabelled and labelled.ungraded_are_gaps else given.assume
-        needed = settled_by(assumed, doubts_about(Preview(table), columns, labelled, sample, answered))
+        with within_the_design(self.sheet):
+            columns, concerns, labelled, design, deleted = self._read(given)
+            spare.require_chosen_blindly(columns, self.options.where, self.table.names)
+            rows = _checked(labelled, columns, design)
+            sample = sample_of(rows)
+            # Saying that a value stands for no label is also the word that its rows are like the rest.
+            assumed = (*given.assume, "left-out") if given.unlabelled and labelled.ungraded_are_gaps else given.assume
+            signs = doubts_about(Preview(self.table), columns, labelled, sample, answered, is_whole=design is not None)
+            needed = settled_by(assumed, itertools.chain(self.joined.doubts if self.joined else (), [deleted], signs))
         columns = replace(columns, assume=tuple(dict.fromkeys(columns.assume + needed)))
-        return Dataset(self, given, columns, (*concerns, *map(Concern, labelled.warnings)), labelled, rows, sample)
+        concerns += map(Concern, labelled.warnings)
+        return Dataset(self, given, columns, tuple(concerns), labelled, rows, sample, design)
+
+    def _read(self, given: Columns) -> ReadRows:
+        if sheet := self.sheet:
+            is_part = self.model or self.options.where.items() - sheet.reading.options.where.items()
+            if is_part and sheet.design.cut is not None:
+                raise InputError(
+                    "The sheet was drawn from the top of the whole pool, so the coverage of a part or of one model is "
+                    "not known. Draw a sheet from that part."
+                )
+            read = complete_rounds(self.table, sheet, given)
+        elif self.joined and not (given.judge or self.joined.found.all()):
+            read = joined_rows(self.table, self.joined.found, given)
+        else:
+            read = all_rows(self.table, given)
+        if self.joined:
+            self.joined.require_known_beforehand(read.columns)
+        return read
 
     def of_model(self, column: str, name: str) -> "OpenFile":
         return replace(self.narrowed({column: name}), model=(column, name))
@@ -69,16 +97,54 @@ class OpenFile:
         if not len(rows):
             raise InputError(f"There are no rows where {which}.")
         notes = (*self.table.notes, f"Kept {len(rows):,} of {plural(len(self.table), 'row')}, where {which}.")
-        return replace(self, table=replace(self.table.take(rows), notes=notes))
+        part = self.take(rows)
+        return replace(part, table=replace(part.table, notes=notes))
+
+    def take(self, rows: Ints) -> "OpenFile":
+        joined = self.joined and self.joined._replace(found=self.joined.found[rows])
+        return replace(self, table=self.table.take(rows), sheet=self.sheet and self.sheet.take(rows), joined=joined)
+
+    @property
+    def saved_options(self) -> FileOptions:
+        """As a certificate records them. A sheet adds those of its pool."""
+        options = self.options
+        if self.joined:
+            options = replace(options, labels=self.joined.name, on=self.joined.on)
+        if self.sheet:
+            pool = self.sheet.reading.options
+            options = replace(
+                options,
+                rows=options.rows or pool.rows,
+                fields=pool.fields | options.fields,
+                where=pool.where | options.where,
+            )
+        return options
 
 
 def open_file(data: Any, options: FileOptions, progress: Progress = no_progress) -> OpenFile:
     """`data` is a path, a DataFrame or a Source."""
+    if options.on is not None and options.labels is None:
+        raise Question("An id is for joining labels from another file.", supply("labels"))
     # The bytes are as large as the table, and are let go on returning.
     source = Source.of(data)
-    table, sha256 = read_and_hash(source, options, VOCABULARY, progress)
+    # Labels are matched, and a sheet's rows are counted, before any row is left out.
+    unfiltered = replace(options, where={})
+    table, sha256 = read_and_hash(source, options if options.labels is None else unfiltered, VOCABULARY, progress)
     # A file name in another encoding holds characters that no output could carry.
-    return OpenFile(source.name.encode(errors="replace").decode(), sha256, options, table)
+    name = source.name.encode(errors="replace").decode()
+    if options.labels is None and not is_sheet(table):
+        return OpenFile(name, sha256, options, table)
+    joined = sheet = None
+    if options.labels is not None:
+        table, joined = join_labels(table, options.labels, options.on)
+        for column in (column_and_operator(key)[0] for key in options.where):
+            if find_column(column, joined.columns):
+                raise InputError(f"{column!r} comes with the labels, so it cannot choose the rows.")
+    elif options.where:
+        table = read_table(source, unfiltered, VOCABULARY)
+    if is_sheet(table):
+        table, sheet = read_sheet(table)
+    return OpenFile(name, sha256, options, table, sheet=sheet, joined=joined).narrowed(options.where)
 
 
 def open_dataset(data: Any, reading: Reading, progress: Progress = no_progress) -> "Dataset":
@@ -95,6 +161,8 @@ class Dataset:
     labelled: Labelled = field(repr=False)
     rows: Rows = field(repr=False)
     sample: Sample = field(repr=False)
+    # For a sheet, whose complete rounds these rows are.
+    design: SheetDesign | None = None
     # Of how many candidates it is one. Any certificate from these rows gets only their share of δ.
     rivals: int = 1
     # Whether `correct` says that a row is positive, where it otherwise says that its answer is right.
@@ -119,11 +187,52 @@ class Dataset:
     @cached_property
     def groups(self) -> dict[str, Sample]:
         """The sample of each of the groups that the columns ask for."""
-        group = self.columns.group
-        groups = self.labelled.predictions if group is None else self.classes(group)
-        if groups is None:
+        if (groups := self.row_groups) is None:
             raise InputError("The file has no predictions to group by.")
-        return split_groups(self.rows, groups)
+        return split_groups(self.rows, groups, self._unlabelled_groups)
+
+    @cached_property
+    def row_groups(self) -> Classes | None:
+        if self.columns.group:
+            return self.classes(self.columns.group)
+        return self.labelled.predictions if self.columns.group_by_prediction else None
+
+    @cached_property
+    def _unlabelled_groups(self) -> Classes | None:
+        if self.rows.unlabelled is None or not self.columns.grouped:
+            return None
+        table = self.table.take(self.labelled.unlabelled)
+        return (
+            parse_classes(table.cells[self.columns.group])
+            if self.columns.group
+            else score_rows(table, self.columns).predictions
+        )
+
+    def unlabelled_answered(self, decision: Decision) -> int:
+        scores = self.rows.unlabelled
+        return 0 if scores is None else int(decision.answers(scores, self._unlabelled_groups).sum())
+
+    @property
+    def shares(self) -> int:
+        """Among how many claims δ is shared before any certificate from these rows has its part."""
+        return self.rivals * (len(self.design.sizes) if self.design else 1)
+
+    @cached_property
+    def earlier_looks(self) -> tuple["Dataset", ...]:
+        """A sheet's rows as they stood after each complete round but the last."""
+        if not (self.design and (sheet := self.file.sheet)):
+            return ()
+        found = []
+        for look in range(1, self.design.look):
+            inside = (sheet.rounds > 0) & (sheet.rounds <= look)
+            labelled = self.labelled.only(inside)
+            if 0 < len(labelled.scores) < len(self.labelled.scores):
+                unscored = int((inside & ~labelled.kept).sum())
+                labelled = replace(labelled, left_out=unscored, unscored=unscored, unscored_weight=unscored)
+                design = replace(self.design, look=look, deleted=sheet.deleted(look))
+                rows = _checked(labelled, self.columns, design)
+                found.append(replace(self, labelled=labelled, rows=rows, sample=sample_of(rows), design=design))
+        return tuple(found)
 
     @cached_property
     def other_scores(self) -> tuple[str, ...]:
@@ -132,7 +241,8 @@ class Dataset:
     @cached_property
     def group_columns(self) -> tuple[str, ...]:
         """The columns that a rule may group by, the likeliest first."""
-        return tuple(spare.group_columns(self._preview, self.columns))
+        with_labels = self.file.joined.columns if self.file.joined else ()
+        return tuple(name for name in spare.group_columns(self._preview, self.columns) if name not in with_labels)
 
     @cached_property
     def _preview(self) -> Preview:
@@ -147,7 +257,7 @@ class Dataset:
             name=file.name,
             sha256=file.sha256,
             rows_left_out=self.labelled.left_out,
-            options=file.options,
+            options=file.saved_options,
             columns=columns,
             model=file.model,
             rivals=self.rivals,
@@ -155,8 +265,15 @@ class Dataset:
             group_spellings=group_spellings(table.cells[grouping]) if grouping else {},
             decimal=table.decimal,
             fingerprint=fingerprint(self.labelled),
-            score_range=(float(self.rows.scores.min()) + 0.0, float(self.rows.scores.max()) + 0.0),
+            score_range=self._score_range(),
         )
+
+    def _score_range(self) -> tuple[float, float]:
+        """A sheet's is its pool's."""
+        ends = [float(self.rows.scores.min()), float(self.rows.scores.max())]
+        if (sheet := self.file.sheet) and score_identity(self.columns) == sheet.record.drawn_by:
+            ends += sheet.record.score_range or ()
+        return min(ends) + 0.0, max(ends) + 0.0
 
     def classes(self, column: str) -> Classes:
         return parse_classes(self.table.cells[column]).select(self.labelled.kept)
@@ -187,9 +304,9 @@ class Dataset:
         return replace(self, concerns=(*concerns, *self.concerns))
 
 
-def _checked(labelled: Labelled, columns: Columns) -> Rows:
+def _checked(labelled: Labelled, columns: Columns, design: SheetDesign | None) -> Rows:
     weights, clusters, judge = labelled.collection
-    return checked_rows(
+    rows = checked_rows(
         labelled.scores,
         labelled.correct,
         counts=labelled.counts,
@@ -202,3 +319,9 @@ def _checked(labelled: Labelled, columns: Columns) -> Rows:
         max_cluster_size=columns.max_cluster_size,
         judge=judge,
     )
+    if design:
+        return replace(rows, unscored=labelled.unscored, pool_share=design.share, deleted=design.deleted)
+    # Weights already stand for the whole population.
+    if len(labelled.unlabelled) and weights is None:
+        return replace(rows, unscored=labelled.unscored, unlabelled=labelled.unlabelled_scores)
+    return rows

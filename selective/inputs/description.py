@@ -7,6 +7,7 @@ import numpy as np
 from selective.core.reading import Columns
 from selective.inputs.dataset import Dataset
 from selective.inputs.scoring import score_rows
+from selective.wording import sheets
 from selective.wording.certificates import class_source, score_in_words
 from selective.wording.numbers import exact, listed, plural
 
@@ -18,6 +19,8 @@ def describe(dataset: Dataset) -> str:
     size = f"Read {plural(dataset.counts.rows, 'row')}{sheet}{_size(dataset)}{left_out}."
     comma = ["Numbers have a decimal comma."] if table.decimal == "," else []
     gaps = [f"{listed(dataset.columns.unlabelled)} stands for no label."] if dataset.columns.unlabelled else []
+    if dataset.design:
+        size += f" {sheets.read_as(dataset.design)}"
     return " ".join([size, describe_columns(dataset), *gaps, *table.notes, *comma])
 
 

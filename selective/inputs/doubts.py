@@ -24,9 +24,12 @@ _GRADES = ("correct", "wrong", "credit", "loss")
 
 
 def doubts_about(
-    preview: Preview, columns: Columns, rows: Labelled, sample: Sample, answered: Bools | None
+    preview: Preview, columns: Columns, rows: Labelled, sample: Sample, answered: Bools | None, is_whole: bool
 ) -> Iterator[Concern | None]:
-    """`answered` marks the rows that a certificate answers, where this file is to test one."""
+    """`answered` marks the rows that a certificate answers, where this file is to test one.
+
+    `is_whole` says that no row can be missing from it.
+    """
     yield _left_out(columns, rows, answered)
     yield _labelled_at_random(rows) if columns.judge else _missing_by_score(columns, rows, answered)
     yield _stacked_models(preview, columns)
@@ -34,7 +37,7 @@ def doubts_about(
     yield _unused_weights(preview, columns) or _chances_as_weights(columns, rows)
     yield _judge_as_truth(columns)
     # New rows are held against the certificate's own rate instead.
-    if answered is None:
+    if answered is None and not is_whole:
         yield none_wrong(sample)
     yield decided_by_score(sample)
     if columns.score and not columns.positive_only:
@@ -56,9 +59,10 @@ def _left_out(columns: Columns, rows: Labelled, answered: Bools | None) -> Conce
 
 def _missing_by_score(columns: Columns, rows: Labelled, answered: Bools | None) -> Concern | None:
     """By the test of Kolmogorov and Smirnov, which also sees labels that are missing at both ends."""
-    without, labelled = rows.ungraded_scores, rows.scores
+    without, labelled = np.append(rows.ungraded_scores, rows.unlabelled_scores), rows.scores
     if len(without) and answered is not None:
-        without, labelled = without[answered[rows.ungraded]], labelled[answered[rows.kept]]
+        without, labelled = without[answered[np.append(rows.ungraded, rows.unlabelled)]], labelled[answered[rows.kept]]
+    without = without[np.isfinite(without)]
     if not (len(without) and len(labelled)) or columns.count or columns.weight:
         return None
     without, labelled = np.sort(without), np.sort(labelled)
@@ -72,7 +76,7 @@ def _missing_by_score(columns: Columns, rows: Labelled, answered: Bools | None) 
         return None
     return doubt(
         "random-labels",
-        f"The {plural(len(without), 'row')} left out for lack of a label have clearly different scores from the rest "
+        f"The {plural(len(without), 'row')} without a label have clearly different scores from the rest "
         f"(median {np.median(without):.3g} against {np.median(labelled):.3g}). Label a random sample.",
         supply("weight", "Or give each row's weight"),
     )

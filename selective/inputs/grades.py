@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
+from selective.core.arrays import Bools
 from selective.core.classes import group_name
 from selective.core.concerns import Remedy
 from selective.core.reading import Columns
 from selective.inputs import names
+from selective.tables.cells import parse_classes
 from selective.tables.headers import words
+from selective.tables.table import Table
 from selective.wording.numbers import listed
 
 
@@ -65,3 +68,9 @@ def is_gap(value: str, columns: Columns) -> bool:
     if key in columns.grades:
         return False
     return key in map(grade_key, columns.unlabelled) or (is_null(value) and not columns.compares_labels)
+
+
+def lacks_outcome(table: Table, columns: Columns) -> Bools:
+    """The rows whose outcome is blank, or stands for no label."""
+    cells = parse_classes(table.cells[columns.outcome])
+    return cells.where([not value or is_gap(value, columns) for value in cells.names])

@@ -3,7 +3,7 @@
 import functools
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -54,6 +54,26 @@ class Labelled:
     ungraded_are_gaps: bool
     ways_to_keep: tuple[Remedy, ...]
     warnings: tuple[str, ...]
+    # The rows of the table that another file has no label for, and their scores.
+    unlabelled: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    unlabelled_scores: Floats = field(default_factory=lambda: np.zeros(0))
+
+    def within(self, table_rows: Bools) -> "Labelled":
+        """The same as part of a larger table, in which these mark the rows that were read."""
+        kept = table_rows.copy()
+        kept[table_rows] = self.kept
+        return replace(self, kept=kept, ungraded=np.flatnonzero(table_rows)[self.ungraded])
+
+    def only(self, table_rows: Bools) -> "Labelled":
+        """Those of single, unweighted rows that are marked in the table."""
+        rows = table_rows[self.kept]
+        return replace(
+            self,
+            scores=self.scores[rows],
+            correct=self.correct[rows],
+            kept=self.kept & table_rows,
+            read_predictions=lambda: self.predictions and self.predictions.select(rows),
+        )
 
     @functools.cached_property
     def predictions(self) -> Classes | None:

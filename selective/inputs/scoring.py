@@ -41,6 +41,12 @@ def score_rows(table: Table, columns: Columns) -> Scored:
     return Scored(scores, predictions, faults)
 
 
+def usable_scores(table: Table, columns: Columns) -> Floats:
+    """NaN on each row that a rule could not answer."""
+    scores, _, faults = score_rows(table, columns)
+    return np.where(np.any([~np.isfinite(scores), *(fault.rows for fault in faults)], axis=0), np.nan, scores)
+
+
 def _positive_index(columns: Columns) -> int:
     return 1 if columns.positive_class is None else columns.classes.index(columns.positive_class)
 

@@ -45,6 +45,8 @@ class Application:
     def __init__(
         self, request: NewRowsRequest, certificate: AnyCertificate, source: Source, progress: Progress = no_progress
     ) -> None:
+        if request.reading.options.labels is not None:
+            raise InputError("Applying a certificate takes no labels. To test it on them, check it.")
         self._certificate = certificate
         self._gate = Gate(request, certificate)
         self._any_scale = request.any_scale

@@ -7,6 +7,7 @@ from dataclasses import replace
 from selective.core.concerns import Question, concern_of
 from selective.core.errors import InputError
 from selective.core.reading import ABOUT_THE_BYTES, Columns, Reading
+from selective.core.sheet import Unfinished
 from selective.inputs.bad_rows import RowFault
 from selective.inputs.dataset import Dataset, OpenFile
 from selective.inputs.guessing import guess_columns
@@ -61,13 +62,17 @@ def model_candidates(file: OpenFile, given: Columns, column: str) -> dict[str, D
     if models.blank.any() and (unnamed := models.blank & ~table.blank_rows()).any():
         raise InputError(RowFault(column, "needs a model's name", unnamed).described(table))
     _require_few(len(models.present()))
-    # The column picks the rows that the rule answers, as a group's does.
-    require_known_group(Preview(table), replace(guess_columns(table, given)[0], group=column))
+    if not (file.sheet or file.joined):
+        # Split by its outcome, each part would raise some other question first.
+        require_known_group(Preview(table), replace(guess_columns(table, given)[0], group=column))
     given = as_candidate(given, len(models.present()))
     candidates = {}
     for name in models.present():
         with _naming("model", name):
             candidates[name] = file.of_model(column, name).labelled(given)
+    first = next(iter(candidates.values()))
+    # The column picks the rows that the rule answers, as a group's does.
+    require_known_group(Preview(table), replace(first.columns, group=column))
     return candidates
 
 
@@ -91,6 +96,8 @@ def _require_few(count: int) -> None:
 def _naming(kind: str, name: str) -> Iterator[None]:
     try:
         yield
+    except Unfinished:
+        raise
     except InputError as error:
         concern = concern_of(error)
         if concern.kind == "same-answers":

@@ -1,15 +1,16 @@
 """Certify one threshold, one for each group, or the best of several candidates."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 from selective.core.certificate import Certificate, FdrCertificate
-from selective.core.certifying import certify_candidates, certify_sample
+from selective.core.certifying import best_candidate, certify_sample, may_yet_pass
 from selective.core.concerns import Question, Remedy, supply
 from selective.core.errors import InputError
 from selective.core.groups import GroupCertificate, certify_each
 from selective.core.guarantee import AnyCertificate
+from selective.core.samples.units import Sample
 from selective.inputs.dataset import Dataset, OpenFile, open_file
 from selective.inputs.rare_class import missed_rare_class
 from selective.jobs.candidates import DIRECTIONS, as_rivals, model_candidates, score_candidates
@@ -18,6 +19,7 @@ from selective.tables.reading import no_progress
 from selective.tables.source import Progress
 
 Kind = TypeVar("Kind", bound=AnyCertificate, covariant=True)
+Found = TypeVar("Found", bound=AnyCertificate)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,20 +73,78 @@ def candidates_in(file: OpenFile, request: CertifyRequest) -> dict[str, Dataset]
 
 
 def certify_overall(dataset: Dataset, settings: Settings) -> Certified[Certificate]:
+    return _one_threshold(*_best_threshold(dataset, settings, advise=True), settings.delta)
+
+
+def _best_threshold(dataset: Dataset, settings: Settings, advise: bool) -> tuple[Certificate, Dataset]:
+    """With the share of δ that the dataset has as a candidate."""
     epsilon, delta, method = settings
-    return _one_threshold(certify_sample(dataset.sample, epsilon, delta / dataset.rivals, method), dataset, delta)
+    share = delta / dataset.shares
+    certificate, look = best_look(
+        dataset, lambda look: certify_sample(look.sample, epsilon, share, method, advise=advise and look is dataset)
+    )
+    certificate = _with_outlook(certificate, look, lambda: [(certificate, look.sample)])
+    return replace(certificate, delta=delta / dataset.rivals), look
 
 
 def certify_per_group(dataset: Dataset, settings: Settings) -> Certified[GroupCertificate]:
     epsilon, delta, method = settings
-    return recorded(certify_each(dataset.groups, epsilon, delta / dataset.rivals, method), dataset, delta)
+    found, look = best_look(dataset, lambda look: certify_each(look.groups, epsilon, delta / dataset.shares, method))
+    found = _with_outlook(found, look, lambda: zip(found.groups.values(), look.groups.values(), strict=True))
+    found = with_the_rest(found, look)
+    if found.unlabelled or found.pool_share < 1:
+        found = replace(found, coverage=found.share_answered(found.accepted))
+    return recorded(found, look, delta)
 
 
 def certify_best_of(rivals: Mapping[str, Dataset], settings: Settings) -> Certified[Certificate]:
     """`rivals` come from `as_rivals`."""
-    certificate = certify_candidates({name: each.sample for name, each in rivals.items()}, *settings)
-    assert certificate.chosen is not None
-    return replace(_one_threshold(certificate, rivals[certificate.chosen], settings.delta), candidates=rivals)
+    each = {name: _best_threshold(dataset, settings, advise=False) for name, dataset in rivals.items()}
+    certificate = best_candidate({name: part for name, (part, _) in each.items()}, settings.delta)
+    chosen = certificate.chosen or ""
+    if certificate.design:
+        hopeful = any(part.design and part.design.hopeful for part, _ in each.values())
+        certificate = replace(certificate, design=replace(certificate.design, hopeful=hopeful))
+    looks = {name: look for name, (_, look) in each.items()}
+    return replace(_one_threshold(certificate, looks[chosen], settings.delta), candidates=looks)
+
+
+def best_look(dataset: Dataset, certify: Callable[[Dataset], Found]) -> tuple[Found, Dataset]:
+    """The claims of all looks at a sheet hold together, so the one that answers most is kept: in a tie, the later."""
+    if not dataset.earlier_looks:
+        return certify(dataset), dataset
+
+    def answered(found: tuple[Found, Dataset]) -> int:
+        certificate = found[0]
+        return (
+            int(certificate.decision().answers(dataset.rows.scores, dataset.row_groups).sum())
+            if certificate.certified
+            else 0
+        )
+
+    return max(((certify(look), look) for look in (dataset, *reversed(dataset.earlier_looks))), key=answered)
+
+
+def _with_outlook(
+    certificate: Found, look: Dataset, parts: Callable[[], Iterable[tuple[Certificate, Sample]]]
+) -> Found:
+    """With a sheet's design, which says after a refusal whether its remaining rounds are worth labelling."""
+    design = look.design
+    if design and design.left and not certificate.certified:
+        growth = sum(design.sizes) / sum(design.sizes[: design.look])
+        design = replace(design, hopeful=any(may_yet_pass(part, sample, growth) for part, sample in parts()))
+    return replace(certificate, design=design)
+
+
+def with_the_rest(certificate: Found, dataset: Dataset) -> Found:
+    """With what its coverage counts beside the labelled rows."""
+    rows = dataset.rows
+    return replace(
+        certificate,
+        unlabelled=0 if rows.unlabelled is None else len(rows.unlabelled),
+        unlabelled_answered=dataset.unlabelled_answered(certificate.decision()),
+        pool_share=float(rows.pool_share),
+    )
 
 
 def _one_threshold(certificate: Certificate, dataset: Dataset, delta: float) -> Certified[Certificate]:

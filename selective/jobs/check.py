@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 from selective.core.check import Check, check_sample
 from selective.core.concerns import Concern, Remedy, doubt, settled_by
-from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError
+from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError, checked_delta
 from selective.core.groups import GroupCheck
 from selective.core.guarantee import AnyCertificate
 from selective.core.reading import Columns
 from selective.core.triage.check import TriageCheck
 from selective.inputs.dataset import Dataset
+from selective.inputs.sheet import reaches_cut
 from selective.jobs.gate import NewRowsRequest
 from selective.jobs.new_rows import admitted, is_own_input, labelled_for
 from selective.tables.reading import no_progress
@@ -44,10 +45,25 @@ class Checked(NamedTuple):
 def check_fixed(request: CheckRequest, dataset: Dataset) -> Check:
     assert request.threshold is not None
     epsilon = DEFAULT_EPSILON if request.epsilon is None else request.epsilon
-    delta = DEFAULT_DELTA if request.delta is None else request.delta
+    delta = checked_delta(DEFAULT_DELTA if request.delta is None else request.delta)
     settled_by(dataset.given.assume, [_which_score(dataset.columns)])
-    check = check_sample(dataset.sample, request.threshold, epsilon, delta)
-    return replace(check, warnings=dataset.warnings, score=score_in_words(dataset.columns))
+    require_drawn(dataset, [request.threshold])
+    check = check_sample(dataset.sample, request.threshold, epsilon, delta / _looks(dataset))
+    return replace(check, delta=float(delta), warnings=dataset.warnings, score=score_in_words(dataset.columns))
+
+
+def require_drawn(dataset: Dataset, thresholds: list[float]) -> None:
+    cut = dataset.design.cut if dataset.design else None
+    if cut is not None and not reaches_cut(thresholds, cut, dataset.rows.lower_is_better):
+        raise InputError(
+            f"The sheet was drawn only from scores that reach {cut:.6g}. It says nothing of the less confident rows "
+            "that this threshold answers."
+        )
+
+
+def _looks(dataset: Dataset) -> int:
+    """A sheet may be checked after each of its rounds."""
+    return len(dataset.design.sizes) if dataset.design else 1
 
 
 def _which_score(columns: Columns) -> Concern | None:
@@ -67,9 +83,14 @@ def check_saved(
     request: CheckRequest, certificate: AnyCertificate, data: Any, progress: Progress = no_progress
 ) -> Checked:
     dataset = labelled_for(certificate, admitted(request, certificate, data, request.independent_rows, progress))
-    check = certificate.check_on(
-        dataset, request.epsilon, certificate.delta if request.delta is None else request.delta
-    )
+    decision = certificate.decision()
+    require_drawn(dataset, decision.cuts)
+    delta = checked_delta(certificate.delta if request.delta is None else request.delta)
+    check = replace(certificate.check_on(dataset, request.epsilon, delta / _looks(dataset)), delta=delta)
+    rows = dataset.rows
+    if isinstance(check, GroupCheck) and (rows.unlabelled is not None or rows.pool_share < 1):
+        answered = check.accepted + dataset.unlabelled_answered(decision)
+        check = replace(check, coverage=rows.pool_share * answered / (check.rows + len(dataset.labelled.unlabelled)))
     if is_own_input(certificate, dataset) or certificate.repeats(check, dataset):
         dataset = dataset.with_concerns(Concern(wording.SAME_ROWS))
     if isinstance(check, Check):

@@ -8,6 +8,7 @@ from selective.core.check import Check
 from selective.core.groups import describe_each
 from selective.inputs.dataset import Dataset
 from selective.jobs.certify import certify_overall
+from selective.jobs.check import require_drawn
 from selective.jobs.request import Settings, TargetRequest
 
 
@@ -30,4 +31,5 @@ def describe_dataset(dataset: Dataset, threshold: float | None, settings: Settin
         certificate = certify_overall(dataset, settings).certificate
         if (threshold := certificate.threshold) is None:
             return Described(None, {}, certificate)
+    require_drawn(dataset, [threshold])
     return Described(threshold, describe_each(dataset.groups, threshold, settings.epsilon, settings.delta), certificate)

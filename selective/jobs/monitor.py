@@ -19,7 +19,7 @@ from selective.inputs.columns import require_plain_rows, resolved
 from selective.inputs.dataset import Dataset, OpenFile
 from selective.inputs.dates import DateOrder, date_columns, parse_dates
 from selective.inputs.description import describe_columns
-from selective.inputs.grades import is_gap
+from selective.inputs.grades import is_gap, lacks_outcome
 from selective.inputs.guessing import guess_columns
 from selective.inputs.guessing.gaps import with_gaps
 from selective.inputs.guessing.preview import Preview
@@ -78,12 +78,16 @@ def open_log(
     require_monitorable(certificate)
     new = admitted(request, certificate, data, False, progress)
     file, asked, gate, (_, scores, groups, _) = new
+    if file.sheet:
+        raise InputError("A sheet is one sample, to certify or check. Monitoring needs the dated rows as they came.")
     table = file.table
     preview = Preview(table, asked)
     columns = asked if asked.outcome else guess_columns(table, asked)[0]
     columns = with_gaps(preview, resolved(columns, table.names), columns.prediction)
     settled_by(asked.assume, preview.doubts)
     unlabelled, notes = _unlabelled(table, columns)
+    if file.joined:
+        unlabelled |= ~file.joined.found
     totals, faults = _totals(table, columns.count)
     skipped = ~unlabelled
     labelled, hits = np.zeros_like(totals), np.zeros_like(totals)
@@ -107,10 +111,8 @@ def open_log(
 def _unlabelled(table: Table, columns: Columns) -> tuple[Bools, list[str]]:
     name = columns.outcome
     assert name is not None
-    cells = parse_classes(table.cells[name])
-    gaps = [value for value in cells.present() if is_gap(value, columns)]
-    unlabelled = cells.where([not value or value in gaps for value in cells.names])
-    return unlabelled & ("" not in columns.grades), wording.taken_as_unlabelled(name, gaps)
+    gaps = [value for value in parse_classes(table.cells[name]).present() if is_gap(value, columns)]
+    return lacks_outcome(table, columns) & ("" not in columns.grades), wording.taken_as_unlabelled(name, gaps)
 
 
 def _totals(table: Table, name: str | None) -> tuple[Ints, list[RowFault]]:

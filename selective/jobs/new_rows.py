@@ -72,14 +72,15 @@ def labelled_for(certificate: AnyCertificate, rows: Admitted, places: Ints | Non
     file, columns, gate, decided = rows
     answered = decided.counted["accepted"]
     if places is not None:
-        file = replace(file, table=file.table.take(places))
+        file = file.take(places)
         answered = answered[places]
     dataset = file.labelled(columns, answered)
     if dataset.columns.score != columns.score:
         grades = supply("correct", "Name the column that marks right answers")
         raise Question("This file has labels but no predictions.", supply("prediction", "Name them"), grades)
     kept = np.flatnonzero(dataset.labelled.kept)
-    gate.require_some_wrong(dataset, decided, kept if places is None else places[kept])
+    if not file.sheet:
+        gate.require_some_wrong(dataset, decided, kept if places is None else places[kept])
     concerns = [*gate.warnings]
     was = certificate.provenance.columns.outcome if certificate.provenance else None
     now = dataset.columns.outcome
@@ -103,6 +104,8 @@ def options_for(certificate: AnyCertificate, source: Source, given: FileOptions,
     unneeded = set() if labelled else {getattr(provenance.columns, role) for role in OUTCOME_ROLES + EVIDENCE_ROLES}
     made = {name: expression for name, expression in saved.fields.items() if name not in unneeded}
     options = replace(given, rows=given.rows or saved.rows, fields=made | given.fields)
+    if given.labels is not None and given.on is None:
+        options = replace(options, on=saved.on)
     own = {name: getattr(saved, name) for name in ("sheet", *ABOUT_THE_BYTES) if getattr(given, name) is None}
     if any(value is not None for value in own.values()) and provenance.sha256 == source.sha256():
         return replace(options, **own)
@@ -125,8 +128,8 @@ def is_own_input(certificate: AnyCertificate, dataset: Dataset) -> bool:
         return True
     if provenance is None or provenance.sha256 != dataset.file.sha256:
         return False
-    saved, options = provenance.options, dataset.file.options
-    same_part = (saved.sheet, saved.rows) == (options.sheet, options.rows)
+    saved, options = provenance.options, dataset.file.saved_options
+    same_part = (saved.sheet, saved.rows, saved.labels) == (options.sheet, options.rows, options.labels)
     return same_part and all(options.where.get(column, value) == value for column, value in saved.where.items())
 
 

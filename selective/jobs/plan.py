@@ -1,7 +1,7 @@
 """What other targets would certify on a dataset, and how many labels a target needs."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from selective.core.planning import DEFAULT_CHANCE, LabelPlan, TradeOff, plan_sample, tradeoff_of
 from selective.inputs.dataset import Dataset
@@ -17,7 +17,10 @@ class PlanRequest(TargetRequest):
 def tradeoff(dataset: Dataset, settings: Settings, epsilons: Iterable[float] | None = None) -> list[TradeOff]:
     """The coverage that certifying the dataset gives at each ε. With groups, no point has a threshold."""
     samples = list(dataset.groups.values()) if dataset.columns.grouped else [dataset.sample]
-    return tradeoff_of(samples, _share(dataset, settings.delta), settings.method, epsilons)
+    points = tradeoff_of(samples, _share(dataset, settings.delta), settings.method, epsilons)
+    if not dataset.columns.grouped:
+        return points
+    return [replace(point, coverage=point.coverage * dataset.rows.pool_share) for point in points]
 
 
 def labels_needed(
@@ -29,4 +32,4 @@ def labels_needed(
 
 
 def _share(dataset: Dataset, delta: float) -> float:
-    return delta / dataset.rivals / (len(dataset.groups) if dataset.columns.grouped else 1)
+    return delta / dataset.shares / (len(dataset.groups) if dataset.columns.grouped else 1)

@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -94,6 +94,23 @@ class Table:
     def require_usable(self, names: Iterable[str]) -> None:
         for name in sorted(self.unusable.keys() & set(names)):
             raise InputError(self.unusable[name])
+
+    def without(self, names: Collection[str]) -> "Table":
+        kept = [place for place, name in enumerate(self.names) if name not in names]
+        fields = {name: expression for name, expression in self.fields.items() if name not in names}
+        return replace(self, cells=self.cells.select(kept), headers=tuple(self.headers[i] for i in kept), fields=fields)
+
+    def with_columns(self, columns: Mapping[str, Any]) -> "Table":
+        """They come after the file's own, in place of any with the same name."""
+        rest = self.without(columns)
+        place = len(rest.own_headers)
+        cells = rest.cells
+        for name, column in reversed(list(columns.items())):
+            cells = cells.add_column(place, name, column)
+        shown = self.placeholders and self.placeholders.select(
+            [n for n in self.placeholders.column_names if n not in columns]
+        )
+        return replace(rest, cells=cells, headers=(*rest.own_headers, *columns, *rest.fields), placeholders=shown)
 
     def slice(self, start: int, length: int) -> "Table":
         return self._rows(lambda cells: cells.slice(start, length), self.lines[start : start + length])

@@ -14,7 +14,7 @@ from selective.core.reading import Columns
 from selective.core.results import Summary, summarize
 from selective.core.samples.counts import Counts
 from selective.diagnostics.regions import Region
-from selective.wording import evidence, numbers, refusals
+from selective.wording import evidence, numbers, refusals, sheets
 
 PROMISES = {name: method.promise for name, method in METHODS.items()}
 CHOOSING_AFTERWARDS = (
@@ -31,8 +31,16 @@ def assumptions(certificate: Any) -> Sequence[str]:
         *evidence.sampling_assumptions(certificate.evidence, evidence.cluster_noun(certificate.provenance)),
         "The labels are right.",
         "The model saw none of the rows in training or tuning.",
+        *how_many(certificate),
         "ε, δ and the method were chosen before looking at the result.",
     ]
+
+
+def how_many(certificate: AnyCertificate) -> list[str]:
+    """The assumptions about which rows were labelled."""
+    fixed = "The number of rows in each round was" if certificate.looks > 1 else "The number of rows was"
+    random = ["The labelled rows are a random sample of all the rows."] if certificate.unlabelled else []
+    return [f"{fixed} fixed beforehand: none were added after a refusal.", *random]
 
 
 def assumptions_in_brief(certificate: FdrCertificate) -> str:
@@ -40,7 +48,10 @@ def assumptions_in_brief(certificate: FdrCertificate) -> str:
     units = f"{evidence.cluster_noun(certificate.provenance)}s" if known.clustered else "rows"
     drawn = f"independent, rightly weighted {units}" if known.weighted else f"independent, typical {units}"
     labels = "right labels on a random share" if known.judged else "right labels"
-    return f"Assumes {drawn} that the model never saw, {labels}, and ε, δ and the method chosen before looking."
+    return (
+        f"Assumes {drawn} that the model never saw, {labels}, and their number, ε, δ and the method chosen before "
+        "looking."
+    )
 
 
 def _target(certificate: FdrCertificate) -> str:
@@ -58,7 +69,11 @@ def _claim(certificate: FdrCertificate, answers: str, where: str = "") -> str:
 def verdict(certificate: Certificate, counts: Counts | None = None) -> str:
     """The guarantee in one sentence. With `counts`, the threshold is shortened as far as is harmless."""
     if certificate.threshold is None:
-        return f"No threshold is certified for {_target(certificate)}."
+        design = certificate.design
+        return (
+            f"No threshold is certified{' yet' if design and design.left and design.hopeful else ''} for "
+            f"{_target(certificate)}."
+        )
     rule = f"{numbers.sign(certificate.comparison)} {numbers.threshold_text(certificate.threshold, counts)}"
     sentence = f"Answer when the score is {rule}: {_claim(certificate, 'those answers')}"
     if certificate.provenance and certificate.provenance.missed_class:
@@ -85,7 +100,9 @@ def summary(
     certificate: Certificate, counts: Counts | None = None, switch: str | None = "turn the score's direction round"
 ) -> Summary:
     """`switch` says how to mend a reversed score in the caller's front end."""
-    notes = refusals.refusal(certificate, switch, counts) if certificate.reason else []
+    notes = refusals.refusal(certificate, switch, counts) if certificate.reason else refusals.going_on(certificate)
+    if not certificate.rows:
+        return Summary(verdict(certificate), notes=notes)
     shared = shared_by(certificate, len(certificate.candidates))
     settings = f"{_settings(certificate)}{shared}, each test at a level of {numbers.level(certificate.level)}"
     figures = [*_row_figures(certificate), *_threshold_figures(certificate), ("Method", settings)]
@@ -106,7 +123,13 @@ def _group_summary(certificate: GroupCertificate) -> Summary:
         ("Coverage", f"{numbers.percent(certificate.coverage)} ({answered})"),
         ("Method", _settings(certificate) + shared_by(certificate, parts=groups)),
     ]
-    return Summary(sentence, figures, part_rows(certificate.groups, "Group"), cautions(certificate))
+    table = part_rows(certificate.groups, "Group", coverage_heading(certificate))
+    return Summary(sentence, figures, table, [*refusals.going_on(certificate), *cautions(certificate)])
+
+
+def coverage_heading(certificate: GroupCertificate) -> str:
+    """A sheet from the top does not tell how many rows each group has in the pool."""
+    return "Of its top rows" if certificate.design and certificate.design.cut is not None else "Coverage"
 
 
 def shared_by(certificate: AnyCertificate, candidates: int = 0, parts: str = "") -> str:
@@ -115,6 +138,8 @@ def shared_by(certificate: AnyCertificate, candidates: int = 0, parts: str = "")
     among = [parts] if parts else []
     if candidates > 1:
         among.append(numbers.plural(candidates, "candidate"))
+    if certificate.looks > 1:
+        among.append(numbers.plural(certificate.looks, "round"))
     return f" shared among {' and '.join(among)}" if among else ""
 
 
@@ -126,11 +151,18 @@ def _row_figures(certificate: FdrCertificate) -> list[tuple[str, str]]:
     provenance = certificate.provenance
     noun = evidence.cluster_noun(provenance)
     figures = [("Rows", evidence.rows_held(certificate.evidence, certificate.rows, certificate.total_errors, noun))]
+    figures += drawn_figures(certificate)
     if provenance:
         figures.append(("Score", score_in_words(provenance.columns)))
     if provenance and provenance.rows_left_out:
         figures.append(("Bad rows", f"{provenance.rows_left_out:,} left out"))
     return figures
+
+
+def drawn_figures(certificate: AnyCertificate) -> list[tuple[str, str]]:
+    if certificate.unlabelled:
+        return [("Unlabelled", f"{certificate.unlabelled:,} more, which count in the coverage")]
+    return [sheets.figure(certificate.design)] if certificate.design else []
 
 
 def _threshold_figures(certificate: Certificate) -> list[tuple[str, str]]:
@@ -142,19 +174,19 @@ def _threshold_figures(certificate: Certificate) -> list[tuple[str, str]]:
     return [
         *([] if certificate.chosen is None else [("Chosen", certificate.chosen)]),
         ("Threshold", f"score {numbers.sign(certificate.comparison)} {numbers.exact(certificate.threshold)}"),
-        ("Coverage", numbers.percent(certificate.coverage) + unscored),
+        ("Coverage", numbers.percent(certificate.coverage) + (" of the pool" if certificate.design else "") + unscored),
         (f"Observed {evidence.rate_name(known)}", f"{numbers.percent(certificate.fdr)} ({answered})"),
         ("Bound", numbers.percent_up(certificate.bound)),
     ]
 
 
-def part_rows(parts: dict[str, Certificate], heading: str) -> list[dict[str, str]]:
+def part_rows(parts: dict[str, Certificate], heading: str, coverage: str = "Coverage") -> list[dict[str, str]]:
     return [
         {
             heading: name or "(blank)",
             "Threshold": part_threshold(part),
             "Rows": f"{part.rows:,}",
-            "Coverage": numbers.percent(part.coverage),
+            coverage: numbers.percent(part.coverage),
             "Result": part_result(part),
         }
         for name, part in parts.items()
@@ -214,6 +246,8 @@ def origin(certificate: AnyCertificate) -> str:
         parts.append(f"sheet {provenance.options.sheet!r}")
     if scope:
         parts.append(f"where {in_words(scope)}")
+    if certificate.design:
+        parts.append(f"{sheets.rounds_used(certificate.design)} of a sheet")
     parts.append(f"scored by {numbers.listed([columns.score] if columns.score else columns.per_class, 3)}")
     if provenance.rivals > 1:
         parts.append(f"the best of {provenance.rivals:,} candidates")

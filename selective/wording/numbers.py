@@ -54,6 +54,9 @@ def short_threshold(threshold: float, counts: Counts) -> str:
     if len(full) <= _SHORT_ENOUGH:
         return full
     accepted = counts.at(counts.flip(threshold))[1]
+    # Below a sheet's least score lies the rest of its pool.
+    if counts.pool_share < 1 and accepted == counts.rows:
+        return full
     toward_more_rows = ROUND_CEILING if counts.lower_is_better else ROUND_FLOOR
     for digits in range(4, 17):
         shorter = float(Context(prec=digits, rounding=toward_more_rows).create_decimal(full))

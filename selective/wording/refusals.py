@@ -1,8 +1,13 @@
 """Why nothing was certified, and what to try next."""
 
+import itertools
+import math
+
 from selective.core.certificate import Certificate
+from selective.core.guarantee import AnyCertificate
 from selective.core.samples.counts import Counts
-from selective.wording import evidence, numbers
+from selective.core.sheet import SheetDesign
+from selective.wording import evidence, numbers, sheets
 
 
 def brief(certificate: Certificate) -> str:
@@ -31,7 +36,12 @@ def with_next_step(part: Certificate) -> str:
 
 def refusal(certificate: Certificate, switch: str | None, counts: Counts | None = None) -> list[str]:
     """The cause, then the next steps. `switch` says how to mend a reversed score, if that can be done."""
-    lines = [_cause(certificate, switch), *_more_rows(certificate)]
+    design = certificate.design
+    if design and not design.complete:
+        return [sheets.nothing_yet(design)]
+    if design and design.left and design.hopeful and certificate.reason != "search_missed":
+        return [*going_on(certificate), *_likely_round(certificate, design)]
+    lines = [_cause(certificate, switch), *_more_rows(certificate), *going_on(certificate)]
     if certificate.suggested_epsilon is not None and certificate.reason != "reversed_score":
         lines.append(
             f"The nearest target that these rows would pass is ε = {certificate.suggested_epsilon:g}. "
@@ -44,6 +54,29 @@ def refusal(certificate: Certificate, switch: str | None, counts: Counts | None 
             f"{numbers.percent_up(last.bound)}: target not met, so this is not a certificate."
         )
     return lines
+
+
+def going_on(certificate: AnyCertificate) -> list[str]:
+    """How more labels can be used without voiding the guarantee, wherever some were too few."""
+    if certificate.design:
+        return [sheets.next_step(certificate.design, certificate.certified)]
+    if not certificate.lacks_rows:
+        return []
+    return [sheets.ways_on(can_go_on(certificate))]
+
+
+def can_go_on(certificate: AnyCertificate) -> bool:
+    """Whether a sheet can take these rows as its first round."""
+    known = getattr(certificate, "evidence", None) or evidence.PLAIN
+    counted = certificate.provenance and certificate.provenance.columns.count
+    unfinished = certificate.design and certificate.design.left
+    return certificate.lacks_rows and not (known.weighted or known.clustered or known.judged or counted or unfinished)
+
+
+def _likely_round(certificate: Certificate, design: SheetDesign) -> list[str]:
+    totals = itertools.accumulate(design.sizes)
+    enough = [number for number, total in enumerate(totals, 1) if total >= (certificate.rows_needed or math.inf)]
+    return [f"At the present rates, round {enough[0]} is the first that is likely to do."] if enough else []
 
 
 def _unit(certificate: Certificate) -> str:

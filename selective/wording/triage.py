@@ -9,7 +9,8 @@ from selective.core.triage.certificate import TARGETS, Claim, TriageCertificate
 from selective.core.triage.check import TriageCheck
 from selective.core.triage.counts import BinaryCounts, ClaimName
 from selective.wording import numbers
-from selective.wording.certificates import assumed, assumptions, shared_by
+from selective.wording.certificates import assumed, assumptions, drawn_figures, how_many, shared_by
+from selective.wording.refusals import going_on
 
 _ASSUMPTIONS = (
     "The rows are independent draws from the same distribution as the data the model will meet.",
@@ -17,7 +18,8 @@ _ASSUMPTIONS = (
     "The targets and δ were chosen before looking at the result.",
 )
 ASSUMPTIONS_IN_BRIEF = (
-    "Assumes independent, typical rows that the model never saw in training, and targets and δ chosen before looking."
+    "Assumes independent, typical rows that the model never saw in training, and their number, the targets and δ "
+    "chosen before looking."
 )
 PROMISE = "Every pair of thresholds that passes meets its targets, all at once. δ is split among the claims."
 CLAIMS: dict[ClaimName, str] = {
@@ -60,7 +62,7 @@ def rule(certificate: TriageCertificate, counts: BinaryCounts | None = None) -> 
         return f"Neither side is certified with {numbers.confidence(certificate.delta)} confidence: review every row."
     lower, upper = thresholds(certificate, counts)
     calls = [call for call, on in ((f"≤ {lower} negative", lower), (f"≥ {upper} positive", upper)) if on]
-    left = numbers.percent(certificate.review / certificate.rows) if certificate.review else "nothing"
+    left = numbers.percent(1 - certificate.coverage) if certificate.coverage < 1 else "nothing"
     missed = max(
         (claim.errors for name, claim in certificate.claims.items() if name != "positive" and claim.certified),
         default=0,
@@ -105,7 +107,7 @@ def refusals(certificate: TriageCertificate, spell: Spell | None = None) -> list
         if nearest and reason != "reversed_score":
             line += f" These rows would pass {joined(nearest)}: a suggestion, to confirm on fresh rows."
         lines.append(line)
-    return lines
+    return [*lines, *going_on(certificate)]
 
 
 def _cause(name: ClaimName, claim: Claim, certificate: TriageCertificate) -> str:
@@ -165,7 +167,7 @@ def _shared(certificate: TriageCertificate) -> tuple[str, str]:
 
 
 def summary(certificate: TriageCertificate, counts: BinaryCounts | None = None, spell: Spell | None = None) -> Summary:
-    figures = [*zone_figures(certificate), _shared(certificate)]
+    figures = [*zone_figures(certificate), *drawn_figures(certificate), _shared(certificate)]
     return Summary(
         verdict(certificate, counts),
         figures,
@@ -175,7 +177,7 @@ def summary(certificate: TriageCertificate, counts: BinaryCounts | None = None, 
 
 
 summarize.register(TriageCertificate, summary)
-assumptions.register(TriageCertificate, lambda certificate: _ASSUMPTIONS)
+assumptions.register(TriageCertificate, lambda certificate: [*_ASSUMPTIONS, *how_many(certificate)])
 
 
 @summarize.register

@@ -79,6 +79,10 @@ class Counts:
     lower_is_better: bool = False
     # Further rows that have no score. They abstain at any threshold, and so count in the coverage alone.
     unscored: int = 0
+    # The scores of further rows that have no label, which also count in the coverage alone.
+    unlabelled: SortedScores | None = None
+    # The share of their population that all these rows stand for. No threshold answers any of the rest.
+    pool_share: float = 1
 
     @classmethod
     def from_totals(cls, scores: Floats, totals: Ints, errors: Ints, lower_is_better: bool = False) -> "Counts":
@@ -99,7 +103,7 @@ class Counts:
 
     @property
     def total_weight(self) -> float:
-        return self.rows + self.unscored
+        return self.rows + self.unscored + (self.unlabelled.total if self.unlabelled else 0)
 
     @property
     def total_errors(self) -> int:
@@ -123,7 +127,8 @@ class Counts:
             return self.wrong.at_least(thresholds) / self.scores.at_least(thresholds)
 
     def coverage(self, thresholds: Any) -> Any:
-        return self.scores.at_least(thresholds) / self.total_weight
+        others = self.unlabelled.at_least(thresholds) if self.unlabelled else 0
+        return self.pool_share * (self.scores.at_least(thresholds) + others) / self.total_weight
 
     def repeated(self, copies: int) -> "Counts":
         """A larger sample with the same rates."""

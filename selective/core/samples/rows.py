@@ -56,6 +56,11 @@ class Rows:
     # How many further rows have no score, and their weight. Only the coverage of the whole sample counts them.
     unscored: int = 0
     unscored_weight: float = 0
+    # These too are for the coverage: the scores of rows without a label, and the share of a pool that was drawn from.
+    unlabelled: Floats | None = None
+    pool_share: float = 1
+    # Rows that were drawn and then deleted. Nothing is known of them, so every part counts them as its worst.
+    deleted: int = 0
 
     @cached_property
     def evidence(self) -> Evidence | None:
@@ -66,7 +71,7 @@ class Rows:
             name: getattr(self, name) for name in ("scores", "correct", "counts", "weights", "clusters", "judge")
         }
         taken = {name: column[indices] for name, column in columns.items() if column is not None}
-        return replace(self, **taken, unscored=0, unscored_weight=0)
+        return replace(self, **taken, unscored=0, unscored_weight=0, unlabelled=None, pool_share=1)
 
     def as_candidate(self) -> "Rows":
         """Bins of one score say nothing of the weights under another, so a candidate allows for the largest."""

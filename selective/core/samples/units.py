@@ -30,7 +30,9 @@ class UnitSample:
         oriented = rows.scores.astype(np.float64) * (-1 if rows.lower_is_better else 1)
         order = np.argsort(oriented)
         wrong = oriented[order[rows.correct[order] < 1]]
-        self.counts = Counts(SortedScores(oriented[order]), SortedScores(wrong), rows.lower_is_better, rows.unscored)
+        self.counts = _with_the_rest(
+            Counts(SortedScores(oriented[order]), SortedScores(wrong), rows.lower_is_better), rows
+        )
         self.rows, self.total_errors = self.counts.rows, self.counts.total_errors
         self.comparison, self.flip = self.counts.comparison, self.counts.flip
         # From here on the most confident row comes first, so that a threshold accepts a prefix.
@@ -47,10 +49,14 @@ class UnitSample:
 
     @property
     def total_weight(self) -> float:
+        if not self.evidence.weighted:
+            return self.counts.total_weight
         return float(self._running["weight"][-1]) + self._source.unscored_weight
 
     def coverage(self, thresholds: Any) -> Any:
         """The weighted share of the rows that oriented thresholds accept."""
+        if not self.evidence.weighted:
+            return self.counts.coverage(thresholds)
         return self._accepted("weight", thresholds) / self.total_weight
 
     def fdr(self, thresholds: Any) -> Any:
@@ -152,9 +158,22 @@ Sample = Counts | UnitSample
 
 
 def sample_of(rows: Rows) -> Sample:
+    if rows.deleted:
+        best = rows.scores.min() if rows.lower_is_better else rows.scores.max()
+        scores = np.append(rows.scores, np.full(rows.deleted, best))
+        correct = np.append(rows.correct, np.zeros(rows.deleted, rows.correct.dtype))
+        rows = replace(rows, scores=scores, correct=correct, deleted=0)
     if rows.evidence is None:
-        return replace(sort_rows(rows.scores, rows.correct, rows.counts, rows.lower_is_better), unscored=rows.unscored)
+        return _with_the_rest(sort_rows(rows.scores, rows.correct, rows.counts, rows.lower_is_better), rows)
     return UnitSample(rows, rows.evidence)
+
+
+def _with_the_rest(counts: Counts, rows: Rows) -> Counts:
+    """With the rows that only the coverage counts."""
+    unlabelled = None
+    if rows.unlabelled is not None:
+        unlabelled = SortedScores(np.sort(np.nan_to_num(counts.flip(rows.unlabelled), nan=-np.inf)))
+    return replace(counts, unscored=rows.unscored, unlabelled=unlabelled, pool_share=rows.pool_share)
 
 
 def _losses_and_sizes(rows: Rows, weights: Floats) -> tuple[Floats, Floats]:

@@ -80,7 +80,7 @@ class TriageCertificate(AnyCertificate):
     @property
     def coverage(self) -> float:
         """The share of the rows that is called either way."""
-        return (self.rows - self.review) / self.rows
+        return self.share_answered(self.rows - self.review)
 
     def decide(self, scores: ArrayLike) -> NDArray[np.object_]:
         """Each row's decision: "negative", "review" or "positive". A missing or infinite score goes to review."""
@@ -95,6 +95,11 @@ class TriageCertificate(AnyCertificate):
     def error_rates(self) -> list[tuple[int, int]]:
         wrong = {name == "positive": claim.errors for name, claim in self.claims.items() if claim.certified}
         return [(sum(wrong.values()), self.rows - self.review)]
+
+    @property
+    def lacks_rows(self) -> bool:
+        reasons = {claim.reason for claim in self.claims.values()}
+        return bool(reasons & {"too_few_rows", "too_few_positives", "too_many_errors"})
 
     def decision(self) -> Zones:
         return Zones(self.lower, self.upper)
@@ -124,6 +129,7 @@ class TriageCertificate(AnyCertificate):
             min(zones) >= 0
             and 0 <= self.positives <= self.rows == sum(zones)
             and 0 < self.rows <= MOST_EXAMPLES
+            and self._others_add_up()
             and lower < upper
             and targets == {name: claim.target for name, claim in claims.items()}
             and self.certified == (self.review < self.rows)

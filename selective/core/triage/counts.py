@@ -52,6 +52,8 @@ def binary_counts(rows: Rows) -> BinaryCounts:
     if rows.evidence:
         kinds = " and ".join(rows.evidence.kinds)
         raise InputError(f"Triage needs independent, unweighted rows with true labels, so it cannot use {kinds}.")
+    if rows.deleted:
+        raise InputError("Triage cannot tell on which side a deleted row was wrong. Put the rows back in the sheet.")
     high = sort_rows(rows.scores, rows.correct, rows.counts, lower_is_better=False)
     if rows.counts is not None:
         return BinaryCounts(high, sort_rows(rows.scores, rows.counts - rows.correct, rows.counts, lower_is_better=True))

@@ -33,7 +33,7 @@ def column_choices(draft: Draft, shown: Columns, available: list[str], opened: C
     left, right = st.columns(2, gap="large")
     entered: dict[str, Any] = {}
     with left:
-        if draft.slot != "apply":
+        if draft.slot not in ("apply", "pool"):
             entered |= _outcome_choices(shown, available, key)
         entered["prediction"] = choice("Predicted class", available, shown.prediction, f"{key}prediction")
         entered["count"] = choice("Examples per row, in a table of counts", available, shown.count, f"{key}count")
@@ -48,7 +48,7 @@ def column_choices(draft: Draft, shown: Columns, available: list[str], opened: C
             )
     with section("Classes, grades and bad rows", "classes", key, "classes" in opened or _says(shown, "classes")):
         entered |= _class_choices(shown, key)
-    if draft.slot not in ("apply", "monitor"):
+    if draft.slot not in ("apply", "monitor", "pool"):
         expanded = "collection" in opened or _says(shown, "collection")
         with section("How the rows were collected and graded", "collection", key, expanded):
             entered |= collection_choices(shown, available, key)

@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from selective.core.concerns import Concern
+from selective.core.concerns import UNLABELLED, Concern
 from selective.core.errors import InputError
 from selective.core.reading import ABOUT_THE_BYTES, Columns, FileOptions
 from selective.dashboard import url, widgets
-from selective.dashboard.concerns import open_topics
+from selective.dashboard.concerns import labels_box, open_topics
 from selective.dashboard.drafts import Draft
 from selective.dashboard.forms.columns import as_shown, column_choices, displaced, settled
 from selective.dashboard.forms.parts import AUTOMATIC, TypedPairs, choice, pairs, section
@@ -31,13 +31,27 @@ def reading_form(
     shown = as_shown(given, found) if found else given
     if concern:
         opened = open_topics(draft, concern)
+    takes_labels = draft.slot not in ("apply", "pool", "further")
     with st.form(f"reading_{draft.token}", border=False):
         entered = column_choices(draft, shown, available, opened) if available else {}
+        if takes_labels and draft.reading.options.labels:
+            about = "If each file has its own name for it, write both: `id=request_id`."
+            on = st.text_input(
+                "The id that joins the labels",
+                draft.reading.options.on or "",
+                key=f"{draft.token}on",
+                placeholder=AUTOMATIC,
+                help=about,
+            )
+            entered["on"] = on.strip() or None
         entered |= file_choices(draft, opened, unreadable=not available)
         with st.container(horizontal=True):
             submitted = st.form_submit_button("Read the file this way", type="primary")
             if draft.afresh().token != draft.token:
                 st.form_submit_button("Forget my choices", on_click=action(visit().submit, draft.afresh()))
+    # A question about missing labels has this box beside it.
+    if takes_labels and not (concern and concern.kind == UNLABELLED):
+        labels_box(draft)
     if not submitted:
         return
     try:

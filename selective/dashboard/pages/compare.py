@@ -35,7 +35,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
     with st.spinner("Certifying each candidate…"):
         found = contest if draft is contest.draft else contest.own.remember("preview", lambda: read_draft(draft))
         if isinstance(found, Stopped):
-            question(*found, "These candidates cannot be compared yet.")
+            question(found.draft, found.concern, "These candidates cannot be compared yet.")
         elif len(found.candidates) > 1:
             _candidates(found, settings)
         else:
@@ -136,7 +136,8 @@ def _candidates(contest: Contest, settings: Settings) -> None:
     winner = contest.shown(settings)
     certified = winner.certified(settings)
     certificate = certified.certificate
-    profiles = {name: each.profile for name, each in contest.candidates.items()}
+    looks = certified.candidates
+    profiles = {name: each.behind(looks[name]).profile for name, each in contest.candidates.items()}
     reading_warnings(winner.draft, winner.dataset.concerns)
 
     def adopt() -> None:
@@ -180,6 +181,8 @@ def _methods(workspace: Workspace, settings: Settings) -> None:
         st.info(f"Only walk can honour {' and '.join(sample.evidence.kinds)}. The other methods need plain rows.")
     else:
         st.warning(wording.CHOOSING_AFTERWARDS)
-    widgets.chart(workspace.chart().comparison(certificates))
+    # A threshold from an earlier look at a sheet has no bound on these rows.
+    if drawn := [each for each in certificates if each.rows == sample.rows]:
+        widgets.chart(workspace.chart().comparison(drawn))
     if not sample.evidence:
         st.caption("uniform is this project's own derivation, proved in its manual, and has not been peer reviewed.")

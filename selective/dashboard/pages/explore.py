@@ -26,7 +26,7 @@ from selective.jobs.certify import Certified
 from selective.jobs.request import Settings
 from selective.wording import certificates as wording
 from selective.wording import evidence, numbers, refusals
-from selective.wording.refusals import refusal
+from selective.wording.refusals import can_go_on, refusal
 
 _PURPOSE = (
     "Selective finds when a model may answer, keeping its false discovery rate (FDR), the share of wrong answers, low."
@@ -48,9 +48,11 @@ class _View(NamedTuple):
 def show(workspace: Workspace, settings: Settings) -> None:
     certified = workspace.certified(settings)
     certificate = certified.certificate
+    framed = workspace.keeps_its_rows
+    workspace = workspace.behind(certified.dataset)
     reading_warnings(workspace.draft, workspace.dataset.concerns)
     with st.container(key="summary", gap="xsmall"):
-        for_frames = st.container()
+        for_frames = st.container(key="frames_place")
         st.subheader(wording.verdict(certificate, workspace.dataset.counts), anchor=False)
         st.caption(_PURPOSE)
         if certificate.certified:
@@ -66,11 +68,10 @@ def show(workspace: Workspace, settings: Settings) -> None:
         return
     key = str(hash((workspace.draft.token, settings.delta, settings.method, view)))
     frames = kept_frames(workspace, key)
-    # Another ε may have another winner, and so another chart.
-    if not workspace.candidate:
+    if framed:
         with for_frames:
             show_frames(frames, key, _PURPOSE)
-    _by_threshold(workspace, certificate, view, frames)
+    _by_threshold(workspace, certificate, view, frames, framed)
     use_button(certified, workspace.draft)
     st.caption(wording.assumptions_in_brief(certificate))
     rises(workspace, view.picked)
@@ -98,6 +99,10 @@ def _figures(workspace: Workspace, certificate: Certificate) -> tuple[tuple[str,
     rows = evidence.covered(known, certificate.accepted, certificate.rows + certificate.unscored)
     if (left_out := workspace.dataset.labelled.left_out) and not certificate.unscored:
         rows += f", {left_out:,} left out"
+    if certificate.design:
+        rows = f"of the pool's {certificate.design.pool_rows:,} rows"
+    elif certificate.unlabelled:
+        rows = f"of {certificate.rows + certificate.unscored + certificate.unlabelled:,} rows, labelled or not"
     rate = evidence.rate_name(known)
     return (
         (
@@ -132,13 +137,18 @@ def _refusal(workspace: Workspace, certificate: Certificate) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Switch", on_click=action(visit().submit, draft.revised(remedy.changes)), type="primary")
             st.text(remedy.title)
-    elif certificate.reason == "too_few_rows" and not certificate.evidence:
-        url.link("plan", "Plan how many labels to collect")
+    elif can_go_on(certificate):
+        with st.container(horizontal=True):
+            url.link("plan", "Go on with a sheet", view="sheet", start="after")
+            if certificate.reason == "too_few_rows" and not certificate.evidence:
+                url.link("plan", "Plan a fresh sample")
 
 
 def _advice(certified: Certified[Certificate]) -> None:
     certificate = certified.certificate
     widgets.notes(wording.cautions(certificate))
+    if certificate.design:
+        widgets.sheet_progress(certificate.design, certificate.certified)
     lines = [(text, *_FOLLOW_UP[topic]) for topic, text in advice_on(certified, "Triage")]
     if (coverage := missed_coverage(certified.dataset.sample, certificate)) is not None:
         missed = f"The binary search missed thresholds that pass, with a coverage of up to {numbers.percent(coverage)}."
@@ -183,14 +193,16 @@ def _risk_coverage(workspace: Workspace, certificate: Certificate) -> None:
     st.caption(wording.assumptions_in_brief(certificate))
 
 
-def _by_threshold(workspace: Workspace, certificate: Certificate, view: _View, frames: Frames | None) -> None:
+def _by_threshold(
+    workspace: Workspace, certificate: Certificate, view: _View, frames: Frames | None, framed: bool
+) -> None:
     # Always present and above the chart, so that the result is in view and the chart is not rebuilt.
     with st.container(key="inspected"):
         if view.picked is not None:
             _inspect(workspace, certificate, view.picked)
     drawing = workspace.chart(view.spacing).certificate(certificate, view.picked, view.full)
     widgets.chart(
-        drawing if workspace.candidate else with_frames(drawing, frames.datasets if frames else None),
+        with_frames(drawing, frames.datasets if frames else None) if framed else drawing,
         key=_chart_key(workspace),
         on_select=partial(session.set_widget, f"inspect_{workspace.draft.token}", ""),
         selection_mode=PICK,

@@ -7,12 +7,13 @@ import streamlit as st
 from selective.charts.groups import MOST_DRAWN, groups_chart
 from selective.core.certificate import Certificate
 from selective.core.concerns import Concern
+from selective.core.results import summarize
 from selective.dashboard import session, tables, url, widgets
 from selective.dashboard.card import use_button
 from selective.dashboard.concerns import reading_warnings
 from selective.dashboard.session import visit
 from selective.dashboard.slider import typed_number
-from selective.dashboard.workspace import Workspace
+from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.dataset import Dataset
 from selective.jobs.certify import certify_per_group
 from selective.jobs.groups import describe_dataset
@@ -61,7 +62,10 @@ def _described(workspace: Workspace, dataset: Dataset, settings: Settings) -> No
     else:
         threshold = certificate.threshold
         place = f"At τ = {numbers.short_threshold(certificate.threshold, counts)},"
-    described = describe_dataset(dataset, threshold, settings).groups
+    if isinstance(found := attempt(lambda: describe_dataset(dataset, threshold, settings)), Concern):
+        st.error(found.text)
+        return
+    described = found.groups
     st.subheader(f"{place} {checks.groups_above(described)}", anchor=False)
     widgets.notes(checks.clearly_above(described))
     st.caption(
@@ -103,10 +107,10 @@ def _certified(workspace: Workspace, dataset: Dataset, settings: Settings) -> No
     certificate = certified.certificate
     st.subheader(str(certificate), anchor=False)
     st.caption(
-        f"Each group gets δ/{len(certificate.groups) * dataset.rivals:,}, so the claims hold together. A group without "
+        f"Each group gets δ/{len(certificate.groups) * dataset.shares:,}, so the claims hold together. A group without "
         f"a threshold always abstains. Coverage in all: {numbers.percent(certificate.coverage)}. Choose the column "
         "before looking."
     )
     use_button(certified, workspace.draft)
-    widgets.notes(certificates.cautions(certificate))
-    tables.show(tables.part_rows(certificate.groups, "Group"))
+    widgets.notes(summarize(certificate).notes)
+    tables.show(tables.part_rows(certificate.groups, "Group", certificates.coverage_heading(certificate)))

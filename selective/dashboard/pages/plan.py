@@ -6,6 +6,7 @@ from selective.charts.planning import chance_chart, tradeoff_chart
 from selective.core.errors import InputError
 from selective.core.reading import Columns
 from selective.dashboard import widgets
+from selective.dashboard.pages import sheet
 from selective.dashboard.session import visit
 from selective.dashboard.slider import linked_slider, shares
 from selective.dashboard.workspace import Workspace
@@ -16,10 +17,14 @@ from selective.wording import plans
 from selective.wording.certificates import CHOOSING_AFTERWARDS
 
 _COVERAGES = shares([step / 100 for step in range(1, 101)], 1)
+_VIEWS = {"targets": "Targets and labels", "sheet": "A sheet to label"}
 _CHANCES = shares([step / 100 for step in range(50, 100)], 0.99)
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
+    if widgets.view_control("view", _VIEWS, "targets") == "sheet":
+        sheet.show(workspace, settings)
+        return
     dataset = _as_kept(workspace)
     if dataset.columns.grouped:
         grouping = repr(dataset.columns.group) if dataset.columns.group else "predicted class"

@@ -20,7 +20,15 @@ from selective.dashboard.slider import Scale, shares, slider
 from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.description import describe_columns
 from selective.jobs.request import Settings
-from selective.jobs.triage import BinaryRows, TriageRequest, binary_rows, certify_binary, class_choices, for_triage
+from selective.jobs.triage import (
+    BinaryRows,
+    TriageRequest,
+    binary_rows,
+    certify_binary,
+    class_choices,
+    counts_behind,
+    for_triage,
+)
 from selective.wording import certificates, numbers
 from selective.wording import triage as wording
 from selective.wording.triage import CLAIMS, SYMBOLS
@@ -64,7 +72,8 @@ def show(workspace: Workspace, settings: Settings) -> None:
     key = (draft.token, *targets.items(), settings.delta)
     certified = workspace.remember_latest("zones", key, lambda: certify_binary(request, rows))
     certificate = certified.certificate
-    answer.subheader(wording.rule(certificate, rows.counts), anchor=False)
+    counts = counts_behind(certified, rows)
+    answer.subheader(wording.rule(certificate, counts), anchor=False)
     widgets.notes(
         [
             f"{wording.guarantee(certificate)} {describe_columns(rows.dataset)}".lstrip(),
@@ -73,7 +82,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
         ]
     )
     reading_warnings(draft, rows.dataset.concerns)
-    widgets.chart(triage_chart(rows.counts, certificate))
+    widgets.chart(triage_chart(counts, certificate))
     st.caption("The bars are shares of each class's own rows. A threshold passes where its bound is under the target.")
     _figures(certificate)
     use_button(certified, workspace.draft)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from selective.core.concerns import Concern, Question, settled_by
+from selective.core.concerns import Concern, Question, no_labels, settled_by
 from selective.core.errors import InputError
 from selective.core.reading import Columns
 from selective.inputs import names
@@ -17,14 +17,19 @@ from selective.inputs.guessing.preview import Preview
 from selective.inputs.guessing.ranked import ranked_scores
 from selective.inputs.guessing.spare import require_known_group
 from selective.inputs.guessing.tryout import every_role_named
-from selective.tables.table import Table
+from selective.inputs.scoring import class_values
+from selective.tables.table import Table, is_blank
 
 
-def guess_columns(table: Table, given: Columns) -> tuple[Columns, list[Concern]]:
-    """Complete choices with the assumptions that they needed, and any warnings."""
+def guess_columns(table: Table, given: Columns, known: Columns | None = None) -> tuple[Columns, list[Concern]]:
+    """Complete choices with the assumptions that they needed, and any warnings.
+
+    `known` adds to `given` what the file says of itself. That overrules no question, as the user's word does.
+    """
     given = resolved(given, table.names)
     preview = Preview(table, given)
-    columns = with_outcome(preview, with_counts(preview, given))
+    columns = with_outcome(preview, with_counts(preview, resolved(known, table.names) if known else given))
+    _require_some_label(preview, columns)
     shapes.require_one_label_each(preview, columns)
     prediction = next(iter(prediction_candidates(preview, columns)), None)
     if not may_hide_classes(preview, prediction):
@@ -40,12 +45,9 @@ def guess_columns(table: Table, given: Columns) -> tuple[Columns, list[Concern]]
             raise Question.of(ranked) from None
         raise
     require_consistent(columns)
-    if columns.lower_is_better and not columns.score:
-        raise InputError("Lower-is-better needs a column of uncertainties as the score, not class probabilities.")
+    columns = _with_direction(columns)
     if columns.group_by_prediction and not (columns.prediction or columns.per_class):
         raise InputError("The file has no predictions to group by.")
-    if columns.lower_is_better is None:
-        columns = replace(columns, lower_is_better=bool(columns.score and names.is_uncertainty(columns.score)))
     table.require_usable(columns.used | {columns.group or ""})
     shapes.require_tolerance(preview, columns)
     if ranked:
@@ -54,3 +56,30 @@ def guess_columns(table: Table, given: Columns) -> tuple[Columns, list[Concern]]
         confirm(preview, columns)
     require_known_group(preview, columns)
     return replace(columns, assume=settled_by(given.assume, preview.doubts)), preview.concerns
+
+
+def _require_some_label(preview: Preview, columns: Columns) -> None:
+    name = columns.outcome or ""
+    if not columns.judge and all(is_blank(table.text(name)).all() for table in (preview.table, preview.whole)):
+        preview.whole.require_usable([name])
+        raise no_labels(f"No row is labelled: {name!r} is blank throughout.")
+
+
+def guess_score(table: Table, given: Columns) -> Columns:
+    """For rows without an outcome: enough of a reading to give each its score."""
+    given = resolved(given, table.names)
+    preview = Preview(table, given)
+    columns = with_model_output(preview, given)
+    table.require_usable(columns.used)
+    if columns.per_class and not columns.classes:
+        width = class_values(preview.table, columns.per_class).shape[1]
+        columns = replace(columns, classes=tuple(map(str, range(max(width, 2)))))
+    return _with_direction(columns)
+
+
+def _with_direction(columns: Columns) -> Columns:
+    if columns.lower_is_better and not columns.score:
+        raise InputError("Lower-is-better needs a column of uncertainties as the score, not class probabilities.")
+    if columns.lower_is_better is not None:
+        return columns
+    return replace(columns, lower_is_better=bool(columns.score and names.is_uncertainty(columns.score)))

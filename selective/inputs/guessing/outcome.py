@@ -6,7 +6,7 @@ import numpy as np
 
 from selective.core.arrays import Floats
 from selective.core.classes import class_identity, same_class
-from selective.core.concerns import Question, Remedy, supply
+from selective.core.concerns import Question, Remedy, no_labels, supply
 from selective.core.reading import Columns
 from selective.inputs import names
 from selective.inputs.grades import VERDICTS, YES_NO, grade_key
@@ -33,7 +33,8 @@ def with_outcome(preview: Preview, columns: Columns) -> Columns:
     labels = label_candidates(preview, columns)
     predictions = prediction_candidates(preview, columns)
     if columns.positive_only and not (labels := labels or _named_like_the_score(preview, columns)):
-        raise preview.ask_for("label", "Which column holds the true class?", [])
+        asked = preview.ask_for("label", "Which column holds the true class?", []).concern
+        raise no_labels(asked.text, *asked.remedies)
     graded = {} if columns.positive_only else _grade_candidates(preview, columns)
     # Naming the prediction asks for it to be compared with a label, where there is one.
     if graded and not (columns.prediction and labels):
@@ -42,11 +43,9 @@ def with_outcome(preview: Preview, columns: Columns) -> Columns:
         return replace(columns, label=labels[0])
     if labels:
         raise preview.ask_for("label", "Which column holds the true class?", labels)
-    question = (
-        "Which column says whether each answer was right, or holds the true class? Labels in another file must be "
-        "joined to these rows first."
-    )
-    raise one_line_per_measure(preview) or preview.ask(question, [], *_OUTCOMES)
+    question = "Which column says whether each answer was right, or holds the true class?"
+    asked = preview.ask(question, [], *_OUTCOMES).concern
+    raise one_line_per_measure(preview) or no_labels(asked.text, *asked.remedies)
 
 
 def _named_like_the_score(preview: Preview, columns: Columns) -> list[str]:

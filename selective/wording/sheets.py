@@ -1,0 +1,90 @@
+"""What is said about a sheet: how it was drawn, how far it has come, and how to go on after a refusal."""
+
+from collections.abc import Sequence
+
+from selective.core.sheet import SheetDesign
+from selective.wording import numbers
+
+COUNTS_AS_WRONG = "Delete no row. One that cannot be graded counts as wrong."
+IF_UNLABELLED = "If no row is labelled yet, draw a sheet to label"
+_VOIDS = "Adding rows to these and running again voids the guarantee."
+_MOST_ROWS_NAMED = 5
+
+
+def ways_on(with_sheet: bool = True) -> str:
+    """After a refusal of rows that are no sheet. A sheet cannot go on from weights, clusters or a judge."""
+    if not with_sheet:
+        return f"{_VOIDS} To use more labels, label a fresh sample."
+    return f"{_VOIDS} To use more labels, label a fresh sample, or draw a sheet that goes on from these rows in rounds."
+
+
+def next_step(design: SheetDesign, certified: bool) -> str:
+    if not design.left:
+        return "Every round is labelled." if certified else f"Every round is labelled. {ways_on()}"
+    rows = f"the {numbers.plural(design.left, 'row')} left in round {design.complete + 1} of {len(design.sizes)}"
+    if certified:
+        return f"You may stop here. Labelling {rows} is valid too, and can only add coverage."
+    if design.hopeful:
+        return f"Label {rows}, and then certify."
+    return "The remaining rounds are unlikely to help. Try a better score, or a looser ε on a fresh sheet."
+
+
+def nothing_yet(design: SheetDesign, column: str | None = None) -> str:
+    where = f" The labels are read from {column!r}." if column else ""
+    return f"No round of this sheet is complete yet. {next_step(design, False)}{where} {COUNTS_AS_WRONG}"
+
+
+def deleted(rows: Sequence[int], column: str) -> str:
+    more = " and more" if len(rows) > _MOST_ROWS_NAMED else ""
+    return (
+        f"The sheet lacks {numbers.plural(len(rows), 'row')} of the rounds that were started: {column} "
+        f"{', '.join(map(str, rows[:_MOST_ROWS_NAMED]))}{more}. Hard rows are often the wrong ones, so none may be "
+        "dropped. Put them back and grade them, or count them as wrong."
+    )
+
+
+def rounds_used(design: SheetDesign) -> str:
+    used = "round 1" if design.look == 1 else f"rounds 1 to {design.look}"
+    return f"{used} of {len(design.sizes)}"
+
+
+def drawn_from(design: SheetDesign) -> str:
+    pool = f"a pool of {numbers.plural(design.pool_rows, 'row')}"
+    if design.cut is not None:
+        return f"the most confident {numbers.percent(design.share)} of {pool}"
+    return pool if design.share == 1 else f"the {design.drawn_from:,} with a score in {pool}"
+
+
+def read_as(design: SheetDesign) -> str:
+    return f"They are {rounds_used(design)} of a sheet."
+
+
+def figure(design: SheetDesign) -> tuple[str, str]:
+    lost = f"; {numbers.plural(design.deleted, 'deleted row')} counted as wrong" if design.deleted else ""
+    return "Sheet", f"{rounds_used(design)}, drawn from {drawn_from(design)}{lost}"
+
+
+def drawn(design: SheetDesign) -> str:
+    sizes = [size for size in design.sizes[design.continues :] if size]
+    rounds = f", in rounds of {' + '.join(f'{size:,}' for size in sizes)}" if len(sizes) > 1 else ""
+    after = f" The {numbers.plural(design.sizes[0], 'row')} labelled so far are round 1." if design.continues else ""
+    return (
+        f"Drew {numbers.plural(sum(sizes), 'row')} from {drawn_from(design)}{rounds}, with seed {design.seed}.{after}"
+    )
+
+
+def how_to_label(design: SheetDesign) -> str:
+    by_round = " Finish one round before the next, and certify after each." if len(design.sizes) > 1 else ""
+    return f"Fill in 'correct' with 1 or 0, or add a column with the true label.{by_round} {COUNTS_AS_WRONG}"
+
+
+def labelled_rows(design: SheetDesign) -> int:
+    """As far as the next look needs them."""
+    return sum(design.sizes[: design.complete + 1]) - design.left
+
+
+def progress(design: SheetDesign) -> str:
+    return (
+        f"{labelled_rows(design):,} of the sheet's {sum(design.sizes):,} rows are labelled, which completes "
+        f"{design.complete} of {numbers.plural(len(design.sizes), 'round')}."
+    )

@@ -239,7 +239,7 @@ def test_after_a_refusal_the_commands_own_advice_leads_to_a_certificate(
     assert sheet.correct[:100].tolist() == first.right.tolist()
     assert "the 100 rows left in round 2 of 4" in cli("certify", "more.csv", "--epsilon", 0.08).out
     sheet["correct"] = sheet.confidence.map(truth.set_index("confidence").right)
-    assert selective.certify_file(sheet, epsilon=0.08).certified
+    assert selective.certify_file(sheet, epsilon=0.08, method="uniform").certified
 
 
 @pytest.mark.parametrize(

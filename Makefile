@@ -18,7 +18,7 @@ test: .venv/dev
 test-fast: .venv/dev
 	$(BIN)/python -m pytest -n 2 --ignore tests/browser -m "not slow"
 
-# The tests that need no browser, on the oldest versions that requirements.txt allows.
+# The tests that need no browser, on exactly the oldest versions that requirements.txt allows.
 test-floors: $(FLOORS)/dev
 	$(FLOORS)/bin/python -m pytest -n 2 --ignore tests/browser
 
@@ -40,6 +40,6 @@ lint: .venv/dev
 
 $(FLOORS)/dev: .venv/app
 	$(BIN)/python -m venv --clear $(FLOORS)
-	sed 's/>=\(.*\)/==\1.*/' requirements.txt > $(FLOORS)/constraints.txt
+	sed 's/>=/==/' requirements.txt > $(FLOORS)/constraints.txt
 	$(FLOORS)/bin/python -m pip install --quiet --constraint $(FLOORS)/constraints.txt --editable ".[dev]"
 	touch $@

@@ -2,12 +2,17 @@
 
 import csv
 import io
+import json
+import os
 import re
 import shlex
 import shutil
 import sqlite3
+import subprocess
+import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import selective
@@ -86,3 +91,21 @@ def test_links_lead_to_files_and_headings(page):
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", linked.read_text("utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_pipeline_certifies_a_good_model_only_and_then_raises_an_alarm(checkout):
+    certify, monitor = blocks("docs/monitoring.md", "bash")
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "MODEL_VERSION": "v7"}
+
+    def status(script):
+        return subprocess.run(["bash", "-c", script], env=environment, capture_output=True).returncode
+
+    shutil.copy("data/calibrated.csv", "labelled.csv")
+    assert status(certify) == 0
+    shutil.copy("data/too_few_rows.csv", "labelled.csv")
+    assert status(certify) == 3
+    assert selective.load_certificate("certificate.json").note == "v7"
+    Path("logs").mkdir()
+    for month, rows in pd.read_csv("data/drifting.csv").groupby(lambda row: row // 2000):
+        rows.to_csv(f"logs/{month}.csv", index=False)
+    assert (status(monitor), bool(json.loads(Path("status.json").read_text())["alarm"])) == (3, True)

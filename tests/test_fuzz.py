@@ -13,10 +13,9 @@ from selective.core.concerns import ASSUMPTIONS
 from selective.core.reading import SINGLE_ROLES
 from selective.export.certificate_json import from_json, to_json
 from selective.inputs.description import describe, first_rows
-from selective.jobs.apply import Application
+from selective.jobs.apply import Application, ApplyRequest
 from selective.jobs.certify import certify_overall, certify_per_group
 from selective.jobs.check import CheckRequest, check_saved
-from selective.jobs.gate import NewRowsRequest
 from selective.jobs.request import Settings
 from selective.rules.code import write_rule
 from selective.rules.rule import rule_of
@@ -58,7 +57,7 @@ CELLS += ["[0.5 0.5]", "[]", "[1]", "1e-320", "50%", "Total", "٣", "²"]
 
 
 def applied(certificate, source):
-    return Application(NewRowsRequest(any_scale=True), certificate, source).to_stream(
+    return Application(ApplyRequest(any_scale=True), certificate, source).to_stream(
         io.BytesIO(), ".csv", exact_cells=False
     )
 

@@ -3,23 +3,23 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from selective.api.keywords import asking, warn_of
 from selective.core.certificate import Certificate
 from selective.core.certifying import before_any_round
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError
 from selective.core.groups import GroupCertificate
-from selective.core.guarantee import AnyCertificate
+from selective.core.guarantee import AnyCertificate, require_certificate
 from selective.core.reading import Reading
 from selective.core.sheet import Unfinished
 from selective.core.triage.certificate import TriageCertificate
+from selective.export.answered import OUTPUT_SUFFIXES
 from selective.export.certificate_json import read_certificate, to_json
 from selective.export.files import replacing
-from selective.jobs.apply import Application
+from selective.jobs.apply import Application, ApplyRequest
 from selective.jobs.certify import Certified, CertifyRequest, certify_data
 from selective.jobs.check import AnyCheck, CheckRequest, check_saved
-from selective.jobs.gate import NewRowsRequest
 from selective.jobs.request import Request
 from selective.jobs.sample import SampleRequest, draw_sheet
 from selective.tables.source import Source
@@ -27,6 +27,7 @@ from selective.tables.source import Source
 AnyPath = str | PathLike[str]
 # A path, or a pandas, Polars or Arrow frame.
 Data = Any
+_DATA_SUFFIXES = (*OUTPUT_SUFFIXES, ".xlsx", ".npz", ".jsonl", ".ndjson", ".gz")
 
 
 def certify_file(
@@ -39,6 +40,7 @@ def certify_file(
     candidates: Sequence[str] | None = None,
     directions: Mapping[str, str] | None = None,
     model: str | None = None,
+    note: str | None = None,
     **reading: Any,
 ) -> Certificate | GroupCertificate:
     """Certify a threshold on a file or a DataFrame of labelled scores, as ``selective certify`` does.
@@ -57,6 +59,8 @@ def certify_file(
         "lower" or "higher" for a candidate, to say which of its values are better. By default its name decides.
     model : str, optional
         The column that names the models stacked in the file, which are compared in the same way.
+    note : str, optional
+        Kept with the certificate, and shown on its card and in its report: the model's version, say.
     **reading
         How to read the data, such as ``score="p"``, ``group="site"`` or ``cluster="document"``. `ReadingOptions`
         lists them all. Columns that are not named are guessed.
@@ -96,7 +100,7 @@ def certify_file(
     scores = [candidates] if isinstance(candidates, str) else candidates
     with asking(CertifyRequest, reading | own | {"candidates": scores}) as request:
         try:
-            return hand_over(certify_data(request, path), request, report, path)
+            return hand_over(certify_data(request, path).with_note(note), request, report, path)
         except Unfinished as unfinished:
             return before_any_round(unfinished.design, *request.settings)
 
@@ -148,10 +152,10 @@ def sample_file(
     Examples
     --------
     >>> import numpy as np, pandas as pd, selective
-    >>> sheet = selective.sample_file(pd.DataFrame({"score": np.linspace(0, 1, 5000)}), budget=400, rounds=2, seed=1)
+    >>> sheet = selective.sample_file(pd.DataFrame({"score": np.linspace(0, 1, 5000)}), budget=800, rounds=2, seed=1)
     >>> selective.certify_file(sheet).design.left
-    200
-    >>> sheet.loc[:199, "correct"] = 1
+    400
+    >>> sheet.loc[:399, "correct"] = 1
     >>> selective.certify_file(sheet).certified
     True
     """
@@ -164,7 +168,7 @@ def sample_file(
     return sheet.rows.cells.to_pandas() if output is None else sheet.design
 
 
-def save_certificate(certificate: AnyCertificate, path: AnyPath) -> None:
+def save_certificate(certificate: AnyCertificate, path: AnyPath, *, note: str | None = None) -> None:
     """Write a certificate as JSON, which every later release opens.
 
     Parameters
@@ -173,6 +177,8 @@ def save_certificate(certificate: AnyCertificate, path: AnyPath) -> None:
         A result that certified nothing can be saved too.
     path : path
         The file appears complete or not at all.
+    note : str, optional
+        Takes the place of the certificate's own.
 
     Examples
     --------
@@ -182,7 +188,10 @@ def save_certificate(certificate: AnyCertificate, path: AnyPath) -> None:
     >>> selective.load_certificate("certificate.json") == certificate
     True
     """
-    content = to_json(certificate).encode()
+    require_certificate(certificate)
+    if Path(path).suffix.lower() in _DATA_SUFFIXES:
+        raise InputError(f"A certificate is JSON, and {path} is named like a table. Choose a name that ends in .json.")
+    content = to_json(certificate if note is None else certificate.with_note(note)).encode()
     with replacing(Path(path)) as file:
         file.write(content)
 
@@ -219,7 +228,13 @@ def load_certificate(path: AnyPath) -> Certificate | GroupCertificate | TriageCe
 
 
 def check_certificate(
-    certificate: AnyCertificate, path: Data, *, independent_rows: bool = False, any_scale: bool = False, **reading: Any
+    certificate: AnyCertificate,
+    path: Data,
+    *,
+    independent_rows: bool = False,
+    any_scale: bool = False,
+    audit_rate: float | None = None,
+    **reading: Any,
 ) -> AnyCheck:
     """Test a certificate's thresholds on new labelled rows, at its own targets and δ.
 
@@ -232,6 +247,8 @@ def check_certificate(
         Says that these rows are a plain random sample, although the certificate's had weights or clusters.
     any_scale : bool, optional
         Use the scores however far they are from the certificate's range.
+    audit_rate : float, optional
+        For triage: only this random share of the rows called negative was labelled, and all the others.
     **reading
         Columns that were renamed, and anything else in `ReadingOptions`.
 
@@ -257,7 +274,7 @@ def check_certificate(
     >>> selective.check_certificate(certificate, later).verdict
     'violated'
     """
-    own = {"independent_rows": independent_rows, "any_scale": any_scale}
+    own = {"independent_rows": independent_rows, "any_scale": any_scale, "audit_rate": audit_rate}
     with asking(CheckRequest, Reading.of(reading).keywords | own) as request:
         check, dataset = check_saved(request, certificate, path)
     warn_of(dataset.concerns, request)
@@ -271,6 +288,7 @@ def apply_certificate(
     *,
     exact_cells: bool = False,
     any_scale: bool = False,
+    earlier: Literal["replace", "keep"] | None = None,
     **reading: Any,
 ) -> Any:
     """Answer or abstain on unlabelled rows.
@@ -289,6 +307,8 @@ def apply_certificate(
     any_scale : bool, optional
         Answer scores far beyond the confident end of the certificate's range. By default they abstain, and many of
         them are an error.
+    earlier : {"replace", "keep"}, optional
+        What to do with the decisions of an earlier run, if the rows hold any. By default that is a question.
     **reading
         Columns that were renamed, and the options about the file in `ReadingOptions`.
 
@@ -313,7 +333,7 @@ def apply_certificate(
     1   0.97        dog      True    dog
     """
     source = Source.of(path, streamed=True)
-    with asking(NewRowsRequest, reading | {"any_scale": any_scale}) as request:
+    with asking(ApplyRequest, reading | {"any_scale": any_scale, "earlier": earlier}) as request:
         application = Application(request, certificate, source)
         if output is not None:
             result = application.to_path(Path(output), exact_cells, _paths_among(path))

@@ -17,12 +17,14 @@ from selective.core.arrays import (
     warn_if_misaligned,
 )
 from selective.core.classes import encode_groups
+from selective.core.concerns import Question
 from selective.core.errors import InputError
 from selective.core.guarantee import AnyCertificate
 from selective.core.monitor.alarms import Monitoring, monitor_log, require_monitorable
-from selective.core.monitor.log import DEFAULT_EVERY, Days, Every, Log
+from selective.core.monitor.log import DEFAULT_EVERY, Days, Every, Log, far_from_the_rest, waiting
 from selective.core.samples.counts import checked_outcomes
 from selective.inputs.dates import DateOrder, parse_dates
+from selective.jobs.audit import audit_doubt, require_auditable
 from selective.jobs.monitor import MonitorRequest, open_log, watch
 from selective.wording.monitor import cautions
 
@@ -39,6 +41,9 @@ def monitor(
     delta: float | None = None,
     counts: ArrayLike | None = None,
     date_order: DateOrder | None = None,
+    date_format: str | None = None,
+    label_delay: int | None = None,
+    audit_rate: float | None = None,
 ) -> Monitoring:
     """Raise an alarm once dated rows show that a certificate no longer holds.
 
@@ -66,6 +71,12 @@ def monitor(
         How many rows each entry stands for.
     date_order : {"dmy", "mdy", "ymd"}, optional
         How to read text such as 03/04/2025. Needed only if the dates leave it open.
+    date_format : str, optional
+        A pattern such as "%d.%m.%Y %H.%M", for text that is written in some other way.
+    label_delay : int, optional
+        The longest that a label takes, in days. Rows that close to the last date add no evidence yet.
+    audit_rate : float, optional
+        For triage: only this random share of the rows called negative is labelled, and all the others.
 
     Returns
     -------
@@ -85,8 +96,8 @@ def monitor(
     Notes
     -----
     No alarm is no proof that the certificate holds. The labelled rows must be an independent, unweighted random
-    sample. Every run must have all the rows since the same first period, with a late label dated by its arrival; the
-    last period may be unfinished. Unlabelled rows inform coverage only.
+    sample. Every run must have all the rows since the same first period, each under the date of its prediction; the
+    last period may be unfinished. If labels come late, give `label_delay`. Unlabelled rows inform coverage only.
 
     The evidence is a non-negative supermartingale from 1 while a claim holds, so Ville's inequality [1]_ bounds its
     chance of ever reaching 1/δ.
@@ -121,12 +132,17 @@ def monitor(
         raise InputError("There are no rows.")
     tallies = _tallies(outcomes, name, counts, len(values))
     encoded = None if groups is None else encode_groups(groups)
-    log = Log(_days(times, date_order, len(values)), values, *tallies, encoded)
-    result = monitor_log(certificate, log, every, delta)
+    log = Log(_days(times, date_order, date_format, len(values)), values, *tallies, encoded)
+    with in_keywords():
+        require_auditable(certificate, audit_rate)
+        result = monitor_log(certificate, log, every, delta, label_delay, audit_rate)
+        due = ~waiting(log.days, label_delay)
+        if unsure := audit_doubt(certificate, values[due], log.totals[due], log.labelled[due], audit_rate):
+            raise Question(unsure.text, *(remedy for remedy in unsure.remedies if "assume" not in remedy.changes))
     misaligned = warn_if_misaligned(scores=scores, times=times, groups=groups, counts=counts, **{name: outcomes})
-    found = cautions(result, certificate, log)
+    found = cautions(result, certificate)
     warn_of(found)
-    return replace(result, warnings=(*misaligned, *found))
+    return replace(result, warnings=(*misaligned, *(concern.text for concern in found)))
 
 
 def monitor_file(
@@ -137,6 +153,9 @@ def monitor_file(
     every: Every = DEFAULT_EVERY,
     delta: float | None = None,
     date_order: DateOrder | None = None,
+    date_format: str | None = None,
+    label_delay: int | None = None,
+    audit_rate: float | None = None,
     any_scale: bool = False,
     **reading: Any,
 ) -> Monitoring:
@@ -146,11 +165,11 @@ def monitor_file(
     ----------
     certificate : Certificate, GroupCertificate or TriageCertificate
         Its rule finds the score and the group in each row.
-    path : path or DataFrame
+    path : path or DataFrame, or a list of them
         All the rows since monitoring began. One with a blank outcome informs coverage only.
     time : str, optional
         The column of dates. It may be left out if there is only one.
-    every, delta, date_order : optional
+    every, delta, date_order, date_format, label_delay, audit_rate : optional
         As in `monitor`.
     any_scale : bool, optional
         Use the scores however far they are from the certificate's range.
@@ -178,9 +197,10 @@ def monitor_file(
     >>> certificate = selective.certify([0.9], [980], counts=[1000], epsilon=0.05)
     >>> log = pd.DataFrame({"date": ["2025-03-03", "2025-03-10"], "score": 0.9, "count": 200, "errors": [6, 30]})
     >>> print(selective.monitor_file(certificate, log))
-    Alarm in the week of 2025-03-10: the evidence by then says that more than 5% of the answers are wrong.
+    Alarm since the week of 2025-03-10: the evidence says that more than 5% of the answers are wrong.
     """
     own = {"time": time, "every": every, "delta": delta, "date_order": date_order, "any_scale": any_scale}
+    own |= {"date_format": date_format, "label_delay": label_delay, "audit_rate": audit_rate}
     with asking(MonitorRequest, reading | own) as request:
         watched = watch(request, open_log(request, certificate, path))
     warn_of(watched.concerns, request)
@@ -200,7 +220,7 @@ def _tallies(outcomes: ArrayLike, name: str, counts: ArrayLike | None, rows: int
     return totals, totals * known, hits.astype(np.int64)
 
 
-def _days(times: ArrayLike, order: DateOrder | None, rows: int) -> Days:
+def _days(times: ArrayLike, order: DateOrder | None, form: str | None, rows: int) -> Days:
     import pandas as pd  # slow to load
 
     if np.ndim(times) != 1:
@@ -209,6 +229,11 @@ def _days(times: ArrayLike, order: DateOrder | None, rows: int) -> Days:
     require_length(cells, rows, "times")
     typed = cells if cells.dtype.kind in "Mf" else cells.astype(str)
     with in_keywords():
-        days = parse_dates(pa.table({"times": typed})["times"], order).days
+        days, _, unsure = parse_dates(pa.table({"times": typed})["times"], order, form)
+    if unsure:
+        raise InputError(f"{unsure.text} For that, give date_format.")
     require_all(~np.isnat(days), cells.array, "times must hold dates")
+    require_all(
+        ~far_from_the_rest(days), days, "One wrong year can hide an alarm, so no date may be far from all others"
+    )
     return days

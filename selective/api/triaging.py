@@ -103,6 +103,7 @@ def triage_file(
     max_missed: float | None = None,
     delta: float = DEFAULT_DELTA,
     report: AnyPath | None = None,
+    note: str | None = None,
     **reading: Any,
 ) -> TriageCertificate:
     """Choose two thresholds on a file or a DataFrame, as ``selective triage`` does.
@@ -115,6 +116,8 @@ def triage_file(
         As in `triage`.
     report : path, optional
         Where to write a self-contained HTML report.
+    note : str, optional
+        Kept with the certificate, as in `certify_file`.
     **reading
         How to read the data, such as ``score="risk"`` or ``positive_class="fraud"``. `ReadingOptions` lists them all.
 
@@ -145,4 +148,4 @@ def triage_file(
     targets = {"epsilon_positive": epsilon_positive, "epsilon_negative": epsilon_negative, "max_missed": max_missed}
     with asking(TriageRequest, reading | targets | {"delta": delta}) as request:
         rows = binary_rows(open_dataset(path, request.binary_reading))
-        return hand_over(certify_binary(request, rows), request, report, path)
+        return hand_over(certify_binary(request, rows).with_note(note), request, report, path)

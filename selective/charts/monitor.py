@@ -9,9 +9,10 @@ from selective.charts import style
 from selective.charts.drawing import Drawing, data, named, template, tooltips
 from selective.core.bounds import upper_bounds
 from selective.core.monitor.alarms import Monitoring
+from selective.core.triage.audit import among_all
 from selective.wording import monitor as wording
 from selective.wording import numbers
-from selective.wording.triage import observed
+from selective.wording.triage import with_audit
 
 _AXIS_WIDTH = 50
 # The evidence is drawn up to this many times its line, so that the crossing stays readable.
@@ -34,6 +35,7 @@ def _spec(monthly: bool) -> Any:
         periods, line = named("periods").encode(x=x), named("lines").encode(y=f"{field}:Q")
         return alt.layer(
             *(layer.encode(x=x) for layer in below),
+            named("waiting").mark_rect(color=style.NEUTRAL, opacity=0.15).encode(x=x, x2="end:T"),
             line.mark_point(opacity=0).encode(y=f"{field}_top:Q"),
             line.mark_rule(**style.TARGET.stroke),
             named("alarm").mark_rule(color=style.WRONG, strokeWidth=8, opacity=0.25).encode(x=x),
@@ -73,6 +75,8 @@ def monitor_chart(result: Monitoring, name: str) -> Drawing:
     rates = present * errors / np.maximum(accepted, 1)
     low = present * (1 - upper_bounds(accepted - errors, accepted, result.delta / 2))
     high = present * upper_bounds(errors, accepted, result.delta / 2)
+    if audit_rate := result.audit_of(name):
+        rates, low, high = (among_all(each, audit_rate) for each in (rates, low, high))
     # The wide intervals of thin periods are cut off, so that they do not flatten the rest.
     widest = min(np.nanmax(high), 1.5 * np.nanquantile(high, 0.9)) if accepted.any() else 0
     top = min(max(2 * claim.target, 1.1 * np.nanmax([0, *rates]), widest), 1)
@@ -88,7 +92,12 @@ def monitor_chart(result: Monitoring, name: str) -> Drawing:
         evidence=np.minimum(evidence, _HEADROOM * line),
         coverage=np.array(coverage, dtype=float),
         start=list(map(str, starts)),
-        observed=list(map(observed, errors.tolist(), accepted.tolist())),
+        observed=[
+            with_audit(period.errors, period.accepted, audit_rate)
+            if period.accepted or not period.waiting
+            else f"{period.waiting:,} rows waiting"
+            for period in claim.periods
+        ],
         interval=[
             f"{numbers.percent_down(lower)} to {numbers.percent_up(upper)}" if rows else "none"
             for rows, lower, upper in zip(accepted, low, high, strict=True)
@@ -108,15 +117,21 @@ def monitor_chart(result: Monitoring, name: str) -> Drawing:
     spec["params"][0]["value"] = times[:: 1 + len(times) // _MOST_TICKS].tolist()
     rate = wording.claim_name(result, name) if result.kind == "triage" else "FDR"
     capped = f", drawn up to {_HEADROOM * line:g}" if evidence.max() > _HEADROOM * line else ""
+    waiting = "; grey rows wait for their labels" if result.label_delay is not None else ""
     titles = (
-        f"{rate} (target {numbers.setting(claim.target)})",
+        f"{rate} (target {numbers.setting(claim.target)}{waiting})",
         f"Evidence (alarm at {line:g}{capped})",
         f"Coverage (certificate's {numbers.percent(result.certified_coverage)})",
     )
     for panel, title in zip(spec["vconcat"], titles, strict=True):
         panel["title"]["text"] = title
     alarm = data(time=times[[start == claim.alarm for start in starts]])
-    return Drawing(spec, {"periods": periods, "lines": lines, "alarm": alarm})
+    # Each period is drawn at its start, so the band opens half-way from the last one that is whole.
+    held_back = np.flatnonzero([period.waiting for period in result.periods])[:1]
+    band = data(
+        time=(times[held_back] + times[np.maximum(held_back - 1, 0)]) / 2, end=np.full(len(held_back), times[-1])
+    )
+    return Drawing(spec, {"waiting": band, "periods": periods, "lines": lines, "alarm": alarm})
 
 
 def _alone(present: Any) -> Any:

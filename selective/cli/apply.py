@@ -18,12 +18,11 @@ from selective.cli.output import (
 )
 from selective.core.reading import FileOptions
 from selective.export.certificate_json import read_certificate
-from selective.jobs.apply import Application
-from selective.jobs.gate import NewRowsRequest
+from selective.jobs.apply import Application, ApplyRequest
 from selective.tables.source import Source
 from selective.wording.applied import escaped
 
-REQUEST = NewRowsRequest
+REQUEST = ApplyRequest
 _ABOUT_THE_ROWS = ["score", "prediction", "probabilities", "logits", "classes", "assume"]
 _ABOUT_THE_ROWS += [name for name in vars(FileOptions()) if name not in ("labels", "on")]
 
@@ -32,6 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("certificate", type=Path, metavar="CERTIFICATE", help="from certify --json or triage --json")
     parser.add_argument("--output", type=Path, required=True, metavar="OUT", help="a .csv, .tsv or .parquet file")
     arguments.add_for_new_rows(parser)
+    parser.add_argument("--earlier", choices=["replace", "keep"], help="the decisions of an earlier run in FILE (ask)")
     arguments.add_exact_cells(parser)
     arguments.add_file(parser, _ABOUT_THE_ROWS)
 
@@ -40,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
     certificate = read_certificate(options.certificate)
     application = Application(options.request, certificate, Source.of(options.file, streamed=True), show_progress)
     with writing_files():
-        applied = application.to_path(options.output, options.exact_cells, input_paths(options))
+        applied = application.to_path(options.output, options.exact_cells, input_paths(options), [options.certificate])
     for line in application.notes:
         note(line)
     note_warnings(application.concerns, options.request)

@@ -30,7 +30,8 @@ _TITLES: dict[Topic, str] = {
 _SINGULAR = {"grades": "grade", "fields": "field", "directions": "direction"}
 _OPPOSITES = {"lower_is_better": "--higher-is-better", "ignore_case": "--match-case"}
 _FORMS = {name: option.form for name, option in OPTIONS.items()} | {"directions": "COLUMN=lower|higher"}
-_FORMS |= dict.fromkeys(("candidates", "model", "time"), "COLUMN") | {"budget": "B"}
+_FORMS |= dict.fromkeys(("candidates", "model", "time"), "COLUMN")
+_FORMS |= {"budget": "B", "audit_rate": "A", "label_delay": "DAYS", "date_format": "FORMAT"}
 _MEANINGS: dict[str, Callable[[str], Any]] = {
     "grades": lambda word: is_right(word, False, {}),
     "directions": dict(zip(DIRECTIONS, DIRECTIONS, strict=True)).get,
@@ -49,8 +50,10 @@ def add_targets(parser: argparse.ArgumentParser, method: bool = True) -> None:
         parser.add_argument("--method", choices=list(METHODS), help="how to search (sgr; walk for other evidence)")
 
 
-def add_file(parser: argparse.ArgumentParser, offered: Collection[str] = OPTIONS, name: str = "FILE") -> None:
-    parser.add_argument("file", type=Path, metavar=name, help=FORMATS)
+def add_file(
+    parser: argparse.ArgumentParser, offered: Collection[str] = OPTIONS, name: str = "FILE", several: bool = False
+) -> None:
+    parser.add_argument("file", type=Path, nargs="+" if several else None, metavar=name, help=FORMATS)
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     for topic, title in _TITLES.items():
         group = parser.add_argument_group(title)
@@ -84,6 +87,23 @@ def add_grouping(parser: argparse.ArgumentParser, purpose: str, required: bool =
     either = parser.add_mutually_exclusive_group(required=required)
     add_option(either, "group", purpose)
     add_option(either, "group_by_prediction")
+
+
+def add_for_pipelines(parser: argparse.ArgumentParser, note: bool) -> None:
+    parser.add_argument("--min-coverage", type=share, metavar="X", help="exit 3 if less than this share is answered")
+    if note:
+        parser.add_argument("--note", metavar="TEXT", help="kept with the certificate, such as the model's version")
+
+
+def share(text: str) -> float:
+    if not 0 <= (value := float(text)) <= 1:
+        raise argparse.ArgumentTypeError(f"give a share from 0 to 1 (0.6 means 60 percent), not {text}")
+    return value
+
+
+def add_audit_rate(parser: argparse.ArgumentParser) -> None:
+    about = "for triage: this share of the rows called negative was labelled, and all the others"
+    parser.add_argument("--audit-rate", type=float, metavar="A", help=about)
 
 
 def add_exact_cells(parser: argparse.ArgumentParser) -> None:

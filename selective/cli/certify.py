@@ -7,7 +7,6 @@ from typing import Any
 from selective.cli import arguments
 from selective.cli.output import (
     NOT_MET,
-    OK,
     going_on_with,
     input_paths,
     note,
@@ -15,6 +14,7 @@ from selective.cli.output import (
     say,
     say_summary,
     show_progress,
+    status_of,
     write,
     write_any_report,
     writing_files,
@@ -25,7 +25,7 @@ from selective.core.results import summarize
 from selective.core.sheet import Unfinished
 from selective.export.certificate_json import to_json
 from selective.export.csv_text import curve_csv
-from selective.export.files import replacing, require_distinct
+from selective.export.files import REPORT_SUFFIXES, replacing, require_distinct, require_suffix
 from selective.jobs.advice import advice_on, mend_reversed
 from selective.jobs.certify import Certified, CertifyRequest, certify_data
 from selective.wording import certificates as wording
@@ -42,11 +42,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     arguments.add_pairs(parser, "directions", "which values of a candidate are better")
     parser.add_argument("--report", type=Path, metavar="OUT.html", help="also write a self-contained report")
     parser.add_argument("--curve", type=Path, metavar="OUT.csv", help="also write the FDR curve")
+    arguments.add_for_pipelines(parser, note=True)
     arguments.add_file(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     require_distinct([options.report, options.curve])
+    require_suffix(options.report, "a report", *REPORT_SUFFIXES)
+    require_suffix(options.curve, "a curve", ".csv")
     if options.curve and options.request.reading.columns.grouped:
         raise InputError("--curve describes one threshold for all rows; leave out the grouping.")
     try:
@@ -56,13 +59,14 @@ def run(options: argparse.Namespace) -> int:
             write(to_json(before_any_round(unfinished.design, *options.request.settings)))
         (note if options.json else say)(str(unfinished))
         return NOT_MET
+    certified = certified.with_note(options.note)
     note_reading(certified.dataset, options.request)
     if options.curve:
         with writing_files(), replacing(options.curve, input_paths(options)) as file:
             file.write(curve_csv(certified.dataset.sample, certified.certificate))
     write_any_report(certified, options)
     _present(certified, options)
-    return OK if certified.certificate.certified else NOT_MET
+    return status_of(certified.certificate.certified, certified.certificate.coverage, options)
 
 
 def _present(certified: Certified[Any], options: argparse.Namespace) -> None:

@@ -6,13 +6,12 @@ from pathlib import Path
 
 from selective.cli import arguments
 from selective.cli.output import (
-    NOT_MET,
-    OK,
     note,
     note_warnings,
     say_json,
     say_summary,
     show_progress,
+    status_of,
     table,
 )
 from selective.core.check import Check
@@ -40,6 +39,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--independent-rows", action="store_true", help="unlike the certificate's, these have no weights or clusters"
     )
+    arguments.add_audit_rate(parser)
+    about = "exit 3 on this verdict or a worse one (inconclusive)"
+    parser.add_argument("--fail-on", choices=["inconclusive", "violated"], default="inconclusive", help=about)
+    arguments.add_for_pipelines(parser, note=False)
     arguments.add_file(parser)
 
 
@@ -57,7 +60,7 @@ def run(options: argparse.Namespace) -> int:
     else:
         worst = _worst(dataset, check) if isinstance(check, Check) else []
         say_summary(summarize(check), *worst, wording.FIXED_BEFOREHAND, wording.repeated("selective monitor"))
-    return OK if check.verdict == "supported" else NOT_MET
+    return status_of(check.verdict not in ("violated", options.fail_on), check.coverage, options)
 
 
 def _worst(dataset: Dataset, check: Check) -> list[str]:

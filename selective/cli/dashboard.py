@@ -18,11 +18,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="open this file for every visitor")
     parser.add_argument("--port", type=int, metavar="N", help="8501, or the next free one")
     parser.add_argument("--host", default="127.0.0.1", metavar="ADDRESS", help="where to listen (127.0.0.1)")
+    about = "a further name that visitors reach it by, as through a proxy"
+    parser.add_argument("--allow-host", action="append", default=[], metavar="NAME", help=about)
     parser.add_argument("--no-browser", action="store_true", help="only print the address")
 
 
 def run(options: argparse.Namespace) -> int:
     command = ["run", str(_SCRIPT), f"--server.address={options.host}", "--browser.gatherUsageStats=false"]
+    command += [f"--server.allowedHosts={name}" for name in _allowed_hosts(options.host, options.allow_host)]
     if options.port is not None:
         if not 0 < options.port < 2**16:
             raise InputError(f"The port must be from 1 to 65535, not {options.port}.")
@@ -36,3 +39,9 @@ def run(options: argparse.Namespace) -> int:
     sys.argv = ["streamlit", *command]
     runpy.run_module("streamlit", run_name="__main__")
     return OK
+
+
+def _allowed_hosts(address: str, further: list[str]) -> list[str]:
+    """On every address, it cannot know its own names unless it is told them."""
+    own = [address] if address not in ("0.0.0.0", "::") else [] if further else ["*"]
+    return list(dict.fromkeys(["localhost", "127.0.0.1", "::1", *own, *further]))

@@ -32,9 +32,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--time", metavar="COLUMN", help="each row's date (the only column of dates)")
     parser.add_argument("--every", choices=EVERY, help="the length of a period (week)")
     parser.add_argument("--date-order", choices=list(ORDERS), help="of dates such as 03/04/2025")
+    parser.add_argument("--date-format", metavar="FORMAT", help="of any other dates, such as '%%d.%%m.%%Y %%H.%%M'")
+    parser.add_argument("--label-delay", type=int, metavar="DAYS", help="the longest that a label takes to come")
+    arguments.add_audit_rate(parser)
     parser.add_argument("--delta", type=float, metavar="D", help="chance of ever a false alarm (the certificate's)")
     arguments.add_for_new_rows(parser)
-    arguments.add_file(parser)
+    arguments.add_file(parser, several=True)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -46,6 +49,8 @@ def run(options: argparse.Namespace) -> int:
     if options.json:
         say_json(watched.document())
     else:
-        latest = table(wording.period_rows(result)[-_PERIODS_SHOWN:])
-        say_summary(summarize(result), f"The latest {result.every}s:", *latest, wording.ASSUMPTIONS_IN_BRIEF)
+        claim = wording.worst_first(result)[0]
+        latest = table(wording.period_rows(result, claim)[-_PERIODS_SHOWN:])
+        whose = f" of {wording.claim_name(result, claim)!r}" if result.kind == "groups" else ""
+        say_summary(summarize(result), f"The latest {result.every}s{whose}:", *latest, wording.ASSUMPTIONS_IN_BRIEF)
     return NOT_MET if result.alarm else OK

@@ -21,6 +21,7 @@ from selective.inputs.dataset import Dataset
 from selective.inputs.description import describe, first_rows
 from selective.jobs.certify import Certified
 from selective.jobs.request import Request
+from selective.wording import numbers
 
 OK, BAD_INPUT, NOT_MET = 0, 2, 3
 # As a shell reports a process that SIGINT or SIGPIPE ended.
@@ -33,6 +34,11 @@ class ReaderGone(Exception):
 
 def prepare_streams() -> None:
     """Pipes and files get UTF-8. A console keeps its own encoding, and must not end the run for lack of an ε."""
+    # Without a buffer, as under PYTHONUNBUFFERED, a write that only partly succeeds passes unnoticed.
+    if isinstance(getattr(sys.stdout, "buffer", None), io.RawIOBase):
+        sys.stdout = open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
+    # If it is closed, `print` would take standard output instead.
+    sys.stderr = sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
@@ -45,6 +51,8 @@ def _harmless(text: str) -> str:
 
 def write(text: str) -> None:
     """To standard output, exactly as it is."""
+    if sys.stdout is None:
+        raise InputError("Cannot write the result: standard output is closed.")
     try:
         print(text, end="", flush=True)
     except OSError as error:
@@ -123,8 +131,8 @@ def writing_files() -> Iterator[None]:
 
 
 def input_paths(options: argparse.Namespace) -> list[Path]:
-    """Every file that the command reads, so that no output replaces one."""
-    named = (getattr(options, name, None) for name in ("file", "certificate", "labels", "after"))
+    """The files of rows that the command reads."""
+    named = (getattr(options, name, None) for name in ("file", "labels", "after"))
     return [Path(path) for path in named if path]
 
 
@@ -140,3 +148,13 @@ def going_on_with(refused: Path, reading: Reading) -> str:
     """The command for a sheet whose first round is that file, read in the same way."""
     flags = as_flags({"after": str(refused)} | reading.revised({"group": None, "group_by_prediction": None}).keywords)
     return f"To go on in rounds: selective sample POOL {flags} --output more.csv"
+
+
+def status_of(passed: bool, coverage: float, options: argparse.Namespace) -> int:
+    if passed and coverage < (options.min_coverage or 0):
+        note(
+            f"The coverage, {numbers.percent_down(coverage)}, is below the {numbers.setting(options.min_coverage)} "
+            "asked for."
+        )
+        return NOT_MET
+    return OK if passed else NOT_MET

@@ -5,17 +5,17 @@ from pathlib import Path
 
 from selective.cli import arguments
 from selective.cli.output import (
-    NOT_MET,
-    OK,
     note,
     note_reading,
     say,
     say_summary,
     show_progress,
+    status_of,
     write,
     write_any_report,
 )
 from selective.export.certificate_json import to_json
+from selective.export.files import REPORT_SUFFIXES, require_suffix
 from selective.inputs.dataset import open_dataset
 from selective.jobs.triage import TriageRequest, binary_rows, certify_binary, counts_behind
 from selective.wording import triage as wording
@@ -36,13 +36,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         targets.add_argument(arguments.flag(name), type=float, metavar="X", help=about)
     parser.add_argument("--delta", type=float, metavar="D", help="failure probability (0.05)")
     parser.add_argument("--report", type=Path, metavar="OUT.html", help="also write a self-contained report")
+    arguments.add_for_pipelines(parser, note=True)
     arguments.add_file(parser)
 
 
 def run(options: argparse.Namespace) -> int:
     request = options.request
+    require_suffix(options.report, "a report", *REPORT_SUFFIXES)
     rows = binary_rows(open_dataset(options.file, request.binary_reading, show_progress))
-    certified = certify_binary(request, rows)
+    certified = certify_binary(request, rows).with_note(options.note)
     certificate = certified.certificate
     note_reading(rows.dataset, request)
     write_any_report(certified, options)
@@ -55,4 +57,4 @@ def run(options: argparse.Namespace) -> int:
         say_summary(summary, wording.ASSUMPTIONS_IN_BRIEF)
         if certificate.certified:
             say("To use it, save it with --json; `selective apply` and `selective rule` then take it.")
-    return OK if certificate.certified else NOT_MET
+    return status_of(certificate.certified, certificate.coverage, options)

@@ -77,6 +77,8 @@ class FdrCertificate(AnyCertificate):
             return False
         if not (self.errors <= self.total_errors <= self.rows and self._others_add_up()):
             return False
+        if self.evidence and not self.evidence.could_describe(self.rows):
+            return False
         if self.evidence and self.evidence.weighted:
             return 0 <= self.coverage <= SLACK
         return math.isclose(self.coverage, self.share_answered(self.accepted, unscored))
@@ -250,8 +252,17 @@ class Certificate(FdrCertificate):
             return not self.certified and self.threshold is None and self.accepted == 0
         if not (self.certified and 0 < self.bound <= self.epsilon):
             return False
+        if any(
+            step.passed
+            and step.threshold == self.threshold
+            and (step.accepted, step.errors) != (self.accepted, self.errors)
+            for step in self.steps
+        ):
+            return False
         if self.evidence is None:
-            return bool(passes(self.errors, self.accepted, self.bound, min(self.level, self.delta) * SLACK))
+            return math.isclose(self.fdr or 0, self.errors / max(self.accepted, 1)) and bool(
+                passes(self.errors, self.accepted, self.bound, min(self.level, self.delta) * SLACK)
+            )
         # The units are not saved. With clusters, the FDR shown includes those that were set aside and never tested.
         units = self.evidence.clusters or self.accepted
         enough = self.evidence.judged or bool(passes(0, units, self.bound, self.delta * SLACK))

@@ -86,6 +86,7 @@ ASSUMPTIONS = {
     "classes": "Labels that read like a missing value are classes.",
     "both-classes": "The threshold is on the larger of the two classes' probabilities.",
     "same-population": "The new rows are like the certificate's, although they are marked otherwise.",
+    "dates": "The dates are right as they were read.",
     "deleted-wrong": "Each row that was deleted from the sheet was wrong, and had the best score.",
     "shared-ids": "Rows that share an id share its label.",
     "other-ids": "The labels whose id matches no row are for other rows.",
@@ -107,3 +108,8 @@ def settled_by(assumed: Collection[str], doubts: Iterable[Concern | None]) -> tu
             raise Question.of(each)
         needed[each.kind] = True
     return tuple(needed)
+
+
+def assumptions_made(kinds: Iterable[str]) -> list[Concern]:
+    """As warnings, for a result that does not record them."""
+    return [Concern(f"Assumed: {ASSUMPTIONS[kind]}") for kind in kinds]

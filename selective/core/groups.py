@@ -159,6 +159,7 @@ class GroupCertificate(FdrCertificate):
             self._counts_add_up()
             and self._parts_share(self.own_delta)
             and all(part.comparison == self.comparison for part in parts)
+            and len({each.evidence and each.evidence.kinds for each in (self, *parts)}) == 1
             and self.certified == any(part.certified for part in parts)
             and self.groups.keys() >= set(self.missing_as)
         )

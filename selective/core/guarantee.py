@@ -2,8 +2,9 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 from selective.core.arrays import MOST_EXAMPLES
 from selective.core.concerns import ASSUMPTIONS
@@ -17,6 +18,12 @@ from selective.core.samples.rows import Rows
 from selective.core.samples.units import Sample
 from selective.core.sheet import SheetDesign
 from selective.version import __version__
+
+_LONGEST_NOTE = 2000
+
+
+def _now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 class LabelledRows(Protocol):
@@ -52,6 +59,9 @@ class AnyCertificate(Result, ABC):
     # The file and columns behind the rows. None for arrays.
     provenance: Provenance | None = field(default=None, repr=False, hash=False)
     package_version: str = field(default=__version__, repr=False)
+    # Neither is part of the claim, so two certificates that differ only in these are equal.
+    note: str | None = field(default=None, repr=False, compare=False)
+    created: str | None = field(default_factory=_now, repr=False, compare=False)
 
     if TYPE_CHECKING:
 
@@ -62,6 +72,12 @@ class AnyCertificate(Result, ABC):
     def input(self) -> dict[str, Any] | None:
         """The provenance, as it is saved."""
         return as_json(self.provenance)
+
+    def with_note(self, note: str | None) -> Self:
+        if note is not None and not (isinstance(note, str) and len(note) <= _LONGEST_NOTE):
+            raise InputError(f"A note is text of at most {_LONGEST_NOTE:,} characters.")
+        # An argument in another encoding holds characters that no output could carry.
+        return replace(self, note=(note or "").strip().encode(errors="replace").decode() or None)
 
     @property
     def assumed(self) -> tuple[str, ...]:

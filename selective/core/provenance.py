@@ -47,6 +47,12 @@ class Provenance:
     missed_class: tuple[int, int] | None = None
 
 
+def columns_read(columns: Columns, model: tuple[str, str] | None) -> list[str]:
+    """Those that a rule reads."""
+    named = [columns.score, *columns.per_class, columns.prediction, columns.group, model and model[0]]
+    return list(dict.fromkeys(filter(None, named)))
+
+
 def as_json(value: Any) -> Any:
     """A provenance in JSON's own types. A field that is at its default is left out, unless format 1 had it."""
     if is_dataclass(value):

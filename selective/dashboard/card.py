@@ -86,7 +86,8 @@ def describe_certificate(kept: Kept, title: str) -> None:
         if kept.is_example:
             st.badge("Example data", color="orange")
     st.container(key="claim").text(str(certificate))
-    st.text(f"{certificates.origin(certificate)} {_worded(_settings_of(certificate))}.")
+    origin = f"{certificates.origin(certificate)} {_worded(_settings_of(certificate))}."
+    st.text(" ".join([origin, *certificates.made(certificate)]))
     widgets.warnings_box("It rests on what was assumed about its file.", certificate.assumed)
     widgets.warnings_box("It was made with a warning.", certificate.warnings)
 

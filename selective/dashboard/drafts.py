@@ -35,6 +35,8 @@ class Draft:
     # The score columns to compare, each with its direction, and other models' files.
     scores: Mapping[str, str] | None = None
     further: tuple["Draft", ...] = ()
+    # The files of a log that came before this one.
+    history: tuple[Source, ...] = ()
     _file: OpenFile | None = None
 
     @property
@@ -53,8 +55,12 @@ class Draft:
     def token(self) -> str:
         """Keys the widgets and the results that belong to these choices."""
         choices = (self.slot, self.file_id, self.request, self.scores, [each.token for each in self.further])
+        return hashlib.sha256(repr((choices, self.reading_token)).encode()).hexdigest()[:24]
+
+    @cached_property
+    def reading_token(self) -> str:
         labels = self.reading.options.labels
-        return hashlib.sha256(repr((choices, labels and labels.sha256())).encode()).hexdigest()[:24]
+        return repr((self.reading, labels and labels.sha256()))
 
     def opened(self, progress: Progress = no_progress) -> OpenFile:
         if self._file is None or self._file.options != self.reading.options:

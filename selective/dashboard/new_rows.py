@@ -1,16 +1,18 @@
 """The file that a Use page holds its certificate against, and the means to say how to read it."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
 from selective.core.concerns import Concern
 from selective.core.guarantee import AnyCertificate
 from selective.core.reading import Columns, Reading
-from selective.dashboard import widgets
+from selective.dashboard import session, widgets
 from selective.dashboard.drafts import Draft, Slot
 from selective.dashboard.forms.reading import reading_form
-from selective.dashboard.session import visit
+from selective.dashboard.session import action, visit
 from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.names import VOCABULARY
 from selective.jobs.new_rows import is_own_input, options_for, source_for
@@ -52,3 +54,26 @@ def how_to_read(draft: Draft, certificate: AnyCertificate, concern: Concern | No
     with st.expander("Say how to read this file", expanded=needs_the_form):
         st.caption("What you leave open is taken from the certificate.")
         reading_form(draft, found if isinstance(found, list) else [], concern=concern)
+
+
+def request_box(draft: Draft, keyword: str, box: Callable[..., object], label: str, **options: Any) -> None:
+    """For one of the job's own keywords. An empty box withdraws it."""
+    key = f"{keyword}_{draft.token}"
+
+    def change() -> None:
+        value = session.widget(key)
+        others = {"date_order": None} if keyword == "date_format" else {}
+        visit().submit(draft.revised({keyword: None if value == "" else value} | others))
+
+    if session.widget(key, ...) is ...:
+        session.set_widget(key, getattr(draft.request, keyword))
+    box(label, value=None, key=key, placeholder="none", width=170, on_change=action(change), **options)
+
+
+def audit_box(draft: Draft) -> None:
+    about = (
+        "If only a random share of the rows called negative is labelled, and all the others: that share, as in 0.05."
+    )
+    request_box(
+        draft, "audit_rate", st.number_input, "Audit rate", min_value=1e-6, max_value=1.0, format="%g", help=about
+    )

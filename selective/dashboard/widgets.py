@@ -88,18 +88,21 @@ def view_control(name: str, views: Mapping[str, str], default: str) -> str:
     return view
 
 
-def uploader(label: str, name: str, receive: Callable[[Source], object], about: str | None = None) -> None:
+def uploader(
+    label: str, name: str, receive: Callable[[Source], object], about: str | None = None, several: bool = False
+) -> None:
     """It hands over its file and is then replaced, since a held file slows every rerun."""
     key = visit().key(f"{name}_upload")
 
     def hand_over() -> None:
-        if (file := session.widget(key)) is not None:
+        held = session.widget(key)
+        for file in filter(None, held if isinstance(held, list) else [held]):
             receive(Source(file.name, file.getvalue()))
             visit().renew(f"{name}_upload")
             _forget(file.file_id)
 
     # A file is still here if another rerun broke off the one that should have handed it over.
-    if st.file_uploader(label, key=key, help=about, on_change=session.action(hand_over)) is not None:
+    if st.file_uploader(label, key=key, help=about, on_change=session.action(hand_over), accept_multiple_files=several):
         hand_over()
         st.rerun()
 

@@ -1,5 +1,7 @@
 """A user's table with columns added, as a file or a frame. Its own cells stay as they were."""
 
+import codecs
+import re
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
@@ -7,8 +9,10 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet
 
+from selective.core.decisions import IDK, ZONES
 from selective.core.errors import InputError
 from selective.export.csv_text import CsvLines
 from selective.tables.table import Table
@@ -29,6 +33,8 @@ def write_answered(batches: Batches, output: BinaryIO, suffix: str, exact_cells:
         if lines is None:
             # Where semicolons separate, numbers may hold commas.
             lines = CsvLines("\t" if suffix == ".tsv" else ";" if batch.separator == ";" else ",", not exact_cells)
+            # Without its mark, a spreadsheet would misread the accents.
+            output.write(codecs.BOM_UTF8 if batch.has_byte_order_mark else b"")
             output.write(lines.header([*batch.own_headers, *_free_names(added, batch.own_headers)]))
         if suffix == ".tsv" and batch.verbatim is not None:
             output.write(lines.rows(list(added.values()), batch.verbatim.columns))
@@ -46,21 +52,44 @@ def _write_parquet(batches: Batches, output: BinaryIO) -> None:
             writer.write_table(cells)
 
 
-def answered_frame(frame: Any, batches: Batches) -> Any:
-    """A new frame of the same library as `frame`, whose rows the batches are."""
+def answered_frame(frame: Any, cells: pa.Table, batches: Batches, replaced: Sequence[str]) -> Any:
+    """A new frame of the same library as `frame`. It was read as `cells`, whose rows the batches are."""
     parts = [(batch.lines - 1, pa.table(added)) for batch, added in batches]
     rows = np.concatenate([part[0] for part in parts])
     added = pa.concat_tables(part[1] for part in parts)
     pandas, polars = sys.modules.get("pandas"), sys.modules.get("polars")
     if pandas and isinstance(frame, pandas.DataFrame):
+        frame = frame.drop(columns=replaced)
         names = _free_names(added.column_names, list(map(str, frame.columns)))
         return frame.take(rows).assign(**{name: added[index].to_numpy() for index, name in enumerate(names)})
     if polars and isinstance(frame, polars.DataFrame):
+        frame = frame.drop(replaced)
         added = added.rename_columns(_free_names(added.column_names, frame.columns))
         return frame[rows].hstack(polars.from_arrow(added))
-    table = pa.table(frame)
-    kept = table if len(rows) == len(table) else table.take(rows)
+    kept = (cells if len(rows) == len(cells) else cells.take(rows)).drop_columns(list(replaced))
     return _appended(kept, dict(zip(added.column_names, added.columns, strict=True)))
+
+
+def earlier_decisions(table: Table) -> list[str]:
+    """The columns that the latest earlier run added, known by their names and their values."""
+
+    def latest(name: str) -> str | None:
+        chain = (each for each in table.names if re.fullmatch(f"(selective_)*{name}", each))
+        return max(chain, key=len, default=None)
+
+    def holds_only(name: str | None, values: Iterable[str]) -> bool:
+        cells = {cell.lower() for cell in pc.unique(table.text(name)).to_pylist()} - {""} if name else set()
+        return bool(cells) and cells <= set(values)
+
+    accepted, answer, decision = map(latest, ("accepted", "answer", "decision"))
+    found = [decision] if holds_only(decision, ZONES) else []
+    if accepted and holds_only(accepted, ("true", "false")):
+        found.append(accepted)
+        refused = pc.equal(pc.utf8_lower(table.text(accepted)), "false")
+        follows = answer and table.names.index(answer) == table.names.index(accepted) + 1
+        if answer and follows and pc.all(pc.equal(table.text(answer).filter(refused), IDK), min_count=0).as_py():
+            found.append(answer)
+    return list(filter(None, found))
 
 
 def _appended(cells: pa.Table, added: Mapping[str, pa.ChunkedArray]) -> pa.Table:

@@ -16,6 +16,7 @@ from selective.core.guarantee import AnyCertificate, require_certificate
 from selective.core.reading import OPTIONS
 from selective.core.triage.certificate import TriageCertificate
 from selective.export import schema
+from selective.export.consistency import is_consistent
 from selective.tables.source import Source
 from selective.wording.certificates import assumptions
 
@@ -39,6 +40,8 @@ def to_json(certificate: AnyCertificate) -> str:
         "format_version": FORMAT_VERSION,
         "package_version": fields.pop("package_version"),
         "kind": certificate.kind,
+        "created": fields.pop("created"),
+        "note": fields.pop("note"),
         "summary": str(certificate),
         **fields,
         "assumptions": [*assumptions(certificate), *certificate.assumed],
@@ -63,12 +66,12 @@ def from_json(content: bytes | str) -> AnyCertificate:
     try:
         fields = _saved_keys(document, kind)
         for part in (*fields.get("groups", {}).values(), *fields.get("candidates", {}).values()):
-            part["package_version"] = fields["package_version"]
+            part |= {"package_version": fields["package_version"], "created": fields["created"]}
         certificate = msgspec.convert(fields | {"provenance": fields["input"]}, kind)
     # Before 0.21, msgspec raises SystemError for an integer too large for a float.
     except (msgspec.ValidationError, OverflowError, RecursionError, SystemError) as error:
         raise InputError(f"The certificate is damaged: {str(error).replace('$.provenance', '$.input')}.") from None
-    if not (_input_fits(certificate, fields["input"]) and certificate.supports_claim()):
+    if not (_input_fits(certificate, fields["input"]) and certificate.supports_claim() and is_consistent(certificate)):
         raise InputError("The certificate's numbers do not support its claim. It was edited or damaged.")
     return certificate
 

@@ -14,10 +14,12 @@ from selective.core.samples.units import Sample
 from selective.tables.table import as_text, text_array
 
 _SIGN = r"[=+\-@＝＋－＠]"
-_FORMULA = rf"^(\s*{_SIGN}|[\t\r])"
+_FORMULA = rf"^\s*{_SIGN}"
 # A spreadsheet takes the quotes off first.
-_QUOTED_FORMULA = rf'^(\s*"?\s*{_SIGN})'
-_NUMBER = r'^\s*"?[-+]?((\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)? ?%?|(?i:inf|infinity))"?\s*$'
+_QUOTED_FORMULA = rf'^\s*"?\s*{_SIGN}'
+# These can call nothing: a number, a phone number, or signs alone, such as the class +.
+_NUMBER = r"[-+]?((\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)? ?%?|(?i:inf|infinity))"
+_HARMLESS = rf'^\s*"?({_NUMBER}|[-+][\d\s\pZ()./-]+|({_SIGN}|[\s/?!*])+)"?\s*$'
 MOST_POINTS = 100_000
 
 
@@ -53,7 +55,7 @@ class CsvLines:
     def _guarded(self, text: Any, formula: str) -> Any:
         if not self.guard_formulas or not pc.any(risky := pc.match_substring_regex(text, formula)).as_py():
             return text
-        risky = pc.and_not(risky, pc.match_substring_regex(text, _NUMBER))
+        risky = pc.and_not(risky, pc.match_substring_regex(text, _HARMLESS))
         self.escaped += pc.sum(risky).as_py()
         return pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
 

@@ -16,7 +16,7 @@ from selective.inputs.dataset import Dataset
 from selective.inputs.description import describe
 from selective.rules.code import DEFAULT_DIALECT, write_rule
 from selective.rules.rule import rule_of
-from selective.wording.certificates import assumptions
+from selective.wording.certificates import assumptions, made
 
 _WIDTH = 810
 # The engine that draws the charts reserves nearly this much, and aborts the whole process if it cannot.
@@ -49,6 +49,7 @@ def page(
         code=_code(certificate) if certificate.certified else {},
         assumptions=assumptions(certificate),
         promise=promise,
+        made=made(certificate),
         reading=describe(dataset),
     )
 

@@ -3,11 +3,12 @@
 A key with a default came after format 1, and `input` follows `core.provenance`. docs/certificates.md explains them.
 """
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 Comparison = Literal[">=", "<="]
+Moment = Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")]
 
 
 class Step(Struct):
@@ -97,6 +98,8 @@ class OneThreshold(Part, kw_only=True):
     warnings: list[str] = []
     input: dict[str, Any] | None
     package_version: str
+    note: str | None = None
+    created: Moment | None = None
 
 
 class PerGroup(Sampled, kw_only=True):
@@ -116,6 +119,8 @@ class PerGroup(Sampled, kw_only=True):
     warnings: list[str] = []
     input: dict[str, Any] | None
     package_version: str
+    note: str | None = None
+    created: Moment | None = None
 
 
 class Claim(Struct):
@@ -149,3 +154,5 @@ class Triage(Sampled, kw_only=True):
     warnings: list[str]
     input: dict[str, Any] | None
     package_version: str
+    note: str | None = None
+    created: Moment | None = None

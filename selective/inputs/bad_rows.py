@@ -23,7 +23,7 @@ class RowFault:
         positions = np.flatnonzero(self.rows)
         first = table.take(positions[:_LINES_SHOWN])
         places = ", ".join(
-            f"{table.unit} {line} ({repr(cell[:40]) if cell.strip() else 'blank'})"
+            f"{table.place(line)} ({repr(cell[:40]) if cell.strip() else 'blank'})"
             for line, cell in zip(first.lines, first.text(self.column).to_pylist(), strict=True)
         )
         more = f" and {len(positions) - _LINES_SHOWN:,} more" if len(positions) > _LINES_SHOWN else ""

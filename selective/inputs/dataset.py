@@ -1,5 +1,6 @@
 """A file that has been read, and its rows as scores and outcomes. Whatever is made from either keeps its scope."""
 
+import hashlib
 import itertools
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -10,12 +11,12 @@ import numpy as np
 
 from selective.core.arrays import Bools, Ints
 from selective.core.classes import Classes
-from selective.core.concerns import Concern, Question, settled_by, supply
+from selective.core.concerns import Concern, Question, concern_of, settled_by, supply
 from selective.core.conditions import column_and_operator, in_words
 from selective.core.decisions import Decision
 from selective.core.errors import InputError
 from selective.core.groups import split_groups
-from selective.core.provenance import Provenance
+from selective.core.provenance import Provenance, columns_read
 from selective.core.reading import Columns, FileOptions, Reading
 from selective.core.samples.counts import Counts
 from selective.core.samples.rows import Rows, checked_rows
@@ -34,7 +35,9 @@ from selective.inputs.scoring import score_rows
 from selective.inputs.sheet import Sheet, is_sheet, read_sheet, score_identity
 from selective.tables.cells import parse_classes
 from selective.tables.headers import find_column
+from selective.tables.limits import require_bytes
 from selective.tables.reading import no_progress, read_and_hash, read_table
+from selective.tables.several import stacked_files
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table
 from selective.tables.where import rows_with
@@ -52,11 +55,13 @@ class OpenFile:
     model: tuple[str, str] | None = None
     sheet: Sheet | None = field(default=None, repr=False)
     joined: Joined | None = field(default=None, repr=False)
+    # Of several files, those that were given a second time.
+    twice: tuple[str, ...] = ()
 
-    def labelled(self, given: Columns, answered: Bools | None = None) -> "Dataset":
-        """`answered` marks the rows that a certificate answers, where this file is to test one."""
+    def labelled(self, given: Columns, answered: Bools | None = None, unlabelled: Bools | None = None) -> "Dataset":
+        """To test a certificate, mark the rows that it answers, and any that need no label."""
         with within_the_design(self.sheet):
-            columns, concerns, labelled, design, deleted = self._read(given)
+            columns, concerns, labelled, design, deleted = self._read(given, unlabelled)
             spare.require_chosen_blindly(columns, self.options.where, self.table.names)
             rows = _checked(labelled, columns, design)
             sample = sample_of(rows)
@@ -68,7 +73,10 @@ class OpenFile:
         concerns += map(Concern, labelled.warnings)
         return Dataset(self, given, columns, tuple(concerns), labelled, rows, sample, design)
 
-    def _read(self, given: Columns) -> ReadRows:
+    def _read(self, given: Columns, unlabelled: Bools | None) -> ReadRows:
+        found = np.ones(len(self.table), dtype=bool) if unlabelled is None else ~unlabelled
+        if self.joined and not given.judge:
+            found &= self.joined.found
         if sheet := self.sheet:
             is_part = self.model or self.options.where.items() - sheet.reading.options.where.items()
             if is_part and sheet.design.cut is not None:
@@ -77,8 +85,8 @@ class OpenFile:
                     "not known. Draw a sheet from that part."
                 )
             read = complete_rounds(self.table, sheet, given)
-        elif self.joined and not (given.judge or self.joined.found.all()):
-            read = joined_rows(self.table, self.joined.found, given)
+        elif not found.all():
+            read = joined_rows(self.table, found, given)
         else:
             read = all_rows(self.table, given)
         if self.joined:
@@ -122,17 +130,19 @@ class OpenFile:
 
 
 def open_file(data: Any, options: FileOptions, progress: Progress = no_progress) -> OpenFile:
-    """`data` is a path, a DataFrame or a Source."""
+    """`data` is a path, a DataFrame or a Source, or a list of them whose rows follow one another."""
     if options.on is not None and options.labels is None:
         raise Question("An id is for joining labels from another file.", supply("labels"))
     # The bytes are as large as the table, and are let go on returning.
-    source = Source.of(data)
+    sources = list(map(Source.of, data if isinstance(data, list) else [data]))
     # Labels are matched, and a sheet's rows are counted, before any row is left out.
     unfiltered = replace(options, where={})
-    table, sha256 = read_and_hash(source, options if options.labels is None else unfiltered, VOCABULARY, progress)
+    filters_later = options.labels is not None or len(sources) > 1
+    table, sha256, twice = _read_all(sources, unfiltered if filters_later else options, progress)
     # A file name in another encoding holds characters that no output could carry.
-    name = source.name.encode(errors="replace").decode()
-    if options.labels is None and not is_sheet(table):
+    name = sources[0].name.encode(errors="replace").decode()
+    name += f" and {plural(len(table.files) - 1, 'more file')}" if table.files else ""
+    if not (filters_later or is_sheet(table)):
         return OpenFile(name, sha256, options, table)
     joined = sheet = None
     if options.labels is not None:
@@ -140,11 +150,36 @@ def open_file(data: Any, options: FileOptions, progress: Progress = no_progress)
         for column in (column_and_operator(key)[0] for key in options.where):
             if find_column(column, joined.columns):
                 raise InputError(f"{column!r} comes with the labels, so it cannot choose the rows.")
-    elif options.where:
-        table = read_table(source, unfiltered, VOCABULARY)
+    elif options.where and not filters_later:
+        table = read_table(sources[0], unfiltered, VOCABULARY)
     if is_sheet(table):
         table, sheet = read_sheet(table)
-    return OpenFile(name, sha256, options, table, sheet=sheet, joined=joined).narrowed(options.where)
+    return OpenFile(name, sha256, options, table, sheet=sheet, joined=joined, twice=twice).narrowed(options.where)
+
+
+def _read_all(sources: list[Source], options: FileOptions, progress: Progress) -> tuple[Table, str, tuple[str, ...]]:
+    """Their rows, one hash for them all, and the names of those that repeat an earlier file and so are left out."""
+    if len(sources) == 1:
+        return *read_and_hash(sources[0], options, VOCABULARY, progress), ()
+    require_bytes(sum(source.size for source in sources), "The size of all the files")
+    files: dict[str, tuple[str, Table]] = {}
+    twice = []
+    for source in sources:
+        try:
+            table, sha256 = read_and_hash(source, options, VOCABULARY, progress)
+        except InputError as error:
+            concern = concern_of(error)
+            raise Question(f"In {source.name}: {concern.text}", *concern.remedies) from None
+        if sha256 in files:
+            twice.append(source.name)
+        files.setdefault(sha256, (source.name, table))
+    if len(files) == 1:
+        return table, sha256, tuple(twice)
+    return (
+        stacked_files(list(files.values())),
+        hashlib.sha256("".join(sorted(files)).encode()).hexdigest(),
+        tuple(twice),
+    )
 
 
 def open_dataset(data: Any, reading: Reading, progress: Progress = no_progress) -> "Dataset":
@@ -251,7 +286,6 @@ class Dataset:
     @cached_property
     def provenance(self) -> Provenance:
         columns, file, table = self.columns, self.file, self.table
-        read = [columns.score, *columns.per_class, columns.prediction, columns.group, file.model and file.model[0]]
         grouping = columns.prediction if columns.group_by_prediction else columns.group
         return Provenance(
             name=file.name,
@@ -261,7 +295,7 @@ class Dataset:
             columns=columns,
             model=file.model,
             rivals=self.rivals,
-            places=places_of(table, dict.fromkeys(filter(None, read))),
+            places=places_of(table, columns_read(columns, file.model)),
             group_spellings=group_spellings(table.cells[grouping]) if grouping else {},
             decimal=table.decimal,
             fingerprint=fingerprint(self.labelled),

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from selective.core.concerns import Question, Remedy
+from selective.core.concerns import Concern, Question, Remedy, doubt
 from selective.core.errors import InputError
 from selective.core.monitor.log import Days
 from selective.tables.table import Table, as_text
@@ -23,8 +23,10 @@ ORDERS: dict[DateOrder, str] = dict(
 )
 _PARTS = (
     r"(?i)^\s*(?P<date>.*?)(?:(?:T|[\s,]+(?:at\s+)?)(?P<clock>\d{1,2}:\d\d)(?::\d\d(?:[.,]\d+)?)?\s*(?P<half>[AP]M)?"
-    r"\s*(?:Z|UTC|GMT)?(?P<zone>[-+][\d:]+)?(?:\s*[(\[].*[)\]])?)?\s*$"
+    r"\s*(?P<utc>Z|UTC|GMT)?(?:(?P<zone>[-+][\d:]+)(?:\s+[A-Z]{3,5})?)?(?P<year>\s+\d{4})?"
+    r"(?:\s*[(\[](?P<named>.*)[)\]])?)?\s*$"
 )
+_MONTH_BETWEEN = re.compile(r"(\d\d)[-/. ]?([A-Za-z]{3})[-/. ]?(\d\d)")
 _THREE_NUMBERS = re.compile(r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d\d)\.?")
 _YEAR_FIRST = re.compile(r"\d{4}(-\d\d|[-/.]\d{1,2}[-/.]\d{1,2}|\d{4}(T\d{6}(Z|[-+]\d{4})?)?)")
 # With the month by name, two numbers must be there, or pandas would make up the missing one.
@@ -46,13 +48,16 @@ class Dates(NamedTuple):
     days: Days
     # How the cells were taken, where they could have meant something else.
     notes: tuple[str, ...] = ()
+    doubt: Concern | None = None
 
 
 def _which_order(question: str, orders: Sequence[DateOrder]) -> Question:
     return Question(question, *(Remedy(f"They are {ORDERS[order]}", {"date_order": order}) for order in orders))
 
 
-def parse_dates(column: pa.ChunkedArray, order: DateOrder | None = None) -> Dates:
+def parse_dates(column: pa.ChunkedArray, order: DateOrder | None = None, form: str | None = None) -> Dates:
+    """`form` is a pattern of strptime, for text."""
+    unsure = None
     if order is not None and order not in ORDERS:
         raise InputError(f"date_order must be one of {', '.join(ORDERS)}, not {order!r}.")
     if pa.types.is_floating(column.type):
@@ -61,33 +66,50 @@ def parse_dates(column: pa.ChunkedArray, order: DateOrder | None = None) -> Date
     if pa.types.is_timestamp(column.type) or pa.types.is_date(column.type):
         days = column.to_numpy().astype("datetime64[D]")
         notes = ["UTC"] if getattr(column.type, "tz", None) else []
+    elif form is not None:
+        days, notes = _in_form(as_text(column), form), [form]
     else:
-        days, notes = _from_text(as_text(column), order)
+        days, notes, unsure = _from_text(as_text(column), order)
     plausible = (days >= _PLAUSIBLE[0]) & (days <= _PLAUSIBLE[1])
-    return Dates(np.where(plausible, days, _NO_DAY), tuple(notes))
+    return Dates(np.where(plausible, days, _NO_DAY), tuple(notes), unsure)
 
 
-def date_columns(table: Table, taken: Collection[str]) -> list[str]:
+def date_columns(table: Table, taken: Collection[str], form: str | None = None) -> list[str]:
     """The columns that mostly hold dates. Bare numbers may be ids, so they need a name that speaks of time."""
     first = table.slice(0, _ROWS_SAMPLED)
 
     def holds_dates(name: str) -> bool:
         numbers = pc.match_substring_regex(first.text(name), r"^\s*-?\d*[.,]?\d*\s*$")
-        if pc.all(numbers).as_py() and not _TIME_NAME.search(name):
+        if pc.all(numbers).as_py() and not (form or _TIME_NAME.search(name)):
             return False
         try:
-            return bool(np.isnat(parse_dates(first.cells[name]).days).mean() < 0.5)
+            return bool(np.isnat(parse_dates(first.cells[name], form=form).days).mean() < 0.5)
         except Question:
             return True
 
     return list(filter(holds_dates, [name for name in table.names if name not in taken][:_COLUMNS_SAMPLED]))
 
 
-def _from_text(text: pa.ChunkedArray, order: DateOrder | None) -> tuple[Days, list[str]]:
+def _in_form(text: pa.ChunkedArray, form: str) -> Days:
     codes, cells = _distinct(text)
-    parts = pc.extract_regex(cells, _PARTS)
-    date, clock, half, zone = (part.fill_null("") for part in parts.flatten())
-    date_codes, dates = _distinct(date)
+    try:
+        if "%" not in form:
+            raise ValueError("it has no part such as %Y")
+        return _parsed(pc.utf8_trim_whitespace(_with_plain_spaces(cells)).to_pandas(), form)[codes]
+    except (ValueError, TypeError, re.error) as error:
+        raise InputError(f"{form!r} is not a date format such as %d.%m.%Y: {error}.") from None
+
+
+def _with_plain_spaces(cells: pa.Array) -> pa.Array:
+    """Browsers put a narrow space before PM."""
+    return cells if pc.all(pc.string_is_ascii(cells)).as_py() else pc.replace_substring_regex(cells, r"\pZ", " ")
+
+
+def _from_text(text: pa.ChunkedArray, order: DateOrder | None) -> tuple[Days, list[str], Concern | None]:
+    codes, cells = _distinct(text)
+    parts = pc.extract_regex(_with_plain_spaces(cells), _PARTS)
+    date, clock, half, utc, zone, year, named = (part.fill_null("") for part in parts.flatten())
+    date_codes, dates = _distinct(pc.binary_join_element_wise(date, year, ""))
     days, notes = _days(dates.to_pandas(), order)
     # Only a zone can move a time to another day.
     zoned = pc.if_else(pc.equal(zone, ""), "", pc.binary_join_element_wise(clock, half, zone, " "))
@@ -95,7 +117,19 @@ def _from_text(text: pa.ChunkedArray, order: DateOrder | None) -> tuple[Days, li
     moved = _parsed("2000-01-02 " + clocks.to_pandas(), "mixed") - np.datetime64("2000-01-02")
     if clocks.to_pylist() != [""]:
         notes.append("UTC")
-    return (days[date_codes] + moved[clock_codes])[codes], notes
+    only_named = cells.filter(
+        pc.match_substring_regex(pc.binary_join_element_wise(utc, zone, "|", named, ""), r"(?i)^\|.")
+    )
+    only_named = only_named.filter(pc.invert(pc.match_substring_regex(only_named, r"(?i)[(\[](Etc/)?(UTC|GMT|Z)[)\]]")))
+    unsure = None
+    if len(only_named):
+        unsure = doubt(
+            "dates",
+            f"The time {only_named[0].as_py()[:60]!r} names its zone without an offset, so its day in UTC is not "
+            "known. "
+            "Add the offset, or let each time count on the day that it names.",
+        )
+    return (days[date_codes] + moved[clock_codes])[codes], notes, unsure
 
 
 def _distinct(cells: Any) -> tuple[Any, pa.Array]:
@@ -131,10 +165,24 @@ def _days(dates: Any, order: DateOrder | None) -> tuple[Days, list[str]]:
         notes.append("a spreadsheet's day numbers")
     plain = matching(_YEAR_FIRST) | matching(_NAMED_MONTH)
     days[plain] = _parsed(dates[plain], "mixed")
+    if (short := matching(_MONTH_BETWEEN)).any():
+        days[short] = _around_the_month(dates[short], order)
     if (unordered := matching(_THREE_NUMBERS)).any():
         days[unordered], order = _in_order(dates[unordered], order)
         notes.append(ORDERS[order])
     return days, notes
+
+
+def _around_the_month(dates: Any, given: DateOrder | None) -> Days:
+    """25-Mar-04 has its day first by custom, unless the dates would then be strewn over far more years."""
+    spaced = dates.str.replace(_MONTH_BETWEEN, r"\1 \2 \3", regex=True)
+    usual, turned = _parsed(spaced, "%d %b %y"), _parsed(spaced, "%y %b %d")
+    if given:
+        return turned if given == "ymd" else usual
+    both = ~np.isnat(usual) & ~np.isnat(turned)
+    if both.sum() > 1 and np.ptp(usual[both].astype(int)) > 3 * np.ptp(turned[both].astype(int)):
+        raise _which_order(f"Does the date {dates.iloc[0]!r} have its day first, or its year?", ["ymd", "dmy"])
+    return usual
 
 
 def _in_order(dates: Any, given: DateOrder | None) -> tuple[Days, DateOrder]:

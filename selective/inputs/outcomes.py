@@ -158,7 +158,7 @@ def _compared(table: Table, columns: Columns, predictions: Classes) -> Outcome:
     if columns.same_class and len(labels.present()) == 1 < len(written.present()):
         raise InputError("The pairs that are one class join all the labels, so that no answer could be wrong.")
     correct, warnings = compare_classes(
-        labels, predictions, columns.ignore_case, lambda row: f"{table.unit} {table.lines[row]}"
+        labels, predictions, columns.ignore_case, lambda row: table.place(table.lines[row])
     )
     # A row with no usable label can always count as wrong, except where the label is what is counted.
     as_wrong = [columns.grades.get(grade_key(name)) is False and not columns.positive_only for name in labels.names]

@@ -49,7 +49,7 @@ def joined_rows(table: Table, found: Bools, given: Columns) -> ReadRows:
         raise InputError("None of these rows has a label.")
     read = _part(table, found, given)
     if count := read.columns.count:
-        raise InputError(f"Labels are joined to single rows, but {count!r} makes this a table of counts.")
+        raise InputError(f"Only single rows can be unlabelled, but {count!r} makes this a table of counts.")
     others = np.flatnonzero(~found & ~table.blank_rows())
     scores = usable_scores(table.take(others), read.columns)
     return read._replace(labelled=replace(read.labelled, unlabelled=others, unlabelled_scores=scores))

@@ -2,21 +2,21 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Literal
 
 import numpy as np
 import pyarrow as pa
 
 from selective.core.applied import Applied, Triaged, is_shifted
 from selective.core.arrays import MOST_EXAMPLES
-from selective.core.concerns import Concern, Question
+from selective.core.concerns import Concern, Question, Remedy
 from selective.core.decisions import Zones
 from selective.core.errors import InputError
 from selective.core.guarantee import AnyCertificate
-from selective.export.answered import answered_frame, write_answered
+from selective.export.answered import answered_frame, earlier_decisions, write_answered
 from selective.export.files import replacing
 from selective.inputs.names import VOCABULARY
 from selective.jobs.gate import Gate, NewRowsRequest
@@ -30,6 +30,7 @@ from selective.tables.table import Table
 from selective.wording import applied as wording
 from selective.wording.applied import OTHER_ROWS
 from selective.wording.certificates import score_in_words
+from selective.wording.numbers import listed
 
 # The first rows, and what was added to them.
 FirstRows = tuple[Table, dict[str, pa.ChunkedArray]]
@@ -39,15 +40,28 @@ _PREVIEW_ROWS = 10
 _RANGE_SLACK = 0.25
 
 
+@dataclass(frozen=True, kw_only=True)
+class ApplyRequest(NewRowsRequest):
+    # What to do with the decisions that an earlier run added to these rows.
+    earlier: Literal["replace", "keep"] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.earlier not in (None, "replace", "keep"):
+            raise InputError(f'earlier must be "replace" or "keep", not {self.earlier!r}.')
+        if self.reading.options.labels is not None:
+            raise InputError("Applying a certificate takes no labels. To test it on them, check it.")
+
+
 class Application:
     """One pass over a file. Write it somewhere, and get the counts in return."""
 
     def __init__(
-        self, request: NewRowsRequest, certificate: AnyCertificate, source: Source, progress: Progress = no_progress
+        self, request: ApplyRequest, certificate: AnyCertificate, source: Source, progress: Progress = no_progress
     ) -> None:
-        if request.reading.options.labels is not None:
-            raise InputError("Applying a certificate takes no labels. To test it on them, check it.")
         self._certificate = certificate
+        self._earlier = request.earlier
+        self._replaced: list[str] = []
         self._gate = Gate(request, certificate)
         self._any_scale = request.any_scale
         self._source = source_for(certificate, source)
@@ -65,12 +79,14 @@ class Application:
         escaped = write_answered(self._batches(), output, suffix, exact_cells)
         return replace(self._result(), escaped_cells=escaped)
 
-    def to_path(self, output: Path, exact_cells: bool, inputs: list[Path]) -> Applied:
-        with replacing(output, inputs) as file:
+    def to_path(self, output: Path, exact_cells: bool, inputs: list[Path], also_read: Sequence[Path] = ()) -> Applied:
+        with replacing(output, inputs, also_read) as file:
             return self.to_stream(file, output.suffix.lower(), exact_cells)
 
     def to_frame(self, frame: Any) -> tuple[Any, Applied]:
-        return answered_frame(frame, self._batches()), self._result()
+        """The frame is not read again: a query could give its rows in another order."""
+        batches = list(self._batches())
+        return answered_frame(frame, self._source.content, batches, self._replaced), self._result()
 
     def _batches(self) -> Iterator[tuple[Table, dict[str, pa.ChunkedArray]]]:
         gate = self._gate
@@ -78,8 +94,10 @@ class Application:
         for batch in read_batches(self._source, self._options, VOCABULARY, self._progress):
             if self.preview is None:
                 gate.bind(batch)
+                self._replaced = self._to_replace(batch)
             decided = gate.admit(batch, only)
             self._count(gate.rule, batch, decided)
+            batch = batch.without(self._replaced) if self._replaced else batch
             self.notes = (f"The score is {score_in_words(gate.rule.columns)}.", *batch.notes)
             self.preview = self.preview or (
                 batch.slice(0, _PREVIEW_ROWS),
@@ -99,6 +117,16 @@ class Application:
             and self._result().coverage > self._certificate.coverage
         ):
             raise Question(self.concerns[0].text, wording.ANY_SCALE, kind="scale")
+
+    def _to_replace(self, first: Table) -> list[str]:
+        found = [name for name in earlier_decisions(first) if name not in self._gate.rule.columns.used]
+        if found and self._earlier is None:
+            raise Question(
+                f"The file seems to hold the decisions of an earlier run, in {listed(found)}.",
+                Remedy("Replace them", {"earlier": "replace"}),
+                Remedy("Keep them, and add the new ones under names that start with selective_", {"earlier": "keep"}),
+            )
+        return found if self._earlier == "replace" else []
 
     def _count(self, rule: Rule, batch: Table, decided: Decided) -> None:
         examples = np.ones(len(batch))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 from selective.core.certificate import Certificate, FdrCertificate
 from selective.core.certifying import best_candidate, certify_sample, may_yet_pass
@@ -56,6 +56,9 @@ class Certified(Generic[Kind]):
     dataset: Dataset
     # Every candidate's rows, if this one was chosen among several.
     candidates: Mapping[str, Dataset] = field(default_factory=dict)
+
+    def with_note(self, note: str | None) -> Self:
+        return replace(self, certificate=self.certificate.with_note(note))
 
 
 def certify_data(request: CertifyRequest, data: Any, progress: Progress = no_progress) -> Certified[FdrCertificate]:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow.compute as pc
 
-from selective.core.applied import chance_of_at_most, confident_limit
+from selective.core.applied import chance_of_at_most
 from selective.core.arrays import Ints
-from selective.core.concerns import ASSUMPTIONS, Concern, Question, settled_by
+from selective.core.concerns import Concern, Question, assumptions_made, settled_by
 from selective.core.conditions import column_and_operator, condition_key
 from selective.core.decisions import GroupThresholds, Zones
 from selective.core.guarantee import AnyCertificate
@@ -46,7 +46,7 @@ class Gate:
     """Give it the file's first batches to find the `scope`, `admit` each batch, and then `close` it."""
 
     def __init__(self, request: NewRowsRequest, certificate: AnyCertificate) -> None:
-        self.rule = rule_of(certificate)
+        self.rule = rule_of(certificate, request.any_scale)
         self.warnings: list[Concern] = []
         self.unseen: dict[str, None] = {}
         self._request = request
@@ -94,7 +94,7 @@ class Gate:
 
     def admit(self, table: Table, only: Mapping[str, str]) -> Decided:
         """By the bound rule. A score far beyond the confident end is not answered."""
-        decided = decide(self.rule, table, only, self._scale())
+        decided = decide(self.rule, table, only)
         counted, scores = decided.counted, decided.scores
         self._tally.update(
             {name: int(rows.sum()) for name, rows in counted.items()}, scored=int(np.isfinite(scores).sum())
@@ -104,7 +104,7 @@ class Gate:
             column = self.rule.columns.score or self.rule.columns.per_class[0]
             row = table.take(np.flatnonzero(counted["off_scale"])[:1])
             self._first_off_scale = (
-                f"{table.unit} {row.lines[0]}, with {row.text(column)[0].as_py()[:40]!r} in {column!r}"
+                f"{table.place(row.lines[0])}, with {row.text(column)[0].as_py()[:40]!r} in {column!r}"
             )
         for kept, cause in ((self.unseen, "unseen_group"), (self._refused, "refused_group")):
             if decided.groups and len(kept) < _MOST_GROUPS_KEPT:
@@ -161,20 +161,10 @@ class Gate:
             self._settle([wording.no_wrong_row(sum(parts), dataset.columns)])
 
     def _settle(self, doubts: Iterable[Concern | None]) -> None:
-        needed = settled_by(self._request.reading.columns.assume, doubts)
-        self.warnings += [Concern(f"Assumed: {ASSUMPTIONS[kind]}") for kind in needed]
-
-    def _scale(self) -> tuple[float, float] | None:
-        if self._range is None:
-            return None
-        lowest, highest = self._range
-        floor, ceiling = -confident_limit(-highest, -lowest), confident_limit(lowest, highest)
-        if isinstance(self.rule.decision, Zones):
-            return floor, ceiling
-        return (-math.inf, ceiling) if self.rule.comparison == ">=" else (floor, math.inf)
+        self.warnings += assumptions_made(settled_by(self._request.reading.columns.assume, doubts))
 
     def _within_the_scale(self) -> dict[str, str]:
-        score, ends = self.rule.columns.score, self._scale()
+        score, ends = self.rule.columns.score, self.rule.scale
         sides = zip((">=", "<="), ends, strict=True) if score and ends else ()
         return {f"{score}{sign}": f"{end:.6g}" for sign, end in sides if math.isfinite(end)}
 

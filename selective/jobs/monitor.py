@@ -5,33 +5,42 @@ from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from selective.core.arrays import MOST_EXAMPLES, Bools, Floats, Ints
+from selective.core.arrays import Bools, Floats, Ints
 from selective.core.classes import Classes
-from selective.core.concerns import Concern, Question, Remedy, settled_by, supply
+from selective.core.concerns import Concern, Question, Remedy, assumptions_made, doubt, settled_by, supply
 from selective.core.errors import InputError
 from selective.core.guarantee import AnyCertificate
 from selective.core.monitor.alarms import Monitoring, monitor_log, require_monitorable
-from selective.core.monitor.log import DEFAULT_EVERY, Days, Every, Log
+from selective.core.monitor.log import DEFAULT_EVERY, Days, Every, Log, far_from_the_rest, waiting
 from selective.core.reading import Columns
 from selective.inputs.bad_rows import RowFault, bad_rows
-from selective.inputs.columns import require_plain_rows, resolved
+from selective.inputs.columns import require_plain_rows
 from selective.inputs.dataset import Dataset, OpenFile
 from selective.inputs.dates import DateOrder, date_columns, parse_dates
 from selective.inputs.description import describe_columns
-from selective.inputs.grades import is_gap, lacks_outcome
-from selective.inputs.guessing import guess_columns
-from selective.inputs.guessing.gaps import with_gaps
-from selective.inputs.guessing.preview import Preview
+from selective.jobs.audit import audit_doubt, require_auditable
 from selective.jobs.gate import NewRowsRequest
-from selective.jobs.new_rows import admitted, is_own_input, labelled_for
-from selective.tables.cells import parse_classes, parse_numbers
+from selective.jobs.new_rows import (
+    admitted,
+    gaps_in,
+    is_own_input,
+    labelled_part,
+    row_totals,
+    without_answer,
+)
 from selective.tables.headers import named_column
 from selective.tables.reading import no_progress
+from selective.tables.several import file_numbers
 from selective.tables.source import Progress
 from selective.tables.table import Table
 from selective.wording import monitor as wording
 from selective.wording.numbers import listed
+
+_DATE_FORMAT = supply("date_format", "Say how the dates are written, as in %d.%m.%Y %H.%M")
+_FEWEST_TO_MATCH = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,13 +48,19 @@ class MonitorRequest(NewRowsRequest):
     # The column of dates. It may be left out where there is only one.
     time: str | None = None
     date_order: DateOrder | None = None
+    date_format: str | None = None
     every: Every = DEFAULT_EVERY
+    # The longest that a label takes, in days.
+    label_delay: int | None = None
+    audit_rate: float | None = None
     # By default the certificate's.
     delta: float | None = None
 
     def __post_init__(self) -> None:
         require_plain_rows(self.reading.columns, "Monitoring")
         super().__post_init__()
+        if self.date_order and self.date_format:
+            raise InputError("A date format gives the order of day and month too. Give only one of them.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,24 +92,21 @@ def open_log(
 ) -> OpenLog:
     require_monitorable(certificate)
     new = admitted(request, certificate, data, False, progress)
-    file, asked, gate, (_, scores, groups, _) = new
+    file, _, gate, (_, scores, groups, _) = new
     if file.sheet:
         raise InputError("A sheet is one sample, to certify or check. Monitoring needs the dated rows as they came.")
     table = file.table
-    preview = Preview(table, asked)
-    columns = asked if asked.outcome else guess_columns(table, asked)[0]
-    columns = with_gaps(preview, resolved(columns, table.names), columns.prediction)
-    settled_by(asked.assume, preview.doubts)
-    unlabelled, notes = _unlabelled(table, columns)
-    if file.joined:
-        unlabelled |= ~file.joined.found
-    totals, faults = _totals(table, columns.count)
+    gaps = gaps_in(new)
+    columns, abstained = gaps.columns, without_answer(new)
+    unlabelled = gaps.unlabelled | abstained
+    notes = [*wording.taken_as_unlabelled(columns.outcome or "", gaps.words), *map(wording.given_twice, file.twice)]
+    totals, faults = row_totals(table, columns.count)
     skipped = ~unlabelled
     labelled, hits = np.zeros_like(totals), np.zeros_like(totals)
     dataset = None
     concerns = list(gate.warnings)
     if len(rows := np.flatnonzero(~unlabelled)):
-        dataset = labelled_for(certificate, new._replace(columns=replace(asked, unlabelled=columns.unlabelled)), rows)
+        dataset = labelled_part(certificate, new, gaps, rows)
         kept = rows[dataset.labelled.kept]
         skipped[kept] = False
         labelled[kept] = totals[kept]
@@ -102,25 +114,10 @@ def open_log(
         concerns = list(dataset.concerns)
         if is_own_input(certificate, dataset):
             concerns.insert(0, Concern(wording.SAME_ROWS))
-    if unscored := int((np.isnan(scores) & ~skipped & ~table.blank_rows()).sum()):
+    if unscored := int((np.isnan(scores) & ~skipped & ~abstained & ~table.blank_rows()).sum()):
         notes.append(wording.unscored(unscored))
     found = (*concerns, *map(Concern, notes))
     return OpenLog(certificate, file, columns, scores, totals, labelled, hits, groups, skipped, faults, dataset, found)
-
-
-def _unlabelled(table: Table, columns: Columns) -> tuple[Bools, list[str]]:
-    name = columns.outcome
-    assert name is not None
-    gaps = [value for value in parse_classes(table.cells[name]).present() if is_gap(value, columns)]
-    return lacks_outcome(table, columns) & ("" not in columns.grades), wording.taken_as_unlabelled(name, gaps)
-
-
-def _totals(table: Table, name: str | None) -> tuple[Ints, list[RowFault]]:
-    if name is None:
-        return np.ones(len(table), dtype=np.int64), []
-    values = parse_numbers(table.cells[name], table.decimal, whole=True)
-    good = (values >= 0) & (values <= MOST_EXAMPLES) & (values == np.floor(values))
-    return np.where(good, values, 0).astype(np.int64), [RowFault(name, "needs a whole number", ~good)]
 
 
 class Watched(NamedTuple):
@@ -137,9 +134,9 @@ class Watched(NamedTuple):
 
 def watch(request: MonitorRequest, opened: OpenLog) -> Watched:
     table = opened.file.table
-    name = _time_column(opened, request.time)
+    name = _time_column(opened, request.time, request.date_format)
     table.require_usable({name})
-    days, notes = parse_dates(table.cells[name], request.date_order)
+    days, notes, unsure = parse_dates(table.cells[name], request.date_order, request.date_format)
     present = ~opened.skipped & ~table.blank_rows()
     faults = [RowFault(name, "needs a date, such as 2025-03-31", np.isnat(days)), *opened.faults]
     faults = [replace(fault, rows=fault.rows & present) for fault in faults]
@@ -147,27 +144,84 @@ def watch(request: MonitorRequest, opened: OpenLog) -> Watched:
     details = [fault.described(table) for fault in faults if fault.rows.any()]
     log = opened.dated(days, present & ~bad)
     if not log.totals.any():
-        raise InputError("\n".join(["No row can be used.", *details]))
+        raise Question("\n".join(["No row can be used.", *details]), _DATE_FORMAT)
     if details and not opened.columns.skip_bad_rows:
-        raise bad_rows(int(bad.sum()), details)
-    result = monitor_log(opened.certificate, log, request.every, request.delta)
-    concerns = (*opened.concerns, *map(Concern, wording.cautions(result, opened.certificate, log)))
+        raise bad_rows(int(bad.sum()), details, *([_DATE_FORMAT] if faults[0].rows.any() else []))
+    certificate, kept = opened.certificate, present & ~bad
+    require_auditable(certificate, request.audit_rate)
+    result = monitor_log(certificate, log, request.every, request.delta, request.label_delay, request.audit_rate)
+    due = ~waiting(log.days, request.label_delay)
+    doubts = [
+        unsure,
+        None if request.date_format else _mixed_cells(table, name),
+        _far_dates(table, name, days, kept),
+        _shared_days(table, log, kept),
+        audit_doubt(certificate, log.scores[due], log.totals[due], log.labelled[due], request.audit_rate),
+    ]
+    assumed = assumptions_made(settled_by(request.reading.columns.assume, doubts))
+    concerns = (*opened.concerns, *assumed, *wording.cautions(result, certificate))
     left_out = int(bad.sum()) + (opened.dataset.labelled.left_out if opened.dataset else 0)
     how = [describe_columns(opened.dataset)] if opened.dataset else []
     description = " ".join([wording.log_read(log, name, notes, left_out), *how, *table.notes])
     return Watched(replace(result, warnings=tuple(each.text for each in concerns)), description, left_out, concerns)
 
 
-def time_columns(opened: OpenLog) -> list[str]:
-    return date_columns(opened.file.table, opened.columns.used)
+def _mixed_cells(table: Table, name: str) -> Concern | None:
+    """A spreadsheet makes dates of the cells that it can, perhaps swapping day and month, and leaves the rest."""
+    if table.sheet is None:
+        return None
+    cells, files = table.text(name), file_numbers(table)
+    real = pc.match_substring_regex(cells, r"^\d{4}-\d\d-\d\d").to_numpy()
+    typed = ~real & pc.match_substring_regex(cells, r"\d\D+\d").to_numpy() & np.isin(files, files[real])
+    if not typed.any():
+        return None
+    text = RowFault(name, "mixes real dates with text", typed).described(table)
+    return doubt("dates", f"{text} The spreadsheet may have swapped day and month in the others. Import it as text.")
 
 
-def _time_column(opened: OpenLog, wanted: str | None) -> str:
+def _far_dates(table: Table, name: str, days: Days, kept: Bools) -> Concern | None:
+    far = kept.copy()
+    far[kept] = far_from_the_rest(days[kept])
+    if not far.any():
+        return None
+    text = RowFault(name, "has dates far from all the others", far).described(table)
+    usual = days[kept & ~far]
+    is_iso = pc.all(pc.match_substring_regex(table.text(name), r"^(\d{4}-\d\d-\d\d|$)")).as_py()
+    # With a last day, a scheduled run would stop seeing new rows.
+    leave_out = (
+        [Remedy("Leave them out", {"where": {f"{name}>=": str(usual.min())}})]
+        if is_iso and days[far].max() < usual.min()
+        else []
+    )
+    return doubt("dates", f"{text} One wrong year can hide an alarm, so correct them.", *leave_out)
+
+
+def _shared_days(table: Table, log: Log, kept: Bools) -> Concern | None:
+    """An export that starts where an earlier one did would count its rows twice."""
+    if not table.files:
+        return None
+    with np.errstate(over="ignore"):
+        scores = np.nan_to_num(log.scores).astype(np.float32).view(np.uint32)
+    rows = pa.table({"file": file_numbers(table)[kept], "day": log.days, "rows": log.totals, "scores": scores})
+    seen: dict[tuple[Any, ...], int] = {}
+    for day in rows.group_by(["file", "day"]).aggregate([("rows", "sum"), ("scores", "sum")]).to_pylist():
+        first = seen.setdefault((day["day"], day["rows_sum"], day["scores_sum"]), day["file"])
+        if first != day["file"] and day["rows_sum"] >= _FEWEST_TO_MATCH:
+            names = " and ".join(table.files[number][0] for number in sorted((first, day["file"])))
+            return doubt("independent", f"{names} hold the same rows for {day['day']}. Give each row only once.")
+    return None
+
+
+def time_columns(opened: OpenLog, form: str | None = None) -> list[str]:
+    return date_columns(opened.file.table, opened.columns.used, form)
+
+
+def _time_column(opened: OpenLog, wanted: str | None, form: str | None) -> str:
     names = opened.file.table.names
     if wanted is not None:
         return named_column(wanted, names, "time")
-    found = time_columns(opened)
+    found = time_columns(opened, form)
     if len(found) != 1:
-        remedies = [Remedy(f"It is {name!r}", {"time": name}) for name in found] or [supply("time")]
+        remedies = [Remedy(f"It is {name!r}", {"time": name}) for name in found] or [supply("time"), _DATE_FORMAT]
         raise Question(f"Which column holds the dates: {listed(found or names)}?", *remedies)
     return found[0]

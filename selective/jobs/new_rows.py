@@ -5,19 +5,27 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from selective.core.arrays import Ints
-from selective.core.concerns import Concern, Question, Remedy, supply
+from selective.core.arrays import MOST_EXAMPLES, Bools, Ints
+from selective.core.concerns import Concern, Question, Remedy, settled_by, supply
+from selective.core.errors import InputError
 from selective.core.guarantee import AnyCertificate
 from selective.core.reading import ABOUT_THE_BYTES, EVIDENCE_ROLES, OUTCOME_ROLES, Columns, FileOptions
+from selective.inputs.bad_rows import RowFault
+from selective.inputs.columns import resolved
 from selective.inputs.dataset import Dataset, OpenFile, open_file
+from selective.inputs.grades import is_gap, lacks_outcome
+from selective.inputs.guessing import guess_columns
+from selective.inputs.guessing.gaps import with_gaps
 from selective.inputs.guessing.outcome import count_candidates
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.repeats import holds_rows_of
+from selective.inputs.scoring import usable_scores
 from selective.jobs.gate import Gate, NewRowsRequest
 from selective.rules.applying import Decided
+from selective.tables.cells import parse_classes, parse_numbers
 from selective.tables.headers import find_column
 from selective.tables.source import Progress, Source
-from selective.tables.table import Table
+from selective.tables.table import Table, is_blank
 from selective.wording import applied as wording
 from selective.wording import checks
 from selective.wording.applied import OTHER_ROWS
@@ -36,9 +44,13 @@ def admitted(
     request: NewRowsRequest, certificate: AnyCertificate, data: Any, independent_rows: bool, progress: Progress
 ) -> Admitted:
     gate = Gate(request, certificate)
-    source = source_for(certificate, Source.of(data))
+    sources = [
+        source_for(certificate, Source.of(each)) for each in (data if isinstance(data, list | tuple) else [data])
+    ]
+    if not sources:
+        raise InputError("No file was given.")
     given = request.reading.columns
-    file = open_file(source, options_for(certificate, source, request.reading.options, labelled=True), progress)
+    file = open_file(sources, options_for(certificate, sources[0], request.reading.options, labelled=True), progress)
     gate.bind(file.table)
     rows = len(file.table)
     file = file.narrowed(gate.scope([file.table]) | gate.rule.scope)
@@ -74,7 +86,7 @@ def labelled_for(certificate: AnyCertificate, rows: Admitted, places: Ints | Non
     if places is not None:
         file = file.take(places)
         answered = answered[places]
-    dataset = file.labelled(columns, answered)
+    dataset = file.labelled(columns, answered, None if places is not None or columns.count else without_answer(rows))
     if dataset.columns.score != columns.score:
         grades = supply("correct", "Name the column that marks right answers")
         raise Question("This file has labels but no predictions.", supply("prediction", "Name them"), grades)
@@ -87,6 +99,42 @@ def labelled_for(certificate: AnyCertificate, rows: Admitted, places: Ints | Non
     if was and now and not find_column(was, [now]):
         concerns.append(Concern(checks.graded_differently(was, now)))
     return replace(dataset.with_concerns(*concerns), for_triage=certificate.plain_columns.positive_only)
+
+
+def without_answer(rows: Admitted) -> Bools:
+    """Where the model abstained, as its score says it should, a log may hold no prediction. Those are no bad rows."""
+    table, rule = rows.file.table, rows.gate.rule
+    is_compared = rows.columns.compares_labels or not rows.columns.outcome
+    if not (rule.columns.prediction and is_compared and (blank := is_blank(table.text(rule.columns.prediction))).any()):
+        return np.zeros(len(table), dtype=bool)
+    scores = usable_scores(table, replace(rule.columns, prediction=None))
+    return blank & np.isfinite(scores) & ~rule.decision.answers(scores, rows.decided.groups)
+
+
+class LabelGaps(NamedTuple):
+    # With the outcome, and the values that stand for no label in it.
+    columns: Columns
+    unlabelled: Bools
+    words: list[str]
+
+
+def gaps_in(rows: Admitted) -> LabelGaps:
+    """For a log, in which a row need not have a label."""
+    file, asked = rows.file, rows.columns
+    table = file.table
+    preview = Preview(table, asked)
+    columns = asked if asked.outcome else guess_columns(table, asked)[0]
+    columns = with_gaps(preview, resolved(columns, table.names), columns.prediction)
+    settled_by(asked.assume, preview.doubts)
+    words = [value for value in parse_classes(table.cells[columns.outcome]).present() if is_gap(value, columns)]
+    unlabelled = lacks_outcome(table, columns) & ("" not in columns.grades)
+    return LabelGaps(columns, unlabelled | ~file.joined.found if file.joined else unlabelled, words)
+
+
+def labelled_part(certificate: AnyCertificate, rows: Admitted, gaps: LabelGaps, places: Ints) -> Dataset:
+    return labelled_for(
+        certificate, rows._replace(columns=replace(rows.columns, unlabelled=gaps.columns.unlabelled)), places
+    )
 
 
 def source_for(certificate: AnyCertificate, source: Source) -> Source:
@@ -171,3 +219,11 @@ def _collection(saved: Columns, given: Columns, table: Table, same_file: bool) -
         "max_weight": own.max_weight if given.max_weight is None else given.max_weight,
         "max_cluster_size": own.max_cluster_size if given.max_cluster_size is None else given.max_cluster_size,
     }
+
+
+def row_totals(table: Table, name: str | None) -> tuple[Ints, list[RowFault]]:
+    if name is None:
+        return np.ones(len(table), dtype=np.int64), []
+    values = parse_numbers(table.cells[name], table.decimal, whole=True)
+    good = (values >= 0) & (values <= MOST_EXAMPLES) & (values == np.floor(values))
+    return np.where(good, values, 0).astype(np.int64), [RowFault(name, "needs a whole number", ~good)]

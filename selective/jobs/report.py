@@ -16,7 +16,7 @@ from selective.core.results import summarize
 from selective.core.triage.certificate import TriageCertificate
 from selective.core.triage.counts import binary_counts
 from selective.diagnostics.profile import Profile, profile_sample
-from selective.export.files import replacing
+from selective.export.files import REPORT_SUFFIXES, replacing, require_suffix
 from selective.export.report import Section, page
 from selective.inputs.dataset import Dataset
 from selective.jobs.certify import Certified
@@ -25,6 +25,7 @@ from selective.wording import certificates, numbers, patterns, triage
 
 
 def write_report(certified: Certified[Any], path: Path, inputs: Sequence[Path]) -> None:
+    require_suffix(path, "a report", *REPORT_SUFFIXES)
     with replacing(path, inputs) as file:
         file.write(report_html(certified).encode())
 

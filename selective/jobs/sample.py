@@ -205,4 +205,10 @@ def _laid_out(drawn: Table, earlier: Dataset | None, record: Record, design: She
     for name, column in design_columns(record, design.pool_rows, design.drawn_from).items():
         cells = cells.append_column(name, pa.array(column))
     lines = np.arange(1, len(cells) + 1)
-    return Table.of(cells.columns, cells.column_names, lines, separator=drawn.separator)
+    return Table.of(
+        cells.columns,
+        cells.column_names,
+        lines,
+        separator=drawn.separator,
+        has_byte_order_mark=drawn.has_byte_order_mark,
+    )

@@ -28,8 +28,8 @@ class Decided(NamedTuple):
     counted: dict[str, Bools]
 
 
-def decide(rule: Rule, table: Table, only: Mapping[str, str], scale: tuple[float, float] | None = None) -> Decided:
-    """Rows whose values differ from those in `only` abstain, and so do scores off the `scale`."""
+def decide(rule: Rule, table: Table, only: Mapping[str, str]) -> Decided:
+    """Rows whose values differ from those in `only` abstain, and so do scores off the rule's scale."""
     columns, decision = rule.columns, rule.decision
     scores, predictions, faults = score_rows(table, columns)
     missing = np.logical_or.reduce([~np.isfinite(scores), *(fault.rows for fault in faults)])
@@ -37,7 +37,7 @@ def decide(rule: Rule, table: Table, only: Mapping[str, str], scale: tuple[float
         missing |= predictions.blank
     outside = ~rows_with(table, rule.scope | dict(only))
     off_scale = np.zeros(len(table), dtype=bool)
-    if scale:
+    if scale := rule.scale:
         off_scale = ~outside & np.where(
             missing, _no_probabilities(columns, table, missing), (scores < scale[0]) | (scores > scale[1])
         )

@@ -1,9 +1,11 @@
 """How to get a score, an answer and a group from a row, and which thresholds apply to them."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from selective.core.decisions import Decision
+from selective.core.applied import confident_limit
+from selective.core.decisions import Decision, Zones
 from selective.core.guarantee import AnyCertificate, require_rule
 from selective.core.provenance import Place
 from selective.core.reading import Columns
@@ -27,6 +29,11 @@ class Rule:
     decimal: str | None = None
     # What its certificate takes on the user's word.
     assumed: tuple[str, ...] = ()
+    # Scores beyond these are far from any that were calibrated, and are not answered.
+    scale: tuple[float, float] | None = None
+    # The certificate's sentence, and the row filters that it was made with. They only go into comments.
+    claim: str = ""
+    where: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def scope(self) -> dict[str, str]:
@@ -38,14 +45,14 @@ class Rule:
         return self.decision.comparison
 
 
-def rule_of(certificate: AnyCertificate) -> Rule:
+def rule_of(certificate: AnyCertificate, any_scale: bool = False) -> Rule:
     """Checking, applying, monitoring and exporting all start from this."""
     require_rule(certificate)
     decision = certificate.decision()
     provenance = certificate.provenance
     if provenance is None:
         columns = replace(certificate.plain_columns, lower_is_better=decision.comparison == "<=")
-        return Rule(columns=columns, decision=decision)
+        return Rule(columns=columns, decision=decision, claim=str(certificate))
     saved = provenance.columns
     return Rule(
         columns=replace(
@@ -54,10 +61,20 @@ def rule_of(certificate: AnyCertificate) -> Rule:
         decision=decision,
         needs_prediction=saved.compares_labels,
         assumed=certificate.assumed,
+        scale=None if any_scale or not provenance.score_range else scale_of(decision, *provenance.score_range),
+        claim=str(certificate),
+        where=provenance.options.where,
         model=provenance.model,
         places=provenance.places,
         decimal=provenance.decimal or provenance.options.decimal,
     )
+
+
+def scale_of(decision: Decision, lowest: float, highest: float) -> tuple[float, float]:
+    floor, ceiling = -confident_limit(-highest, -lowest), confident_limit(lowest, highest)
+    if isinstance(decision, Zones):
+        return floor, ceiling
+    return (-math.inf, ceiling) if decision.comparison == ">=" else (floor, math.inf)
 
 
 def with_rule_columns(columns: Columns, rule: Columns) -> Columns:

@@ -75,8 +75,7 @@ def _respelled(text: pa.Array, decimal: str | None, whole: bool) -> Floats:
     grouped = pc.match_substring_regex(text, rf"^[-+]?[1-9]\d{{0,2}}({thousands}\d{{3}})+(\{decimal or '.'}\d+)?$")
     if pc.any(grouped).as_py():
         text = pc.if_else(grouped, pc.replace_substring_regex(text, thousands, ""), text)
-    text = pc.replace_substring(pc.replace_substring(text, ",", "."), " %", "%")
-    text = pc.replace_substring(text, "%", "e-2")
+    text = pc.replace_substring_regex(pc.replace_substring(text, ",", "."), r"\s*%", "e-2")
     return _floats(pc.if_else(pc.match_substring_regex(text, _PLAIN), text, None))
 
 

@@ -7,7 +7,8 @@ import re
 import statistics
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import BinaryIO
 
 import numpy as np
@@ -18,6 +19,7 @@ from selective.core.reading import FileOptions
 from selective.tables.blocks import Block, Parsed, count_quotes, unquoted
 from selective.tables.grid import SAMPLE_ROWS, Grid, Record, find_grid
 from selective.tables.headers import Vocabulary
+from selective.tables.limits import MOST_LINE_BYTES
 from selective.tables.quoting import Dialect, require_no_rows_in_cells, row_pattern, swallowed_rows
 from selective.tables.recognition import SAVE_AS
 from selective.tables.source import Progress, Source
@@ -42,18 +44,32 @@ class _Layout:
 
 
 def read_delimited(source: Source, options: FileOptions, vocabulary: Vocabulary, progress: Progress) -> Iterator[Table]:
+    has_mark = source.head(3).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     # Watching for every kind of line end would slow the reading, so blocks are cut at line feeds and split later.
     with source.open_utf8(options.encoding) as (file, share_read):
-        head = _lines(file.read(_SAMPLE_CHARACTERS).removeprefix(codecs.BOM_UTF8) + file.readline()) or [""]
+        head = _lines(file.read(_SAMPLE_CHARACTERS).removeprefix(codecs.BOM_UTF8) + _next_line(file)) or [""]
         layout, line = _find_layout(head, options, vocabulary)
         size = max(_BLOCK_CHARACTERS, _BLOCK_CHARACTERS_PER_COLUMN * layout.width)
         first = _with_quotes_paired("".join(head[line - 1 :]).encode(), file)
-        later = iter(lambda: _with_quotes_paired(file.read(size) + file.readline(), file), b"")
+        later = iter(lambda: _with_quotes_paired(file.read(size) + _next_line(file), file), b"")
         texts = filter(None, itertools.chain([first], later))
         while several := list(itertools.islice(texts, _BLOCKS_AT_ONCE)):
             table, line = _read_blocks(several, file, line, layout)
             progress(share_read())
-            yield table
+            yield replace(table, has_byte_order_mark=has_mark)
+
+
+def _next_line(file: BinaryIO) -> bytes:
+    line = file.readline(MOST_LINE_BYTES)
+    if len(line) < MOST_LINE_BYTES or line.endswith(b"\n"):
+        return line
+    # Some files end their lines with a return alone.
+    rest, has_returns = bytearray(), b"\r" in line[-_SAMPLE_CHARACTERS:]
+    while has_returns and len(rest) < _SAMPLE_CHARACTERS:
+        rest += (byte := file.read(1))
+        if byte in (b"\r", b""):
+            return line + rest
+    raise InputError(f"The file has a line that is over the limit of {MOST_LINE_BYTES // 2**20} MB. Is it a table?")
 
 
 def _lines(data: bytes) -> list[str]:
@@ -105,7 +121,7 @@ def _find_separator(head: list[str], vocabulary: Vocabulary) -> str:
 def _with_quotes_paired(data: bytes, file: BinaryIO) -> bytes:
     """With more lines, if it seems to end inside a quoted cell."""
     parts, quotes = [data], count_quotes(data)
-    while quotes % 2 and len(parts) <= _MOST_LINES_TO_CLOSE_A_QUOTE and (line := file.readline()):
+    while quotes % 2 and len(parts) <= _MOST_LINES_TO_CLOSE_A_QUOTE and (line := _next_line(file)):
         parts.append(line)
         quotes += line.count(b'"')
     return b"".join(parts)
@@ -118,7 +134,7 @@ def _read_blocks(texts: list[bytes], rest: BinaryIO, line: int, layout: _Layout)
         blocks = list(pool.map(lambda data: Block(data, separator, layout.width), texts))
         parts = list(filter(None, pool.map(lambda block: _parsed(block, layout), blocks)))
     if len(parts) < len(blocks):
-        return _read_records(b"".join(texts), map(bytes.decode, rest), line, layout)
+        return _read_records(b"".join(texts), map(bytes.decode, iter(partial(_next_line, rest), b"")), line, layout)
     lines, verbatim = [], None
     for block, part in zip(blocks, parts, strict=True):
         if block.has_quotes:

@@ -73,6 +73,9 @@ class Functions(functions.Functions):
         # What is worked out from a missing value is missing.
         if arguments[0] is None and name in _OF_NUMBERS | _BY_NUMBERS:
             return None
+        # With no tokens, a sum of 0 would be the best log-probability there is.
+        if name == "sum" and arguments[0] == []:
+            return None
         return super().call_function(name, arguments)
 
     @functions.signature({"types": ["number"]})
@@ -91,9 +94,39 @@ class Functions(functions.Functions):
         return numbers.index(max(numbers)) if numbers else None
 
 
+def _boxed(projection: dict[str, Any]) -> dict[str, Any]:
+    """With each result in a tuple, so that none is dropped for being null."""
+    left, right, *condition = projection["children"]
+    return {**projection, "children": [left, {"type": "box", "children": [right]}, *condition]}
+
+
+def _with_gaps(boxes: list[tuple[Any]] | None) -> list[Any] | None:
+    """Among numbers a null keeps its place. Dropping it would skew a mean, and shift every later class."""
+    if boxes is None:
+        return None
+    items = [item for (item,) in boxes]
+    return items if None not in items or _holds_number(items) else [item for item in items if item is not None]
+
+
+def _holds_number(value: Any) -> bool:
+    return any(map(_holds_number, value)) if isinstance(value, list) else type(_numeric(value)) in (int, float)
+
+
 class _Interpreter(visitor.TreeInterpreter):
     def visit_numeric(self, node: dict[str, Any], value: Any) -> Any:
         return _numeric(self.visit(node["children"][0], value))
+
+    def visit_projection(self, node: dict[str, Any], value: Any) -> Any:
+        return _with_gaps(super().visit_projection(_boxed(node), value))
+
+    def visit_filter_projection(self, node: dict[str, Any], value: Any) -> Any:
+        return _with_gaps(super().visit_filter_projection(_boxed(node), value))
+
+    def visit_value_projection(self, node: dict[str, Any], value: Any) -> Any:
+        return _with_gaps(super().visit_value_projection(_boxed(node), value))
+
+    def visit_box(self, node: dict[str, Any], value: Any) -> Any:
+        return (self.visit(node["children"][0], value),)
 
     def visit_comparator(self, node: dict[str, Any], value: Any) -> Any:
         sides = [self.visit(child, value) for child in node["children"]]

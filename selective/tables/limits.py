@@ -7,6 +7,7 @@ from selective.core.errors import InputError
 MOST_BYTES = 2**30
 MOST_ROWS = 20_000_000
 MOST_COLUMNS = 25_000
+MOST_LINE_BYTES = 2**24
 
 _AGGREGATE = "Certify counts instead: a table of score, count and errors gives the same result at any size."
 

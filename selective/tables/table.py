@@ -30,7 +30,10 @@ class Table:
     unit: str = "row"
     decimal: str | None = None
     separator: str | None = None
+    has_byte_order_mark: bool = False
     sheet: str | None = None
+    # Of several files in one table: each one's name, and the number that was added to its lines.
+    files: tuple[tuple[str, int], ...] = ()
     # From an array of class names that travels with the probabilities.
     class_names: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -91,14 +94,27 @@ class Table:
             self.own_columns(), [header if header and uses[header] == 1 else name for header, name in pairs]
         )
 
+    def place(self, line: int) -> str:
+        """Where one of `lines` is, for a message."""
+        name, offset = next(((name, offset) for name, offset in reversed(self.files) if offset < line), ("", 0))
+        return f"{self.unit} {line - offset}{f' of {name}' if name else ''}"
+
     def require_usable(self, names: Iterable[str]) -> None:
         for name in sorted(self.unusable.keys() & set(names)):
             raise InputError(self.unusable[name])
 
     def without(self, names: Collection[str]) -> "Table":
         kept = [place for place, name in enumerate(self.names) if name not in names]
-        fields = {name: expression for name, expression in self.fields.items() if name not in names}
-        return replace(self, cells=self.cells.select(kept), headers=tuple(self.headers[i] for i in kept), fields=fields)
+        stored, verbatim = self.stored, self.verbatim
+        return replace(
+            self,
+            cells=self.cells.select(kept),
+            headers=tuple(self.headers[place] for place in kept),
+            fields={name: expression for name, expression in self.fields.items() if name not in names},
+            stored=stored
+            and stored.select([place for place, name in enumerate(stored.column_names) if name not in names]),
+            verbatim=verbatim and verbatim.select([place for place in kept if place < verbatim.num_columns]),
+        )
 
     def with_columns(self, columns: Mapping[str, Any]) -> "Table":
         """They come after the file's own, in place of any with the same name."""

@@ -75,7 +75,7 @@ def _ordered(table: Table, column: str, sign: str, value: str) -> Bools:
     else:
         raise InputError(f"{sign} needs a number, or a date such as 2025-03-31, not {value!r}.")
     if len(others := np.flatnonzero(~usable & ~is_blank(text))):
-        cell = f"{table.unit} {table.lines[others[0]]} has {text[int(others[0])].as_py()[:40]!r}"
+        cell = f"{table.place(table.lines[others[0]])} has {text[int(others[0])].as_py()[:40]!r}"
         raise InputError(f"To be compared with {value!r}, {column!r} needs {kind} in each cell, but {cell}.")
     return met & usable
 

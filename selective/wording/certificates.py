@@ -268,3 +268,9 @@ def score_in_words(columns: Columns) -> str:
         return f"the largest class probability, from {source}"
     positive = f"the probability of class {columns.positive_class!r} from {source}"
     return positive if columns.positive_only else f"max(p, 1 − p), with p {positive}"
+
+
+def made(certificate: AnyCertificate) -> list[str]:
+    """When, and with what note, where the certificate records that."""
+    when = [f"Made on {certificate.created[:10]} at {certificate.created[11:16]} UTC."] if certificate.created else []
+    return when + ([f"Note: {certificate.note}"] if certificate.note else [])

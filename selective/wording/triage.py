@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from selective.core.concerns import Spell
 from selective.core.refusal import looks_reversed
 from selective.core.results import Summary, summarize
+from selective.core.triage.audit import ByZone, among_all
 from selective.core.triage.certificate import TARGETS, Claim, TriageCertificate
 from selective.core.triage.check import TriageCheck
 from selective.core.triage.counts import BinaryCounts, ClaimName
@@ -192,14 +193,21 @@ def _(check: TriageCheck) -> Summary:
         {
             "Claim": CLAIMS[name],
             "Target": numbers.setting(claim.target),
-            "Observed": observed(claim.errors, claim.among),
+            "Observed": with_audit(claim.errors, claim.among, check.audit_rate if name == "missed" else None),
             "Lower bound": numbers.percent_down(claim.lower),
             "Upper bound": numbers.percent_up(claim.upper),
             "Result": claim.verdict,
         }
         for name, claim in check.claims.items()
     ]
-    return Summary(sentence, [*zone_figures(check), ("δ", f"{check.delta:g}{_among(len(check.claims))}")], table)
+    audit = (
+        [("Audit", f"{numbers.setting(check.audit_rate)} of the rows called negative; the counts are of labelled rows")]
+        if check.audit_rate and check.audit_rate < 1
+        else []
+    )
+    return Summary(
+        sentence, [*zone_figures(check), *audit, ("δ", f"{check.delta:g}{_among(len(check.claims))}")], table
+    )
 
 
 def cautions(counts: BinaryCounts) -> list[str]:
@@ -215,3 +223,28 @@ def cautions(counts: BinaryCounts) -> list[str]:
     if looks_reversed(counts.high):
         return ["Positives score lower than negatives. Check which class is the positive one."]
     return []
+
+
+def labelled_by_zone(rows: ByZone, labelled: ByZone, audit_rate: float | None) -> str:
+    inside, outside = (numbers.percent(part / whole) for part, whole in zip(labelled, rows, strict=True))
+    unlike = f", which is not an audit rate of {numbers.setting(audit_rate)}" if audit_rate else ""
+    return (
+        f"{inside} of the rows called negative have a label, and {outside} of the others{unlike}. Unless that is "
+        "allowed for, the share of missed positives comes out wrong."
+    )
+
+
+def other_zones(rows: ByZone, certified: ByZone, audit_rate: float | None) -> str:
+    here, there = (numbers.percent(zones.negative / max(sum(zones), 1)) for zones in (rows, certified))
+    unlike = f", which an audit rate of {numbers.setting(audit_rate)} does not explain" if audit_rate else ""
+    return (
+        f"{here} of these rows are called negative, against {there} of the certificate's{unlike}. If the file holds "
+        "only the rows that someone looked at, it hides missed positives."
+    )
+
+
+def with_audit(errors: int, among: int, audit_rate: float | None) -> str:
+    """The share of all positives that is missed, from the labelled ones."""
+    if audit_rate in (None, 1) or not among:
+        return observed(errors, among)
+    return f"{numbers.percent(among_all(errors / among, audit_rate or 1))} (from {errors:,} of {among:,} labelled)"

@@ -1,8 +1,10 @@
+import math
+
 import numpy as np
 import pytest
 from scipy import stats
 
-from selective.core.bounds import lower_bound, passes, upper_bound, upper_bounds
+from selective.core.bounds import lower_bound, lower_tail, passes, upper_bound, upper_bounds
 from tests.support import REFERENCE
 
 
@@ -32,3 +34,12 @@ def test_passing_means_the_bound_is_within_epsilon():
 
 def test_nothing_accepted_never_passes():
     assert not passes(0, 0, 0.99, 0.5)
+
+
+def test_the_tail_keeps_its_digits_at_a_billion_rows():
+    # Summed term by term in logarithms, which owes nothing to the incomplete beta function.
+    rows, rate = 10**9, 1e-8
+    logs = np.cumsum(
+        [rows * math.log1p(-rate), *(math.log((rows - k) / (k + 1) * rate / (1 - rate)) for k in range(4))]
+    )
+    assert lower_tail(4, rows, rate) == pytest.approx(np.exp(logs).sum(), rel=1e-9)

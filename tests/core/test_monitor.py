@@ -8,6 +8,7 @@ import selective
 from selective.api.monitoring import monitor
 from selective.api.triaging import triage
 from selective.core.certifying import certify_sample
+from selective.core.errors import InputError
 from selective.core.monitor.alarms import evidence
 from selective.core.samples.rows import checked_rows
 from selective.core.samples.units import sample_of
@@ -40,7 +41,7 @@ def test_the_reference_values():
     expected += [32.3695793623339, 4206.849386003245]
     assert [period.evidence for period in result.periods] == pytest.approx(expected, rel=1e-10)
     assert result.alarm == date(2025, 2, 10)
-    assert str(result).startswith("Alarm in the week of 2025-02-10")
+    assert str(result).startswith("Alarm since the week of 2025-02-10")
 
 
 @pytest.mark.parametrize("epsilon", [0.001, 0.05, 0.7])
@@ -117,7 +118,7 @@ def test_groups_share_delta_even_with_those_that_have_no_rows():
 
 
 def test_each_claim_of_triage_has_its_own_counts():
-    result = monitor(TRIAGE, [0.1, 0.5, 0.9], [MONDAY] * 3, positive=[8, 2, 10], counts=[200, 30, 60])
+    result = monitor(TRIAGE, [0.1, 0.5, 0.9], [MONDAY] * 3, positive=[8, 2, 10], counts=[200, 30, 60], audit_rate=1)
     counts = {name: (claim.periods[0].errors, claim.periods[0].accepted) for name, claim in result.claims.items()}
     assert counts == {"positive": (50, 60), "negative": (8, 200), "missed": (8, 20)}
     assert result.claims["missed"].periods[0].evidence == pytest.approx(next(by_the_formula([8], [20], 0.2)))
@@ -128,9 +129,10 @@ def test_each_claim_of_triage_has_its_own_counts():
 
 def test_labels_that_come_only_from_review_are_noticed():
     labels = np.where(SCORES > 0.2, SCORES > 0.5, np.nan)
-    assert "same chance of a label" in monitor(TRIAGE, SCORES, [MONDAY] * 3001, positive=labels).warnings[-1]
+    with pytest.raises(InputError, match="audit_rate"):
+        monitor(TRIAGE, SCORES, [MONDAY] * 3001, positive=labels)
     labels = np.where(np.arange(3001) % 3, SCORES > 0.5, np.nan)
-    assert "same chance" not in str(monitor(TRIAGE, SCORES, [MONDAY] * 3001, positive=labels).warnings)
+    assert monitor(TRIAGE, SCORES, [MONDAY] * 3001, positive=labels, audit_rate=1).periods[0].rows == 3001
 
 
 def test_a_fall_in_coverage_is_noticed_without_labels_but_is_no_alarm():

@@ -18,7 +18,7 @@ def test_the_example_is_shown_only_on_request():
     app = open_page("monitor", every="month")
     assert not verdicts(app)
     run(labelled(app.button, "Try the example").click())
-    assert verdicts(app)[0].startswith("**Alarm in 2025-08:")
+    assert verdicts(app)[0].startswith("**Alarm since 2025-08:")
 
 
 def test_a_saved_certificate_waits_for_the_visitors_rows_wherever_they_are_uploaded():
@@ -45,3 +45,16 @@ def test_each_question_about_a_log_can_be_answered_on_the_page():
         selective.certify_file(ROOT / "data" / "calibrated.csv"), log["y"], log["date"], correct=log["x"]
     )
     assert verdicts(app) == [f"**{expected}**"]
+
+
+def test_a_second_upload_adds_to_the_log_and_keeps_its_alarm_and_its_settings():
+    app = send(
+        open_page("monitor"), to_json(selective.certify_file(ROOT / "data" / "calibrated.csv")), uploader="certificate"
+    )
+    first, last = LOG[: len(LOG) - 200], LOG[-200:].assign(correct=1)
+    assert verdicts(send(app, first.to_csv(index=False), "first.csv", "monitor"))[0].startswith("**Alarm")
+    run(labelled(app.number_input, "Label delay").set_value(10))
+    assert verdicts(send(app, last.to_csv(index=False), "last.csv", "monitor"))[0].startswith("**Alarm")
+    assert labelled(app.number_input, "Label delay").value == 10
+    assert "The log: first.csv, last.csv" in texts(app) and f"Read {len(LOG):,} rows" in texts(app)
+    assert f"Read {len(first):,} rows" in texts(run(labelled(app.button, "Remove the latest").click()))

@@ -17,6 +17,8 @@ ONE_DAY = [
     *("2025-03-03T23:30:00-05:00", "2025-03-05T00:30:00+0100", "2025-03-05T00:30:00+01:00[Europe/Paris]"),
     *("4 March 2025", "Mar 4, 2025", "04-Mar-25", "04MAR2025", "Tuesday, March 4th, 2025 at 11:00 PM"),
     *("Tue, 04 Mar 2025 10:00:00 GMT", "Wed Mar 05 2025 00:30:00 GMT+0100 (CET)", "March 3, 2025 11:00 PM -05:00"),
+    *("Tue Mar  4 14:30:00 2025", "Tue Mar  4 14:30:00 UTC 2025", "2025-03-04 14:30:00 +0000 UTC"),
+    *("2025-03-03 23:30:00 -0500 EST", "Mar 4, 2025, 2:30:00\u202fPM"),
     *("1741082400", "1741082400000", "1741082400.5", "45720", "45720.75"),
 ]
 NO_DATE = ["", "today", "now", "March", "March 2025", "10:30", "2025", "7", "2025-02-30", "2025-13-01", "0001-01-01"]
@@ -74,3 +76,14 @@ def test_an_order_in_doubt_is_asked(cells, orders):
 def test_a_given_order_is_never_swapped():
     assert days(["04/03/2025", "13/03/2025", "2025-03-04"], "mdy") == ["2025-04-03", "NaT", "2025-03-04"]
     assert days(["25-03-04"], "ymd") == days(["04/03/25"], "dmy") == ["2025-03-04"]
+
+
+def test_an_hour_stamp_is_no_unix_time():
+    assert days(["2025030414"]) == days([2025030414]) == ["2025-03-04"]
+
+
+def test_a_month_by_name_between_two_short_numbers():
+    assert (days(["25-Mar-04"], "ymd"), days(["25-Mar-04"], "dmy")) == (["2025-03-04"], ["2004-03-25"])
+    assert days(["04-Mar-25", "20-Mar-25"]) == ["2025-03-04", "2025-03-20"]
+    with pytest.raises(Question, match="day first, or its year"):
+        days(["25-Mar-04", "25-Mar-20"])

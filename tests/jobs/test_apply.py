@@ -70,6 +70,7 @@ def test_missing_values_and_unseen_groups_abstain(save, write, out):
 
 def test_formulas_stay_text_and_numbers_are_untouched(write, out):
     cells = ["=1+1", "@SUM(A1)", "-2+3", "+cmd", " =x", "-0.50", "+1e-3", "007", 'a,"b"\nc', "x;=1"]
+    cells += ["+", "--", "+/-", "+1 (555) 010-0199", "+49 30/1234"]
     new = write("score,=head,accepted\n" + "".join('1,"{}",old\n'.format(cell.replace('"', '""')) for cell in cells))
     assert (
         selective.apply_certificate(selective.certify(SCORES, CORRECT), new, out, exact_cells=True).escaped_cells == 0

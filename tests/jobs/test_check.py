@@ -96,7 +96,7 @@ def test_a_rule_for_one_model_leaves_the_others_unanswered():
 def test_rule_says_what_the_code_leaves_out(cli, write):
     file = write(FRAME.assign(split="cal").to_csv(index=False))
     run = cli("rule", write(cli("certify", file, "--where", "split=cal", "--json").out, "c.json"), "--language", "sql")
-    assert ("split" in run.out, "The code does not test that" in run.err) == (False, True)
+    assert ("It does not test that" in run.out, "The code does not test that" in run.err) == (True, True)
 
 
 @pytest.mark.parametrize("choice", [{"where": {"correct": True}}, {"model": "correct"}, {"model": "label"}])

@@ -42,11 +42,12 @@ ONE = selective.certify_file(rows(0), epsilon=0.1)
 GROUPS = selective.certify_file(rows(0, **SITES), group="site", epsilon=0.1)
 MODEL = selective.certify_file(rows(0, model="A"), where={"model": "A"}, epsilon=0.1)
 TRIAGE = selective.triage_file(risks(0), max_missed=0.1, epsilon_positive=0.4)
+AS_THEY_ARE = {"any_scale": True, "assume": "random-labels"}
 STOPPED = {
     "percentages": (ONE, rows(1).eval("score = score * 100"), "first is row 1,", {"any_scale": True}),
     "percentages in groups": (GROUPS, rows(1, **SITES).eval("score = score * 100"), "far beyond", {"any_scale": True}),
-    "triage's low end": (TRIAGE, risks(1).eval("risk_score = risk_score - 9999"), "far beyond", {"any_scale": True}),
-    "a collapse": (TRIAGE, risks(1).eval("risk_score = risk_score / 1000"), "sliver", {"any_scale": True}),
+    "triage's low end": (TRIAGE, risks(1).eval("risk_score = risk_score - 9999"), "far beyond", AS_THEY_ARE),
+    "a collapse": (TRIAGE, risks(1).eval("risk_score = risk_score / 1000"), "sliver", AS_THEY_ARE),
     "another model": (MODEL, rows(1, model="B"), "has none of those", {"assume": "same-population"}),
 }
 

@@ -158,3 +158,25 @@ def test_where_without_a_match(where, message):
 def test_where_takes_one_value_for_each_column():
     with pytest.raises(InputError, match="one value for each column"):
         Reading.of({"where": {"model": ["a", "b"]}})
+
+
+@pytest.mark.parametrize(
+    ("expression", "tokens", "cell"),
+    [
+        ("exp(sum(t[*].lp))", [], ""),
+        ("avg(t[*].lp)", [{"lp": -1}, {"lp": None}], ""),
+        ("t[*].lp | avg(@)", [{"lp": -1}, {}], ""),
+        ("argmax(t[].lp)", [{"lp": None}, {"lp": -2}, {"lp": -1}], ""),
+        ("argmax(t[])", [None, -2, -1], ""),
+        ("sum(t[*].top[*].lp | [])", [{"top": [{"lp": -1}]}, {}], ""),
+        ("min(t.*.lp)", {"a": {"lp": -1}, "b": {}}, ""),
+        ("t[*].lp | [0]", [{"lp": None}, {"lp": -2}], ""),
+        ("avg(t[?lp != null].lp)", [{"lp": -1}, {"lp": None}], "-1"),
+        ("t[*].text | [0]", [{}, {"text": "cat"}], "cat"),
+    ],
+)
+def test_a_missing_number_is_neither_dropped_nor_zero(expression, tokens, cell):
+    whole = [{"lp": -1, "text": "a", "top": [{"lp": -1}]}] if "t[])" not in expression else [-1]
+    rows = [{"t": tokens}, {"t": {"a": {"lp": -1}} if isinstance(tokens, dict) else whole}]
+    table = table_of("".join(json.dumps(row) + "\n" for row in rows), fields={"made": expression})
+    assert table.text("made")[0].as_py() == cell

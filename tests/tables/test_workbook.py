@@ -72,3 +72,12 @@ def test_dates_are_iso_and_durations_count_hours():
         "2024-03-01 08:30:00",
         "26:00:05",
     ]
+
+
+def test_a_chart_sheet_and_a_spilled_formula_do_no_harm():
+    def change(book):
+        book.active["B2"].data_type = "e"
+        book.create_chartsheet("chart").add_chart(openpyxl.chart.BarChart())
+
+    rows = [["score", "note", "correct"], [0.9, "#SPILL!", 1], [0.8, "fine", 0]]
+    assert totals(read(workbook(rows, change))) == (2, 1)

@@ -117,6 +117,9 @@ class Sgr(Method):
             0 <= s.errors <= s.accepted <= rows for s in steps
         ):
             return False
+        last = next((step for step in reversed(steps) if step.passed), None)
+        if (saved.threshold, saved.bound) != ((last.threshold, last.bound) if last else (None, None)):
+            return False
         tails = lower_tail([step.errors for step in steps], [step.accepted for step in steps], epsilon)
         return all(
             tail <= level * SLACK if step.passed else tail * SLACK > level

@@ -11,8 +11,9 @@ import numpy as np
 from selective.core.arrays import Floats, Ints
 from selective.core.errors import InputError, checked_delta
 from selective.core.guarantee import AnyCertificate, require_rule
-from selective.core.monitor.log import Every, Log, calendar
+from selective.core.monitor.log import Every, Log, calendar, period_sums, waiting
 from selective.core.results import Result
+from selective.core.triage.audit import among_labelled, checked_audit_rate
 
 # Each bet is on a rate whose odds are this many times the target's.
 _ODDS = (1.25, 1.5, 2, 4, 8)
@@ -24,7 +25,10 @@ _MOST = 1e300
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Period:
-    """`answered` of the `rows` got an answer. `accepted` of those have a label, and `errors` of these are wrong."""
+    """`answered` of the `rows` got an answer. `accepted` of those have a label, and `errors` of these are wrong.
+
+    `waiting` counts the rows of all claims that are too recent for their labels to count.
+    """
 
     start: date
     rows: int
@@ -32,6 +36,7 @@ class Period:
     accepted: int
     errors: int
     evidence: float
+    waiting: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +65,13 @@ class Monitoring(Result):
     certified_coverage: float
     periods: tuple[Period, ...] = field(repr=False)
     claims: dict[str, MonitoredClaim] = field(repr=False, hash=False)
+    label_delay: int | None = None
+    audit_rate: float | None = None
     warnings: tuple[str, ...] = ()
+
+    def audit_of(self, claim: str) -> float | None:
+        """The rate that this claim's counts must be corrected for."""
+        return self.audit_rate if (self.kind, claim) == ("triage", "missed") else None
 
 
 def require_monitorable(certificate: AnyCertificate) -> None:
@@ -72,22 +83,40 @@ def require_monitorable(certificate: AnyCertificate) -> None:
         )
 
 
-def monitor_log(certificate: AnyCertificate, log: Log, every: Every, delta: float | None = None) -> Monitoring:
+def monitor_log(
+    certificate: AnyCertificate,
+    log: Log,
+    every: Every,
+    delta: float | None = None,
+    label_delay: int | None = None,
+    audit_rate: float | None = None,
+) -> Monitoring:
     """δ is the certificate's unless given. It is shared among all certified claims, whether they have rows or not."""
     require_monitorable(certificate)
     delta = checked_delta(certificate.delta if delta is None else delta)
     periods = calendar(log.days, every)
+    recent = waiting(log.days, label_delay)
+    held_back = period_sums(periods, log.totals * recent) if recent.any() else np.zeros(len(periods.starts), np.int64)
+    if recent.any():
+        # Errors are reported sooner than right answers, so the labels that have come are no random sample.
+        log = log._replace(labelled=log.labelled * ~recent, hits=log.hits * ~recent)
     claims = certificate.claims_on(log, periods)
+    tested = dict(claims.targets)
+    if audit_rate is not None:
+        audit_rate = checked_audit_rate(audit_rate)
+        if claims.kind == "triage" and "missed" in tested:
+            tested["missed"] = among_labelled(tested["missed"], audit_rate)
     line = len(claims.targets) / delta
-    found = evidence(claims.each.errors, claims.each.accepted, np.array(list(claims.targets.values())))
+    found = evidence(claims.each.errors, claims.each.accepted, np.array(list(tested.values())))
 
     def alarm(values: Floats) -> date | None:
         return periods.starts[int(np.argmax(values >= line))] if values.max() >= line else None
 
     def listed(tallies: Sequence[Ints], values: Floats) -> tuple[Period, ...]:
-        table = zip(periods.starts, *(column.tolist() for column in (*tallies, values)), strict=True)
+        table = zip(periods.starts, *(column.tolist() for column in (*tallies, values, held_back)), strict=True)
         return tuple(
-            Period(start=s, rows=n, answered=a, accepted=m, errors=k, evidence=e) for s, n, a, m, k, e in table
+            Period(start=s, rows=n, answered=a, accepted=m, errors=k, evidence=e, waiting=w)
+            for s, n, a, m, k, e, w in table
         )
 
     return Monitoring(
@@ -96,6 +125,8 @@ def monitor_log(certificate: AnyCertificate, log: Log, every: Every, delta: floa
         every=every,
         delta=delta,
         kind=claims.kind,
+        label_delay=None if label_delay is None else int(label_delay),
+        audit_rate=audit_rate,
         certified_coverage=certificate.coverage,
         periods=listed(claims.overall, found.max(axis=0)),
         claims={

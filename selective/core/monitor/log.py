@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from numbers import Integral
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -16,6 +17,8 @@ Every = Literal["day", "week", "month"]
 
 EVERY: tuple[Every, ...] = get_args(Every)
 DEFAULT_EVERY: Every = "week"
+_LONGEST_DELAY = 36_500
+_FEWEST_TO_TELL, _SHORTEST_GAP = 5, 35
 _A_MONDAY = np.datetime64("1970-01-05")
 
 
@@ -79,3 +82,31 @@ def period_sums(periods: Calendar, values: Any) -> Ints:
 
 def stacked(tallies: Sequence[Tallies]) -> Tallies:
     return Tallies(*np.stack(tallies, axis=1))
+
+
+def waiting(days: Days, label_delay: int | None) -> Bools:
+    """The rows whose label may yet come. On the day that it is due, it may come after the export."""
+    if label_delay is None:
+        return np.zeros(len(days), dtype=bool)
+    if isinstance(label_delay, bool) or not isinstance(label_delay, Integral) or not 0 <= label_delay <= _LONGEST_DELAY:
+        raise InputError(
+            f"The label delay must be a whole number of days from 0 to {_LONGEST_DELAY:,}, not {label_delay!r}."
+        )
+    return days >= days.max() - np.timedelta64(label_delay, "D")
+
+
+def far_from_the_rest(days: Days) -> Bools:
+    """The few rows at either end, if any, that a gap far wider than any other cuts off."""
+    numbers = days.astype(np.int64)
+    first = numbers.min()
+    sizes = np.bincount(numbers - first)
+    distinct = first + np.flatnonzero(sizes)
+    through = np.cumsum(sizes[sizes > 0])[:-1]
+    few = max(len(days) // 50, min(3, len(days) // 10), 1)
+    gaps, early, late = np.diff(distinct), through <= few, len(days) - through <= few
+    if len(days) < _FEWEST_TO_TELL or (early & late).any():
+        return np.zeros(len(days), dtype=bool)
+    wide = gaps > max(_SHORTEST_GAP, 4 * gaps[~early & ~late].max(initial=0))
+    return (numbers <= distinct[:-1][wide & early].max(initial=first - 1)) | (
+        numbers >= distinct[1:][wide & late].min(initial=distinct[-1] + 1)
+    )

@@ -1,12 +1,13 @@
 """The check of a triage certificate on new labelled rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from selective.core.bounds import Tally
 from selective.core.check import Verdict, joint_verdict, put_to_the_test
 from selective.core.decisions import Zones
 from selective.core.results import Result
+from selective.core.triage.audit import among_all, among_labelled
 from selective.core.triage.counts import BinaryCounts, ClaimName, edges
 
 
@@ -37,6 +38,10 @@ class TriageCheck(Result):
     review: int
     delta: float
     claims: dict[ClaimName, ClaimCheck] = field(hash=False)
+    # The share of the rows that is called either way.
+    coverage: float
+    # The share of the rows called negative that was labelled, if the others all were. "missed" allows for it.
+    audit_rate: float | None = None
     warnings: tuple[str, ...] = ()
 
 
@@ -58,6 +63,27 @@ def check_zones(counts: BinaryCounts, zones: Zones, targets: Mapping[ClaimName, 
         called_negative=negative,
         called_positive=positive,
         review=counts.rows - negative - positive,
+        coverage=(negative + positive) / counts.rows,
         delta=delta,
         claims=claims,
+    )
+
+
+def audited(check: TriageCheck, audit_rate: float) -> TriageCheck:
+    """The check of labelled rows, with its claim on missed positives turned into one about all positives."""
+    claims = dict(check.claims)
+    if seen := claims.get("missed"):
+        target = among_labelled(seen.target, audit_rate)
+        found = put_to_the_test(Tally(seen.errors, seen.among), seen.among, target, check.delta / len(claims))
+        rate, lower, upper = (
+            None if each is None else among_all(each, audit_rate) for each in (seen.rate, found.lower, found.upper)
+        )
+        claims["missed"] = replace(seen, verdict=found.verdict, rate=rate, lower=lower, upper=upper)
+    negative, others = check.called_negative / audit_rate, check.rows - check.called_negative
+    return replace(
+        check,
+        verdict=joint_verdict([claim.verdict for claim in claims.values()]),
+        claims=claims,
+        coverage=(negative + check.called_positive) / (negative + others),
+        audit_rate=audit_rate,
     )

@@ -17,8 +17,7 @@ from selective.dashboard.drafts import Draft
 from selective.dashboard.new_rows import how_to_read, uploaded, with_answers
 from selective.dashboard.session import visit
 from selective.dashboard.workspace import Workspace, attempt
-from selective.jobs.apply import Application, FirstRows
-from selective.jobs.gate import NewRowsRequest
+from selective.jobs.apply import Application, ApplyRequest, FirstRows
 from selective.jobs.request import Settings
 from selective.tables.table import as_text
 from selective.wording.applied import escaped
@@ -39,7 +38,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
     st.header("Answer or abstain on new rows", anchor=False)
     certificate = for_new_rows(workspace, settings)
     about = "It needs the columns that give the score. Every row and column is kept."
-    draft = uploaded("apply", NewRowsRequest, "Rows to answer (no labels needed)", about)
+    draft = uploaded("apply", ApplyRequest, "Rows to answer (no labels needed)", about)
     if not (certificate and draft):
         return
     draft = with_answers(draft, certificate)
@@ -76,7 +75,7 @@ def _offer(output: _Output, name: str, exact: bool) -> None:
 
 
 def _apply(draft: Draft, certificate: AnyCertificate, suffix: str, exact: bool) -> _Output:
-    application = Application(cast(NewRowsRequest, draft.request), certificate, draft.source)
+    application = Application(cast(ApplyRequest, draft.request), certificate, draft.source)
     output = io.BytesIO()
     applied = application.to_stream(output, suffix, exact)
     assert application.preview is not None

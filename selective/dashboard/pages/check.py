@@ -16,12 +16,13 @@ from selective.dashboard import tables, url, widgets
 from selective.dashboard.card import for_new_rows
 from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.drafts import Draft
-from selective.dashboard.new_rows import borrowed, how_to_read, uploaded, with_answers
+from selective.dashboard.new_rows import audit_box, borrowed, how_to_read, uploaded, with_answers
 from selective.dashboard.session import visit
 from selective.dashboard.slider import typed_number
 from selective.dashboard.workspace import Workspace, attempt
 from selective.dashboard.wrong_rows import wrong_rows_table
 from selective.inputs.description import describe
+from selective.jobs.audit import claims_missed
 from selective.jobs.check import AnyCheck, CheckRequest, check_fixed, check_saved
 from selective.jobs.request import Settings
 from selective.wording import checks as wording
@@ -82,6 +83,9 @@ def _fixed(workspace: Workspace, settings: Settings) -> None:
 
 def _saved(draft: Draft, certificate: AnyCertificate, settings: Settings) -> None:
     request = cast(CheckRequest, draft.request).revised(_targets(certificate, settings))
+
+    if claims_missed(certificate) or request.audit_rate:
+        audit_box(draft)
 
     def job() -> tuple[AnyCheck, Workspace]:
         check, dataset = check_saved(request, certificate, draft.source)

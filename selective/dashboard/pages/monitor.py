@@ -13,22 +13,26 @@ from selective.core.guarantee import AnyCertificate
 from selective.core.monitor.alarms import Monitoring
 from selective.core.monitor.log import DEFAULT_EVERY, EVERY
 from selective.core.reading import Reading
+from selective.core.triage.audit import among_all
 from selective.dashboard import session, url, widgets
 from selective.dashboard.card import describe_certificate, for_new_rows
 from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.data_panel import UPLOAD
 from selective.dashboard.drafts import Draft
-from selective.dashboard.new_rows import borrowed, how_to_read, uploaded, with_answers
+from selective.dashboard.new_rows import audit_box, borrowed, how_to_read, request_box, with_answers
 from selective.dashboard.session import Kept, action, visit
 from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.dataset import Dataset, open_dataset
 from selective.inputs.dates import date_columns
 from selective.inputs.examples import example_source
+from selective.jobs.audit import claims_missed
 from selective.jobs.certify import certify_overall
 from selective.jobs.monitor import MonitorRequest, OpenLog, Watched, open_log, time_columns, watch
 from selective.jobs.request import Settings
+from selective.tables.source import Source
 from selective.wording import monitor as wording
 from selective.wording import numbers
+from selective.wording.applied import listed_groups
 
 # The rows that drift come from the same model as the calibrated ones.
 _EXAMPLE = "drifting"
@@ -58,8 +62,36 @@ def show(workspace: Workspace, settings: Settings) -> None:
 
 
 def _log_box(label: str) -> Draft | None:
-    about = "Every row since monitoring began. One with a blank outcome informs coverage."
-    return uploaded("monitor", MonitorRequest, label, about)
+    about = "Each file adds to those before it. A row with a blank outcome informs coverage."
+    draft = visit().uploads.get("monitor")
+    widgets.uploader("Add later rows" if draft else label, "monitor", _add_to_log, about, several=True)
+    if draft:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            files = [source.name for source in (*draft.history, draft.source)]
+            st.text(
+                f"The log: {', '.join(files if len(files) <= 4 else [files[0], '…', *files[-2:]])}", width="content"
+            )
+            st.button("Remove the latest file", on_click=_remove_latest)
+    return draft
+
+
+def _add_to_log(source: Source) -> None:
+    log = visit().uploads.get("monitor")
+    _set_log([*log.history, log.source, source] if log else [source])
+
+
+def _remove_latest() -> None:
+    _set_log(list(visit().uploads["monitor"].history))
+
+
+def _set_log(sources: list[Source]) -> None:
+    """What was said about the log so far still holds."""
+    log, answered = visit().uploads.pop("monitor", None), visit().answers.pop("monitor", None)
+    if not sources:
+        url.write("log", None)
+        return
+    request = MonitorRequest() if log is None else (answered or log).request
+    visit().receive(Draft("monitor", sources[-1], request, history=tuple(sources[:-1])))
 
 
 def _is_dated(dataset: Dataset) -> bool:
@@ -84,22 +116,26 @@ def _monitor(draft: Draft, certificate: AnyCertificate) -> None:
     watched = _watch(draft, certificate)
     if isinstance(watched, Concern):
         question(draft, watched, "These rows cannot be monitored yet.")
+    asked = isinstance(watched, Concern) and any("date_format" in remedy.left_open for remedy in watched.remedies)
+    if asked or cast(MonitorRequest, draft.request).date_format:
+        request_box(draft, "date_format", st.text_input, "Date format", help="Such as `%d.%m.%Y %H.%M`.")
     how_to_read(draft, certificate, watched if isinstance(watched, Concern) else None)
 
 
 def _watch(draft: Draft, certificate: AnyCertificate) -> Watched | Concern:
     results = visit().results
     request = cast(MonitorRequest, draft.request)
-    key = (draft.file_id, repr(draft.reading), certificate)
+    key = (draft.file_id, draft.reading_token, request.any_scale, certificate)
     with st.spinner("Reading the rows…"):
         opened = results.remember_latest(
-            "log", key, lambda: attempt(lambda: open_log(request, certificate, draft.source))
+            "log", key, lambda: attempt(lambda: open_log(request, certificate, [*draft.history, draft.source]))
         )
     if isinstance(opened, Concern):
         return opened
     with st.container(horizontal=True, vertical_alignment="bottom"):
         every = widgets.view_control("every", {each: f"By {each}" for each in EVERY}, DEFAULT_EVERY)
         _time_box(draft, opened, results.remember(("dates", key), lambda: time_columns(opened)))
+        _timing_boxes(draft, certificate)
         request = request.revised({"every": every})
         watched = results.remember_latest(
             "watched", (key, draft.token, every), lambda: attempt(lambda: watch(request, opened))
@@ -129,6 +165,14 @@ def _time_box(draft: Draft, opened: OpenLog, likely: list[str]) -> None:
     )
 
 
+def _timing_boxes(draft: Draft, certificate: AnyCertificate) -> None:
+    request = cast(MonitorRequest, draft.request)
+    about = "The longest that a label takes. Errors are reported sooner, so rows that recent add no evidence yet."
+    request_box(draft, "label_delay", st.number_input, "Label delay (days)", min_value=0, max_value=36_500, help=about)
+    if claims_missed(certificate) or request.audit_rate:
+        audit_box(draft)
+
+
 def _claim_box(result: Monitoring) -> str:
     names = wording.worst_first(result)
     if len(names) == 1:
@@ -138,7 +182,7 @@ def _claim_box(result: Monitoring) -> str:
 
 
 def _claims_table(result: Monitoring) -> None:
-    """Numbers stay numbers, so that a column sorts by value."""
+    """Numbers stay numbers, so that a column sorts by value. Evidence can be too large for a browser's."""
     rows = []
     for name in wording.worst_first(result):
         claim = result.claims[name]
@@ -147,25 +191,29 @@ def _claims_table(result: Monitoring) -> None:
             {
                 "Group" if result.kind == "groups" else "Claim": wording.claim_name(result, name),
                 "Alarm": claim.alarm and str(claim.alarm),
-                "Highest evidence": wording.peak(claim.periods),
-                "Observed": errors / accepted if accepted else None,
+                "Highest evidence": wording.evidence_text(wording.peak(claim.periods), result.alarm_at),
+                "Observed": among_all(errors / accepted, result.audit_of(name) or 1) if accepted else None,
                 "Wrong": errors,
                 "Of": accepted,
             }
         )
-    formats = {"Highest evidence": "%.4g", "Observed": "percent", "Wrong": "localized", "Of": "localized"}
+    formats = {"Observed": "percent", "Wrong": "localized", "Of": "localized"}
     columns = {name: st.column_config.NumberColumn(format=form) for name, form in formats.items()}
     st.dataframe(pa.Table.from_pylist(rows), hide_index=True, column_config=columns, placeholder="none")
 
 
 def _result(watched: Watched, claim: str, draft: Draft) -> None:
     result, name = watched.result, draft.source.name
-    (st.error if result.alarm else st.info)(f"**{wording.verdict(result)}**")
+    headline = wording.verdict(result, named=False)
+    (st.error if result.alarm else st.info if headline.startswith("No alarm") else st.warning)(f"**{headline}**")
+    if result.kind == "groups":
+        named = {"Alarm in": wording.alarmed(result), "No recent label in": list(wording.unwatched(result))}
+        widgets.notes([f"{title} {listed_groups(groups)}." for title, groups in named.items() if groups])
     reading_warnings(draft, watched.concerns, "Look at this before you rely on it.")
     widgets.chart(monitor_chart(result, claim))
     if result.kind != "single":
         _claims_table(result)
-    st.text(f"{name}: {watched.description}")
+    st.text(watched.description if draft.history else f"{name}: {watched.description}")
     st.caption(
         f"The bars are {numbers.confidence(result.delta)} intervals for one {result.every} alone. "
         f"{wording.same_start(result)} The targets and δ are the certificate's. {wording.ASSUMPTIONS_IN_BRIEF}"

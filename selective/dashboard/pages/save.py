@@ -10,8 +10,9 @@ from selective.core.certificate import Certificate
 from selective.core.errors import InputError
 from selective.core.guarantee import AnyCertificate
 from selective.core.results import summarize
-from selective.dashboard import url, widgets
+from selective.dashboard import session, url, widgets
 from selective.dashboard.card import in_use
+from selective.dashboard.session import Kept, action, visit
 from selective.dashboard.workspace import Workspace
 from selective.export.certificate_json import to_json
 from selective.export.csv_text import curve_csv
@@ -37,6 +38,8 @@ def show(workspace: Workspace, settings: Settings) -> None:
         "The certificate holds the exact threshold, the settings and the file's fingerprint, for checking and applying "
         "later. The report is one page for a colleague, and opens offline."
     )
+    if certificate.certified:
+        _note_box(kept)
     stem = _stem(certificate)
     with st.container(horizontal=True):
         widgets.download(
@@ -52,6 +55,24 @@ def show(workspace: Workspace, settings: Settings) -> None:
             url.link("apply", "Apply it to unlabelled rows")
             url.link("check", "Check it on new labelled rows")
         _rule_as_code(certificate, stem)
+
+
+def _note_box(kept: Kept) -> None:
+    def keep_with_note() -> None:
+        note = session.widget("note")
+        visit().keep(
+            Kept(kept.certificate.with_note(note), kept.certified and kept.certified.with_note(note), kept.is_example)
+        )
+
+    session.set_widget("note", kept.certificate.note or "")
+    st.text_input(
+        "A note to save with it",
+        key="note",
+        max_chars=2000,
+        placeholder="such as the model's version",
+        width=480,
+        on_change=action(keep_with_note),
+    )
 
 
 def _stem(certificate: AnyCertificate) -> str:

@@ -33,8 +33,10 @@ def with_model_output(preview: Preview, columns: Columns) -> Columns:
         return _with_positive_class(preview, columns, scores)
     if len(scores) != 1:
         numeric = [name for name in preview.free(columns) if preview.is_numeric(name)]
+        constant = [name for name in numeric if names.score(name) and preview.is_constant(name)]
+        why = f" {listed(constant, 3)} is the same in every row, so it cannot rank the answers." if constant else ""
         compare = [Remedy("Compare them", {"candidates": tuple(scores)})] if scores else []
-        raise preview.ask_for("score", "Which column is the score?", scores or numeric, *compare)
+        raise preview.ask_for("score", f"Which column is the score?{why}", scores or numeric, *compare)
     if prediction and (classes := _classes_by_probability(preview, scores[0], prediction)):
         return replace(columns, probabilities=(scores[0],), classes=classes)
     return replace(columns, score=scores[0], prediction=prediction)

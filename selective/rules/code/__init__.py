@@ -1,5 +1,8 @@
 """A rule as Python or SQL that accepts the rows that applying it does."""
 
+import re
+
+from selective.core.conditions import in_words
 from selective.core.errors import InputError
 from selective.rules.code.dialects import ENGINES
 from selective.rules.code.python import python_rule
@@ -8,7 +11,7 @@ from selective.rules.rule import Rule
 
 LANGUAGES = ("python", "sql")
 DIALECTS = tuple(ENGINES)
-# Other engines refuse its syntax or read it alike, so a forgotten dialect cannot quietly accept other rows.
+# Other engines refuse its functions, so a forgotten dialect cannot quietly accept other rows.
 DEFAULT_DIALECT = "postgres"
 
 
@@ -19,15 +22,25 @@ def write_rule(rule: Rule, language: str, dialect: str | None = None) -> str:
     if language == "python":
         if dialect is not None:
             raise InputError("Only SQL has dialects. Choose SQL, or leave the dialect out.")
-        return _comments(rule, "#") + python_rule(Recipe(rule))
+        return _comments(rule, ["A rule from Selective.", "Give `accepts` one row at a time."], "#") + python_rule(
+            Recipe(rule)
+        )
     if dialect not in (None, *DIALECTS):
         raise InputError(f"The dialect must be one of {', '.join(DIALECTS)}, not {dialect!r}.")
     # sqlglot is slow to import.
     from selective.rules.code.sql import sql_rule
 
-    return _comments(rule, "/*", " */") + sql_rule(Recipe(rule), dialect or DEFAULT_DIALECT)
+    dialect = dialect or DEFAULT_DIALECT
+    about = f"A rule from Selective, for {dialect} only. {ENGINES[dialect].tested}"
+    return _comments(rule, [about], "/*", " */") + sql_rule(Recipe(rule), dialect)
 
 
-def _comments(rule: Rule, start: str, end: str = "") -> str:
-    """These sentences are our own, so none can end its comment."""
-    return "".join(f"{start} Assumed: {sentence}{end}\n" for sentence in rule.assumed)
+def _comments(rule: Rule, about: list[str], start: str, end: str = "") -> str:
+    filters = [f"It does not test that {in_words(rule.where)}. Run it only on such rows."] if rule.where else []
+    lines = [*about, rule.claim, *filters, *(f"Assumed: {sentence}" for sentence in rule.assumed)]
+    return "".join(f"{start} {_harmless(line)}{end}\n" for line in lines if line)
+
+
+def _harmless(text: str) -> str:
+    """Users' text must not end or nest a comment, and a driver would take % for a parameter."""
+    return re.sub(r"(?<=/)(?=\*)|(?<=\*)(?=/)", " ", text).replace("%", " percent")

@@ -1,13 +1,15 @@
 """A rule as a Python module with the function `accepts(row)`."""
 
+import re
 from collections.abc import Iterable
 from textwrap import indent
 
 from selective.core.classes import group_name
 from selective.core.decisions import GroupThresholds, OneThreshold, Zones
-from selective.core.provenance import Place
+from selective.core.provenance import Place, columns_read
 from selective.rules.code import python_helpers as helpers
 from selective.rules.code.recipe import (
+    LARGEST,
     LEAST_PROBABILITY,
     MOST_PERCENT,
     MOST_PROBABILITY,
@@ -17,6 +19,7 @@ from selective.rules.code.recipe import (
 )
 
 _LINE = 100
+_MAY_BE_TYPED = re.compile(r"-?[\d.]+|true|false")
 
 
 def python_rule(recipe: Recipe) -> str:
@@ -33,7 +36,7 @@ class _Module:
 
     def __init__(self, recipe: Recipe, refusal: str) -> None:
         self.recipe, self.rule, self.columns, self.refusal = recipe, recipe.rule, recipe.rule.columns, refusal
-        self.imports, self.helpers = {"math"}, [helpers.NUMBER]
+        self.imports, self.helpers = {"math", "unicodedata"}, [helpers.NUMBER]
         self.constants: list[str] = []
         self.lines: list[str] = []
 
@@ -47,13 +50,10 @@ class _Module:
             self.lines.append(f"group = {group}")
             self._refuse("group not in THRESHOLDS")
             cut = "THRESHOLDS[group]"
-        finite = "math.isfinite(score) and " if self.columns.score else ""
-        self.lines.append(f"return {finite}{self._measure} {self.rule.comparison} {cut}")
+        self.lines.append(f"return {self._measure} {self.rule.comparison} {cut}")
         return self._text("accepts")
 
     def with_zones(self, zones: Zones) -> str:
-        if self.columns.score:
-            self._refuse("not math.isfinite(score)")
         for word, comparison, cut in self.recipe.zone_cuts(zones):
             self.lines += [f"if {self._measure} {comparison} {cut!r}:", f'    return "{word}"']
         self.lines.append('return "review"')
@@ -61,6 +61,9 @@ class _Module:
 
     def read_row(self) -> None:
         """Refuse a row that cannot be answered, and work out the score of any other."""
+        if any(map(_MAY_BE_TYPED.fullmatch, columns_read(self.columns, self.rule.model))):
+            self._use(helpers.HEADERS)
+            self.lines.append("row = by_header(row)")
         for column, value in self.rule.scope.items():
             self._refuse(f"{self._name(column, [group_name(value)])} != {group_name(value)!r}")
         if column := self.recipe.required_prediction or "":
@@ -74,6 +77,10 @@ class _Module:
             self._classes()
         if self.columns.score:
             self.lines.append(f"score = {self._number(self.columns.score)}")
+        low, high = self.recipe.limits
+        ends = [*([f"score < {low!r}"] if low > -LARGEST else []), *([f"score > {high!r}"] if high < LARGEST else [])]
+        if unusable := [*(["not math.isfinite(score)"] if self.columns.score else []), *ends]:
+            self._refuse(" or ".join(unusable))
 
     @property
     def _measure(self) -> str:
@@ -120,11 +127,11 @@ class _Module:
         places = [self.recipe.place(column) for column in per_class]
         if self.recipe.outputs == "list":
             self._use(helpers.NUMBERS, "re")
-            return f"numbers({self._cell(places[0])})"
+            return f"numbers({self._cell(places[0], needed=True)})"
         if any(len(place.path) != 1 or place.expression for place in places):
             return _listed(map(self._number, per_class), "[]")
         self._constant("COLUMNS", (repr(place.path[0]) for place in places), "[]")
-        return f"[{self._reader(per_class)}(row.get(column)) for column in COLUMNS]"
+        return f"[{self._reader(per_class)}(row[column]) for column in COLUMNS]"
 
     def _softmax(self) -> None:
         share = f"math.exp({self._positive} - top)" if self.columns.positive_only else "1"
@@ -150,6 +157,7 @@ class _Module:
         return "CLASSES[values.index(max(values))]"
 
     def _name(self, column: str, names: Iterable[str]) -> str:
+        self.recipe.require_plain_names(column, names)
         self._use(helpers.TEXT)
         self._use(helpers.NAME, "re", "unicodedata")
         cell = self._cell(self.recipe.name_place(column))
@@ -160,7 +168,7 @@ class _Module:
         return f"name({respelled!r}.get(cell, cell) if isinstance(cell, (int, float)) else cell)"
 
     def _number(self, column: str) -> str:
-        return f"{self._reader([column])}({self._cell(self.recipe.place(column))})"
+        return f"{self._reader([column])}({self._cell(self.recipe.place(column), needed=True)})"
 
     def _reader(self, columns: Iterable[str]) -> str:
         if not any(map(self.recipe.is_spelled, columns)):
@@ -168,15 +176,18 @@ class _Module:
         self._use(helpers.spelled_number(self.rule.decimal), "re", "unicodedata")
         return "spelled_number"
 
-    def _cell(self, place: Place) -> str:
+    def _cell(self, place: Place, needed: bool = False) -> str:
+        """Without a `needed` key, every row would quietly abstain, so its absence raises KeyError."""
         if place.expression is not None:
             self._use(helpers.spelled_number(self.rule.decimal), "re", "unicodedata")
             self._use(helpers.fields(self.rule.decimal))
             return f"field({place.expression!r}, row)"
-        if len(place.path) == 1:
-            return f"row.get({place.path[0]!r})"
+        header, *keys = place.path
+        cell = f"row[{header!r}]" if needed else f"row.get({header!r})"
+        if not keys:
+            return cell
         self._use(helpers.NESTED)
-        return f"nested(row, {', '.join(map(repr, place.path))})"
+        return f"nested({cell}, {', '.join(map(repr, keys))})"
 
     def _refuse(self, condition: str) -> None:
         self.lines += [f"if {condition}:", f"    return {self.refusal}"]

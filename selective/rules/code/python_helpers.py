@@ -4,13 +4,25 @@ import inspect
 
 from selective.tables import expressions
 
-NUMBER = """
+NUMBER = r"""
 def number(cell):
+    if isinstance(cell, str):
+        cell = unicodedata.normalize("NFKC", cell).replace("\u2212", "-").strip()
+        if "_" in cell or not cell.isascii():
+            return math.nan
     try:
-        return math.nan if isinstance(cell, bool) else float(cell)
-    except (TypeError, ValueError):
+        return math.nan if str(cell) in ("True", "False") else float(cell)
+    except (TypeError, ValueError, OverflowError):
         return math.nan
 """
+
+HEADERS = '''
+def by_header(row):
+    """The keys of a DataFrame's record may be numbers or booleans."""
+    return {
+        key if isinstance(key, str) else str(key).lower().removesuffix(".0"): row[key] for key in row.keys()
+    }
+'''
 
 _SPELLED = r'''
 def spelled_number(cell):
@@ -19,7 +31,7 @@ def spelled_number(cell):
         cell = unicodedata.normalize("NFKC", cell).replace("\u2212", "-").strip()UNSURE
         if re.fullmatch(r"[-+]?[1-9]\d{0,2}(THOUSANDS\d{3})+(DECIMAL\d+)?", cell):
             cell = re.sub("THOUSANDS", "", cell)
-        cell = re.sub(" ?%", "e-2", cell.replace(",", "."))
+        cell = re.sub(r"\s*%", "e-2", cell.replace(",", "."))
     return number(cell)
 '''
 _UNSURE = r"""
@@ -30,12 +42,14 @@ NUMBERS = r'''
 def numbers(cell):
     """Reads a list, or its text."""
     if isinstance(cell, str):
-        cell = re.split(r"\s*,\s*|\s+", cell.strip("[] \r\n"))
+        cell = re.split(r"""["']?(?:\s*,\s*|\s+)["']?""", cell.strip("[] \r\n\"'"), flags=re.ASCII)
     return [number(item) for item in cell] if hasattr(cell, "__iter__") else []
 '''
 
 TEXT = """
 def text(cell):
+    if isinstance(cell, (bytes, memoryview)):
+        cell = bytes(cell).decode(errors="replace")
     if not isinstance(cell, str) and str(cell) in ("None", "nan", "<NA>", "NaT"):
         return ""
     return " ".join(str(cell).split())

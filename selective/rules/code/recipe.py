@@ -29,6 +29,7 @@ _SATURATED = 1e-6
 # Beyond this a sigmoid is exactly 0 or 1.
 _WIDEST_LOGIT = 800.0
 
+_NOT_PLAIN = re.compile(r"""^(\d{4}-\d\d-\d\d[T ])?\d+:\d\d:\d\d|^\{\s*["']|^\[\s*["'\d]""")
 Outputs = Literal["binary", "columns", "list"]
 
 
@@ -53,6 +54,23 @@ class Recipe:
                 "Store the name in a column and certify again, or use apply."
             )
         return place
+
+    def require_plain_names(self, column: str, names: Iterable[str]) -> None:
+        """Every loader and engine writes such values in its own way, so they would match no row."""
+        for name in filter(_NOT_PLAIN.search, names):
+            raise InputError(
+                f"The column {column!r} has values such as {name[:60]!r}, and a rule cannot know how a time or a piece "
+                "of JSON will be written. Store a plain name in a column and certify again, or use apply."
+            )
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        """The least and the most score that is answered at all. What comes from logits is always between them."""
+        columns = self.rule.columns
+        low, high = self.rule.scale or (-math.inf, math.inf)
+        if columns.logits and not columns.score:
+            return -LARGEST, LARGEST
+        return max(low, -LARGEST), min(high, LARGEST)
 
     def is_spelled(self, column: str) -> bool:
         """Whether its numbers may be written like 0,9 or 91%."""

@@ -16,7 +16,8 @@ _MOST_CLASSES = 1500
 # Stands for a logit of −∞, which not every engine has.
 _RULED_OUT = "-1e300"
 # Tells 1.234 from 0.234, and from 1.23% or 1.2e3.
-_MAY_BE_THOUSANDS = "x NOT LIKE '0%' AND x NOT LIKE '-0%' AND x = REPLACE(REPLACE(UPPER(x), 'E', ''), '%', '')"
+_MAY_BE_THOUSANDS = """x = REPLACE(REPLACE(UPPER(x), 'E', ''), '%', '')
+    AND x NOT LIKE '0%' AND SUBSTR(x, 1, 2) NOT IN ('-0', '−0', '+0')"""
 
 
 class _Outputs(NamedTuple):
@@ -45,19 +46,22 @@ def sql_rule(recipe: Recipe, dialect: str) -> str:
     if recipe.outputs:
         outputs = _binary(sql, recipe) if recipe.outputs == "binary" else _classes(sql, recipe)
         usable += outputs.usable
-    score = outputs.score if outputs and not columns.score else _number(sql, recipe, columns.score or "score")
+    score = (
+        outputs.score if outputs and not columns.score else sql.named(_number(sql, recipe, columns.score or "score"))
+    )
 
     def reaches(comparison: str, cut: Node) -> Node:
-        if not columns.score:
+        least, most = recipe.limits
+        if not columns.score and (least, most) == (-LARGEST, LARGEST):
             return sql.fill(f"score {comparison} cut", score=score, cut=cut)
-        # This shuts out infinities, and NaN, which some engines rank above them.
-        low, high = (cut, LARGEST) if comparison == ">=" else (-LARGEST, cut)
+        # This also shuts out infinities, and NaN, which some engines rank above them.
+        low, high = (cut, most) if comparison == ">=" else (least, cut)
         return sql.fill("score BETWEEN low AND high", score=score, low=low, high=high)
 
     if isinstance(rule.decision, Zones):
         zones = exp.case()
         if usable:
-            zones = zones.when(sql.fill("NOT COALESCE(x, FALSE)", x=sql.all_of(usable)), sql.node("review"))
+            zones = zones.when(sql.fill("NOT x", x=sql.or_false(sql.all_of(usable))), sql.node("review"))
         for word, comparison, cut in recipe.zone_cuts(rule.decision):
             zones = zones.when(reaches(comparison, sql.cut(cut, comparison)), sql.node(word))
         return sql.written(zones.else_(sql.node("review")))
@@ -65,7 +69,7 @@ def sql_rule(recipe: Recipe, dialect: str) -> str:
         accepted = reaches(rule.comparison, _group_cut(sql, recipe, rule.decision, outputs))
     else:
         accepted = reaches(rule.comparison, sql.cut(recipe.cut(rule.decision.threshold), rule.comparison))
-    return sql.written(sql.fill("COALESCE(x, FALSE)", x=sql.all_of([*usable, accepted])))
+    return sql.written(sql.or_false(sql.all_of([*usable, accepted])))
 
 
 def _group_cut(sql: Builder, recipe: Recipe, groups: GroupThresholds, outputs: _Outputs | None) -> Node:
@@ -105,7 +109,7 @@ def _classes(sql: Builder, recipe: Recipe) -> _Outputs:
         array = sql.named(sql.fill(sql.engine.array, x=sql.cell(column, recipe.place(column))))
         usable.append(sql.fill(f"x = {width}", x=sql.fill(sql.engine.length, x=array)))
         items = [sql.fill(sql.engine.item.format(from_0=index, from_1=index + 1), x=array) for index in range(width)]
-        values = [_output(sql, recipe, item, sql.fill(sql.engine.number, x=item)) for item in items]
+        values = [_output(sql, recipe, item, sql.number(item)) for item in items]
     else:
         values = [_class_value(sql, recipe, column) for column in columns.per_class]
     top = sql.named(sql.greatest(values))
@@ -136,21 +140,25 @@ def _output(sql: Builder, recipe: Recipe, cell: Node, number: Node) -> Node:
 
 def _number(sql: Builder, recipe: Recipe, column: str) -> Node:
     cell = sql.cell(column, recipe.place(column))
-    plain = sql.fill(sql.engine.number, x=cell)
     if not recipe.is_spelled(column):
-        return plain
-    text = sql.fill(sql.engine.tidy, x=sql.fill(sql.engine.text, x=cell))
-    text = sql.named(sql.fill("REPLACE(REPLACE(x, '−', '-'), ' ', '')", x=text))
-    if recipe.rule.decimal == ",":
-        # A point marks thousands before a comma, or in a number such as 1.234.
-        grouped = f"x LIKE '%.___,%' OR (x LIKE '%_.___' AND {_MAY_BE_THOUSANDS})"
-        digits = f"REPLACE(CASE WHEN {grouped} THEN REPLACE(x, '.', '') ELSE x END, ',', '.')"
-    else:
-        # Until the decimal mark is known, 1,234 may be a thousand or a fraction.
-        unsure = "REPLACE(x, ',', '')" if recipe.rule.decimal else "NULL"
-        digits = (
-            "CASE WHEN x LIKE '%_,___.%' OR x LIKE '%_,___,___' THEN REPLACE(x, ',', '') "
-            f"WHEN x LIKE '%_,___' AND {_MAY_BE_THOUSANDS} THEN {unsure} ELSE REPLACE(x, ',', '.') END"
+        return sql.number(cell)
+    if _may_take_thousands(recipe, column):
+        raise InputError(
+            f"The column {column!r} holds numbers written like 0,9 or 91%, which may reach a thousand, and SQL cannot "
+            "read every way of grouping those. Use the Python rule, or store plain numbers and certify again."
         )
-    respelled = sql.fill(sql.engine.number, x=sql.named(sql.fill(f"REPLACE({digits}, '%', 'e-2')", x=text)))
-    return sql.fill("CASE WHEN a THEN b ELSE c END", a=sql.fill(sql.engine.is_text, x=cell), b=respelled, c=plain)
+    # 1.234 or 1,234 may be a thousand, which the rule would not answer.
+    grouped = f"x LIKE '%_{'.' if recipe.rule.decimal == ',' else ','}___' AND {_MAY_BE_THOUSANDS}"
+    plain = "REPLACE(REPLACE(REPLACE(REPLACE(x, '−', '-'), ',', '.'), ' %', '%'), '%', 'e-2')"
+    text = sql.named(sql.text(cell, inner_spaces=True))
+    respelled = sql.number(sql.named(sql.fill(f"CASE WHEN NOT ({grouped}) THEN {plain} END", x=text)))
+    is_text = sql.fill(sql.engine.is_text, x=cell)
+    return sql.fill("CASE WHEN a THEN b ELSE c END", a=is_text, b=respelled, c=sql.number(cell))
+
+
+def _may_take_thousands(recipe: Recipe, column: str) -> bool:
+    rule = recipe.rule
+    if column != rule.columns.score:
+        return False
+    answered_ends = recipe.limits if isinstance(rule.decision, Zones) else [recipe.limits[rule.comparison == ">="]]
+    return max(map(abs, [*answered_ends, *rule.decision.cuts])) >= 1000

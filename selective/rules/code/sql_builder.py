@@ -31,7 +31,7 @@ Value = Node | str | float
 # SQLite takes 127 arguments in a call, and 1,000 levels in an expression.
 _AT_ONCE = 100
 # Sizes in nodes: beyond the first, repeated values are named in a subquery; the second is just under 1 MB of text.
-_MOST_REPEATED, _MOST_NODES = 400, 90_000
+_MOST_REPEATED, _MOST_NODES = 150, 90_000
 
 
 @functools.lru_cache(maxsize=256)
@@ -44,7 +44,7 @@ def parsed(template: str, dialect: str) -> Node:
 
 
 def bare_name(node: Node) -> str | None:
-    return node.name if isinstance(node, exp.Column) and not node.this.quoted else None
+    return node.name if isinstance(node, exp.Column) and not node.this.quoted and not node.table else None
 
 
 def substituted(tree: Node, values: dict[str, Node]) -> Node:
@@ -79,6 +79,7 @@ class Builder:
     def __init__(self, dialect: str, headers: Iterable[str]) -> None:
         self.dialect, self.engine = dialect, ENGINES[dialect]
         self._named: dict[str, Node] = {}
+        self._needs_subquery = False
         self._prefix = "v"
         taken = [header.lower() for header in headers]
         while any(header.removeprefix(self._prefix).isdigit() for header in taken if header.startswith(self._prefix)):
@@ -93,7 +94,22 @@ class Builder:
             return value
         if isinstance(value, str):
             return exp.Literal.string(_without_nul(value))
-        return _double(repr(float(value)))
+        digits = repr(float(value))
+        return self.fill(self.engine.double, x=digits) if self.engine.double else _double(digits)
+
+    def text(self, cell: Node, inner_spaces: bool = False) -> Node:
+        """A cell as text without outer spaces and, if asked, with one space for each run of them."""
+        first, *later = self.engine.tidy if inner_spaces or not self.engine.trim else (self.engine.trim,)
+        node = self.fill(first, x=self.fill(self.engine.text, x=cell))
+        for step in later:
+            node = self.fill(step, x=self.named(node, apart=True))
+        return node
+
+    def number(self, cell: Node) -> Node:
+        return self.fill(self.engine.number, x=cell)
+
+    def or_false(self, condition: Node) -> Node:
+        return self.fill(f"COALESCE(x, {self.engine.false})", x=condition)
 
     def cut(self, value: float, comparison: Comparison) -> Node:
         """A threshold that accepts the row it came from, whether that is stored as a number or as text."""
@@ -126,12 +142,15 @@ class Builder:
             path = "$" + "".join(f".{json.dumps(key, ensure_ascii=False)}" for key in keys)
             return self.fill(self.engine.member, x=node, path=path)
         for key in keys:
+            if self.engine.member_has_columns:
+                node = self.named(node, apart=True)
             dotted = exp.Dot(this=node, expression=exp.to_identifier(key, quoted=True))
-            node = self.fill(self.engine.member, x=node, key=key) if self.engine.member else dotted
-        return node
+            node = self.fill(self.engine.member, x=node, wanted=key) if self.engine.member else dotted
+        return self.named(node) if keys else node
 
-    def named(self, value: Node) -> Node:
-        """A stand-in for a value that is used several times."""
+    def named(self, value: Node, apart: bool = False) -> Node:
+        """A stand-in for a value that is used several times, or that must be worked out `apart` from its use."""
+        self._needs_subquery |= apart
         name = f"{self._prefix}{len(self._named) + 1}"
         self._named[name] = value
         return exp.column(name)
@@ -173,7 +192,7 @@ class Builder:
             sizes[name] = size_of(value, sizes)
         size = size_of(result, sizes)
         repeated = size - sum(map(size_of, [result, *self._named.values()]))
-        if self.engine.fence is not None and repeated > _MOST_REPEATED:
+        if self.engine.fence is not None and (self._needs_subquery or repeated > _MOST_REPEATED):
             result = self._in_subquery(result)
         elif size > _MOST_NODES:
             raise InputError(

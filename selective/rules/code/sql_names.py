@@ -1,8 +1,8 @@
 """SQL that tells which group or model a cell names, however it is spelled and whatever the column's type."""
 
-import re
 import unicodedata
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from sqlglot import exp
 
@@ -17,11 +17,12 @@ class NameCell:
     def __init__(self, sql: Builder, recipe: Recipe, column: str) -> None:
         self.sql, self.engine = sql, sql.engine
         place = recipe.name_place(column)
+        self._require_plain = partial(recipe.require_plain_names, column)
         self.cell = sql.cell(column, place)
         self.may_be_nan = self.engine.has_nan and place.content != "text"
 
     def is_blank(self) -> Node:
-        blank = self.sql.fill("COALESCE(x, '') = ''", x=self._text(inner_spaces=False))
+        blank = self.sql.fill("COALESCE(x, '') = ''", x=self.sql.text(self.cell))
         if not self.may_be_nan:
             return blank
         text = self.sql.fill(self.engine.text, x=self.cell)
@@ -29,7 +30,8 @@ class NameCell:
 
     def lookup(self, table: Mapping[str, Value], spellings: Mapping[str, tuple[str, ...]], others: list[str]) -> Node:
         """The table's value for this cell's name, or NULL. `others` are names that exist but have no value."""
-        text = self.sql.named(self._text(inner_spaces=any(" " in name for name in table)))
+        self._require_plain(table)
+        text = self.sql.named(self.sql.text(self.cell, inner_spaces=any(" " in name for name in table)))
         ways = list(self._ways(text, table, spellings, [*table, *others]))
         return exp.Coalesce(this=ways[0], expressions=ways[1:]) if ways[1:] else ways[0]
 
@@ -44,11 +46,11 @@ class NameCell:
         if truths := [(name, table[name]) for name in _BOOLEANS if name in table]:
             yield sql.lookup(sql.fill("LOWER(x)", x=text), truths)
         if whole := [(exp.Literal.number(name), value) for name, value in table.items() if is_whole(name)]:
-            number = sql.fill(engine.number, x=sql.fill("REPLACE(x, ',', '.')", x=text))
+            number = sql.number(sql.fill("REPLACE(x, ',', '.')", x=text))
             spelled = sql.fill(engine.is_whole_float, x=text)
             yield self._only_if(sql.fill("a OR b", a=self._is_typed(), b=spelled), sql.lookup(number, whole))
         if numbers := [(number, table[name]) for name, number in numbers_named(names).items() if name in table]:
-            yield self._only_if(self._is_typed(), sql.lookup(sql.fill(engine.number, x=text), numbers))
+            yield self._only_if(self._is_typed(), sql.lookup(sql.number(text), numbers))
         if booleans := [(stored, table[name]) for stored, name in self._booleans(names) if name in table]:
             yield self._only_if(self._is_typed(), sql.lookup(text, booleans))
         if "" in table:
@@ -64,10 +66,6 @@ class NameCell:
             if len(sources) == 1 and sources != [stored]:
                 yield stored, sources[0]
 
-    def _text(self, inner_spaces: bool) -> Node:
-        tidy = self.engine.tidy if inner_spaces else self.engine.trim or self.engine.tidy
-        return self.sql.fill(tidy, x=self.sql.fill(self.engine.text, x=self.cell))
-
     def _is_typed(self) -> Node:
         return self.sql.fill("NOT x", x=self.sql.fill(self.engine.is_text, x=self.cell))
 
@@ -76,6 +74,6 @@ class NameCell:
 
 
 def _written(name: str, spellings: tuple[str, ...]) -> list[str]:
-    """Not every engine can compose accents or knows every kind of space, so those spellings are listed."""
-    tidied = (re.sub("[ \t\r\n\xa0\u3000]+", " ", spelling).strip(" ") for spelling in spellings)
+    """Not every engine can compose accents, so those spellings are listed."""
+    tidied = (" ".join(spelling.split()) for spelling in spellings)
     return [name, unicodedata.normalize("NFD", name), *(spelling for spelling in tidied if not spelling.isascii())]

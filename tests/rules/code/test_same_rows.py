@@ -10,11 +10,12 @@ import pyarrow.parquet
 import pytest
 
 from selective.core.decisions import GroupThresholds, OneThreshold, Zones
+from selective.core.errors import InputError
 from selective.core.reading import Columns, FileOptions
 from selective.inputs.names import VOCABULARY
 from selective.inputs.places import places_of
 from selective.inputs.scoring import score_rows
-from selective.rules.rule import Rule
+from selective.rules.rule import Rule, scale_of
 from selective.tables.reading import read_table
 from selective.tables.source import Source
 
@@ -100,6 +101,7 @@ def rule_for(path, columns, groups=None, quantile=0.4, model=None, separator=","
         model=model,
         places=places_of(table, named),
         decimal=table.decimal,
+        scale=scale_of(decision, 0, 1) if max(decision.cuts) <= 1 else None,
     )
 
 
@@ -167,7 +169,7 @@ def test_nested_fields(engine, save, suffix):
     inner = [
         {"top score": score, "more": {"a.b": group}} for score, group in zip(P[:50], ["u", None] * 25, strict=True)
     ]
-    path = save({"out": [*inner, None, {"top score": None, "more": None}]}, suffix)
+    path = save({"out": [*inner, {"more": None}, {"top score": None, "more": None}]}, suffix)
     engine.check(rule_for(path, Columns(score="out.top score", group="out.more.a.b"), {"u": 0.2, "": 0.6}), path)
 
 
@@ -188,7 +190,12 @@ def test_only_the_certified_model_answers(engine, save):
 def test_numbers_as_a_spreadsheet_spells_them(engine, save, cells):
     path = save({"score": cells, "correct": [1] * len(cells)}, ".csv", ";")
     for quantile in (0.3, 0.6, 0.9):
-        engine.check(rule_for(path, Columns(score="score"), quantile=quantile, separator=";"), path, ";")
+        rule = rule_for(path, Columns(score="score"), quantile=quantile, separator=";")
+        if rule.scale or engine.name == "python":
+            engine.check(rule, path, ";")
+        else:
+            with pytest.raises(InputError, match="may reach a thousand"):
+                engine.results(rule, path, ";")
 
 
 @pytest.mark.parametrize(("classes", "gap"), [(10, 3), (10, 36), (136, 39)])

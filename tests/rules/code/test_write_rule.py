@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sqlglot
+from duckdb import Error as DuckDBError
 from sqlglot import exp
 
 import selective
@@ -81,7 +82,8 @@ def test_duckdb_finds_the_groups_after_its_own_reading_of_a_file(duckdb, write):
 
 def test_the_default_dialect_is_refused_where_it_would_mean_something_else(duckdb):
     query = f"SELECT {write_rule(PLAIN, 'sql')} FROM (SELECT 0.95 AS score UNION ALL SELECT 0.5)"
-    assert duckdb.execute(query).fetchall() == [(True,), (False,)]
+    with pytest.raises(DuckDBError):
+        duckdb.execute(query)
     with closing(sqlite3.connect(":memory:")) as database, pytest.raises(sqlite3.OperationalError):
         database.execute(query)
 
@@ -92,11 +94,13 @@ def test_every_dialect_parses_with_users_text_intact(dialect, output):
     odd = 'it\'s "odd" `\\` -- \n;'
     places = {"s": Place(path=("s", "inner"), content="list" if output == {"logits": ("s",)} else "spelled number")}
     columns = Columns(group=odd, classes=("a", "b", "c"), **output)
-    rule = Rule(columns=columns, decision=GroupThresholds({odd: 0.5, "1": 0.6, "": 0.7}, ">="), places=places)
+    rule = Rule(
+        columns=columns, decision=GroupThresholds({odd: 0.5, "1": 0.6, "": 0.7}, ">="), places=places, scale=(-1, 2)
+    )
     (statement,) = sqlglot.parse(f"SELECT {write_rule(rule, 'sql', dialect)}", dialect)
     assert odd in {node.name for node in statement.find_all(exp.Column)}
     assert odd in {node.name for node in statement.find_all(exp.Literal)}
-    assert not [node for node in statement.find_all(exp.Column) if node.name in ("x", "key", "path")]
+    assert not [node for node in statement.find_all(exp.Column) if node.name in ("x", "wanted", "path")]
 
 
 def test_accepts_is_true_outside_the_review_zone():

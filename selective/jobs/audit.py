@@ -1,0 +1,58 @@
+"""Whether new rows were labelled as a triage certificate's claim on missed positives needs."""
+
+import numpy as np
+
+from selective.core.arrays import Floats, Ints
+from selective.core.concerns import Concern, Question, Remedy, doubt, supply
+from selective.core.guarantee import AnyCertificate
+from selective.core.triage.audit import ByZone, thinned_zone, uneven_labels
+from selective.core.triage.certificate import TriageCertificate
+from selective.wording import triage as wording
+
+_ENOUGH_FOR_A_RATE = 20
+
+
+def require_auditable(certificate: AnyCertificate, audit_rate: float | None) -> None:
+    if audit_rate is not None and not isinstance(certificate, TriageCertificate):
+        remedy = Remedy("Go on without", {"audit_rate": None})
+        raise Question(
+            "An audit rate is for a triage certificate. Other claims need a random sample of the answers.", remedy
+        )
+
+
+def claims_missed(certificate: AnyCertificate) -> bool:
+    return isinstance(certificate, TriageCertificate) and "missed" in certificate.certified_claims
+
+
+def audit_doubt(
+    certificate: AnyCertificate, scores: Floats, totals: Ints, labelled: Ints, audit_rate: float | None
+) -> Concern | None:
+    """Each entry stands for `totals` rows, of which `labelled` have a label."""
+    if not claims_missed(certificate):
+        return None
+    assert isinstance(certificate, TriageCertificate)
+    negative = certificate.decision().counted(scores, None)["called_negative"]
+    other = np.isfinite(scores) & ~negative
+    rows, known = (ByZone(int(sizes[negative].sum()), int(sizes[other].sum())) for sizes in (totals, labelled))
+    if (ratio := uneven_labels(rows, known, audit_rate or 1)) and not (audit_rate and rows == known):
+        return doubt(
+            "random-labels",
+            wording.labelled_by_zone(rows, known, audit_rate),
+            *_rates(ratio, is_exact=known.negative >= _ENOUGH_FOR_A_RATE),
+        )
+    # A stated rate has been confirmed by the unlabelled rows, or says that every row is there.
+    if audit_rate == 1 or (audit_rate and rows != known):
+        return None
+    certified = ByZone(certificate.called_negative, certificate.rows - certificate.called_negative)
+    if ratio := thinned_zone(rows, certified, audit_rate or 1):
+        every = Remedy("Every row is here, and the data has changed", {"audit_rate": 1.0})
+        text = wording.other_zones(rows, certified, audit_rate)
+        return doubt("random-labels", text, *_rates(ratio, is_exact=False), every)
+    return None
+
+
+def _rates(ratio: float, is_exact: bool) -> list[Remedy]:
+    """A ratio that rests on the certificate's zones would take a real change for a rate."""
+    title = "Give the share of the rows called negative that is audited"
+    exact = [Remedy("The audit took that share at random", {"audit_rate": float(f"{ratio:.2g}")})] if is_exact else []
+    return [*exact, supply("audit_rate", title)] if ratio < 1 else []

@@ -40,7 +40,7 @@ def test_counts_give_what_their_rows_give(sample, method):
     scores, correct, targets = sample
     # Each score may appear on several lines, and a line may be empty.
     keys, line = np.unique(np.column_stack([scores, np.arange(len(scores)) % 2]), axis=0, return_inverse=True)
-    values, right, totals = [*keys[:, 0], 99], [*np.bincount(line, correct), 0], [*np.bincount(line), 0]
+    values, right, totals = [*keys[:, 0], 99], [*np.bincount(line.ravel(), correct), 0], [*np.bincount(line.ravel()), 0]
     summed = selective.certify(values, right, counts=totals, method=method, **targets)
     assert summed == selective.certify(scores, correct, method=method, **targets)
     assert selective.non_monotone_regions(values, right, counts=totals) == selective.non_monotone_regions(

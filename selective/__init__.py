@@ -20,10 +20,12 @@ from selective.api.triaging import triage, triage_file
 from selective.core.applied import Applied
 from selective.core.certificate import Certificate
 from selective.core.check import Check
+from selective.core.costs import Costs
 from selective.core.decisions import IDK
 from selective.core.errors import InputError
 from selective.core.groups import GroupCertificate, GroupCheck
 from selective.core.monitor.alarms import Monitoring
+from selective.core.overall import OverallCertificate, OverallCheck
 from selective.core.planning import LabelPlan, TradeOff
 from selective.core.samples.evidence import Evidence
 from selective.core.sheet import SheetDesign
@@ -38,12 +40,15 @@ __all__ = [
     "Areas",
     "Certificate",
     "Check",
+    "Costs",
     "Evidence",
     "GroupCertificate",
     "GroupCheck",
     "InputError",
     "LabelPlan",
     "Monitoring",
+    "OverallCertificate",
+    "OverallCheck",
     "ReadingOptions",
     "Region",
     "SheetDesign",

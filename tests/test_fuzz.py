@@ -14,7 +14,7 @@ from selective.core.reading import SINGLE_ROLES
 from selective.export.certificate_json import from_json, to_json
 from selective.inputs.description import describe, first_rows
 from selective.jobs.apply import Application, ApplyRequest
-from selective.jobs.certify import certify_overall, certify_per_group
+from selective.jobs.certify import certify_per_group, certify_single
 from selective.jobs.check import CheckRequest, check_saved
 from selective.jobs.request import Settings
 from selective.rules.code import write_rule
@@ -66,7 +66,7 @@ def use(content, **columns):
     """Everything that a file goes through. Returns how far it got."""
     try:
         dataset = read(content, **columns)
-        certify = certify_per_group if dataset.columns.grouped else certify_overall
+        certify = certify_per_group if dataset.columns.grouped else certify_single
         certificate = certify(dataset, Settings(0.99, 0.5, None if dataset.sample.evidence else "scan")).certificate
     except InputError:
         return "refused"

@@ -2,15 +2,18 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from selective.api.arguments import Design, documented, warn_if_too_good
+from selective.api.keywords import in_keywords
 from selective.core.certificate import Certificate
-from selective.core.certifying import certify_candidates, certify_sample
+from selective.core.certifying import certify_candidates, certify_sample, cheapest
 from selective.core.check import Check, check_sample
-from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError
+from selective.core.costs import checked_prices
+from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError, checked_delta
 from selective.core.samples.units import sample_of
 
 
@@ -19,9 +22,11 @@ def certify(
     scores: ArrayLike,
     correct: ArrayLike,
     *,
-    epsilon: float = DEFAULT_EPSILON,
+    epsilon: float | None = None,
     delta: float = DEFAULT_DELTA,
     method: str | None = None,
+    cost_wrong: float | None = None,
+    cost_review: float | None = None,
     lower_is_better: bool = False,
     counts: ArrayLike | None = None,
     partial_credit: bool = False,
@@ -39,6 +44,9 @@ def certify(
     {rows}
     {targets}
     {method}
+    cost_wrong, cost_review : float, optional
+        In place of `epsilon`: the cost of a wrong answer, and of sending a row to a person. The cheapest of 24 targets
+        is returned, each having been certified at δ/24, and `costs` describes them.
     {layout}
     {design}
 
@@ -82,7 +90,15 @@ def certify(
     design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
     rows, warnings = design.rows(scores, correct, counts, lower_is_better)
     sample = sample_of(rows)
-    return replace(certify_sample(sample, epsilon, delta, method), warnings=warnings + warn_if_too_good(sample))
+    with in_keywords():
+        prices = checked_prices(cost_wrong, cost_review, epsilon)
+    if prices:
+        certificate = cheapest(
+            partial(certify_sample, sample, method=method, advice="none"), sample, prices, checked_delta(delta)
+        )
+    else:
+        certificate = certify_sample(sample, DEFAULT_EPSILON if epsilon is None else epsilon, delta, method)
+    return replace(certificate, warnings=warnings + warn_if_too_good(sample))
 
 
 @documented

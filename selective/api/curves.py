@@ -90,7 +90,7 @@ def curve(
 
     design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
     sample = sample_of(design.rows(scores, correct, counts, lower_is_better)[0])
-    certificate = certify_sample(sample, epsilon, delta, method, advise=False)
+    certificate = certify_sample(sample, epsilon, delta, method, advice="brief")
     thresholds, accepted, errors = sample.counts.curve()
     _, bounds, passed = bounds_at(sample, certificate, thresholds)
     return pd.DataFrame(
@@ -255,6 +255,6 @@ def chart(
 
     design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
     sample = sample_of(design.rows(scores, correct, counts, lower_is_better)[0])
-    certificate = certify_sample(sample, epsilon, delta, method, advise=False)
+    certificate = certify_sample(sample, epsilon, delta, method, advice="brief")
     profile = profile_sample(sample)
     return as_altair(ThresholdChart(profile, readable_spacing(profile)).certificate(certificate), _WIDTH)

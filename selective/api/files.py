@@ -8,9 +8,10 @@ from typing import Any, Literal, cast
 from selective.api.keywords import asking, warn_of
 from selective.core.certificate import Certificate
 from selective.core.certifying import before_any_round
-from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError
-from selective.core.groups import GroupCertificate
+from selective.core.errors import DEFAULT_DELTA, InputError
+from selective.core.groups import GroupCertificate, Promise
 from selective.core.guarantee import AnyCertificate, require_certificate
+from selective.core.overall import OverallCertificate
 from selective.core.reading import Reading
 from selective.core.sheet import Unfinished
 from selective.core.triage.certificate import TriageCertificate
@@ -33,16 +34,21 @@ _DATA_SUFFIXES = (*OUTPUT_SUFFIXES, ".xlsx", ".npz", ".jsonl", ".ndjson", ".gz")
 def certify_file(
     path: Data,
     *,
-    epsilon: float = DEFAULT_EPSILON,
+    epsilon: float | None = None,
     delta: float = DEFAULT_DELTA,
     method: str | None = None,
     report: AnyPath | None = None,
     candidates: Sequence[str] | None = None,
     directions: Mapping[str, str] | None = None,
+    predictions: Sequence[str] | None = None,
+    outcomes: Sequence[str] | None = None,
     model: str | None = None,
+    promise: Promise = "each",
+    cost_wrong: float | None = None,
+    cost_review: float | None = None,
     note: str | None = None,
     **reading: Any,
-) -> Certificate | GroupCertificate:
+) -> Certificate | GroupCertificate | OverallCertificate:
     """Certify a threshold on a file or a DataFrame of labelled scores, as ``selective certify`` does.
 
     Parameters
@@ -57,8 +63,14 @@ def certify_file(
         Score columns to compare. Each is certified at δ/S, and the one with most coverage is kept.
     directions : dict, optional
         "lower" or "higher" for a candidate, to say which of its values are better. By default its name decides.
+    predictions, outcomes : sequence of str, optional
+        For models side by side in one row: each candidate's own answers, or its own grades, in the same order.
     model : str, optional
-        The column that names the models stacked in the file, which are compared in the same way.
+        The column that names the models stacked in the file. They are compared in the same way, on every candidate.
+    promise : {"each", "overall"}, default "each"
+        With a grouping, as in `certify_groups`.
+    cost_wrong, cost_review : float, optional
+        In place of `epsilon`, as in `certify`.
     note : str, optional
         Kept with the certificate, and shown on its card and in its report: the model's version, say.
     **reading
@@ -67,8 +79,8 @@ def certify_file(
 
     Returns
     -------
-    Certificate or GroupCertificate
-        The second if a grouping is named. It remembers the columns, so it can check and answer other files.
+    Certificate, GroupCertificate or OverallCertificate
+        One of the last two if a grouping is named. It remembers the columns, so it can check and answer other files.
 
     Raises
     ------
@@ -96,8 +108,16 @@ def certify_file(
     >>> print(selective.certify_file(frame, method="uniform"))
     Answer when the score is ≥ 0.95: with 95% confidence, at most 5% of those answers are wrong.
     """
-    own = {"epsilon": epsilon, "delta": delta, "method": method, "directions": directions, "model": model}
+    own: dict[str, Any] = {
+        "epsilon": epsilon,
+        "delta": delta,
+        "method": method,
+        "directions": directions,
+        "model": model,
+    }
     scores = [candidates] if isinstance(candidates, str) else candidates
+    own |= {"predictions": predictions, "outcomes": outcomes, "promise": promise}
+    own |= {"cost_wrong": cost_wrong, "cost_review": cost_review}
     with asking(CertifyRequest, reading | own | {"candidates": scores}) as request:
         try:
             return hand_over(certify_data(request, path).with_note(note), request, report, path)
@@ -173,7 +193,7 @@ def save_certificate(certificate: AnyCertificate, path: AnyPath, *, note: str | 
 
     Parameters
     ----------
-    certificate : Certificate, GroupCertificate or TriageCertificate
+    certificate : Certificate, GroupCertificate, OverallCertificate or TriageCertificate
         A result that certified nothing can be saved too.
     path : path
         The file appears complete or not at all.
@@ -196,7 +216,7 @@ def save_certificate(certificate: AnyCertificate, path: AnyPath, *, note: str | 
         file.write(content)
 
 
-def load_certificate(path: AnyPath) -> Certificate | GroupCertificate | TriageCertificate:
+def load_certificate(path: AnyPath) -> Certificate | GroupCertificate | OverallCertificate | TriageCertificate:
     """Open a certificate that this release or an earlier one saved.
 
     Parameters
@@ -206,7 +226,7 @@ def load_certificate(path: AnyPath) -> Certificate | GroupCertificate | TriageCe
 
     Returns
     -------
-    Certificate, GroupCertificate or TriageCertificate
+    Certificate, GroupCertificate, OverallCertificate or TriageCertificate
 
     Raises
     ------
@@ -224,7 +244,7 @@ def load_certificate(path: AnyPath) -> Certificate | GroupCertificate | TriageCe
     >>> selective.load_certificate("certificate.json").accepts([0.95, 0.5]).tolist()
     [True, False]
     """
-    return cast(Certificate | GroupCertificate | TriageCertificate, read_certificate(Path(path)))
+    return cast(Certificate | GroupCertificate | OverallCertificate | TriageCertificate, read_certificate(Path(path)))
 
 
 def check_certificate(
@@ -240,7 +260,7 @@ def check_certificate(
 
     Parameters
     ----------
-    certificate : Certificate, GroupCertificate or TriageCertificate
+    certificate : Certificate, GroupCertificate, OverallCertificate or TriageCertificate
     path : path or DataFrame
         The rows are scored and graded by the certificate's own columns.
     independent_rows : bool, optional
@@ -297,7 +317,7 @@ def apply_certificate(
 
     Parameters
     ----------
-    certificate : Certificate, GroupCertificate or TriageCertificate
+    certificate : Certificate, GroupCertificate, OverallCertificate or TriageCertificate
     path : path or DataFrame
         It needs the columns that give the score. A row with a missing score or an unseen group abstains.
     output : path, optional

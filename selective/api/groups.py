@@ -5,10 +5,12 @@ from dataclasses import replace
 from numpy.typing import ArrayLike
 
 from selective.api.arguments import Design, documented, warn_if_too_good
+from selective.api.keywords import in_keywords
 from selective.core.check import Check
 from selective.core.classes import ByGroup, encode_groups
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON
-from selective.core.groups import GroupCertificate, certify_each, describe_each, split_groups
+from selective.core.groups import GroupCertificate, Promise, certify_each, checked_promise, describe_each, split_groups
+from selective.core.overall import OverallCertificate, certify_together, ranking_of
 from selective.core.samples.units import sample_of
 
 
@@ -85,6 +87,7 @@ def certify_groups(
     epsilon: float = DEFAULT_EPSILON,
     delta: float = DEFAULT_DELTA,
     method: str | None = None,
+    promise: Promise = "each",
     lower_is_better: bool = False,
     counts: ArrayLike | None = None,
     partial_credit: bool = False,
@@ -94,7 +97,7 @@ def certify_groups(
     clusters: ArrayLike | None = None,
     max_cluster_size: float | None = None,
     judge: ArrayLike | None = None,
-) -> GroupCertificate:
+) -> GroupCertificate | OverallCertificate:
     """Choose one threshold per group, so that all the claims hold together with probability 1 − δ.
 
     Parameters
@@ -103,19 +106,22 @@ def certify_groups(
     {groups}
     {targets}
     {method}
+    promise : {"each", "overall"}, default "each"
+        Whether ε holds in each group, or for all the answers together. The second can answer far more where a score
+        means different things in different groups, but any one group may then be above ε. It needs 500 plain rows.
     {layout}
     {design}
 
     Returns
     -------
-    GroupCertificate
-        `groups` has a `Certificate` for each. A group that is refused, or was never seen, is never answered.
+    GroupCertificate or OverallCertificate
+        `groups` has each one's `threshold`. A group that is refused, or was never seen, is never answered.
 
     Notes
     -----
     {assumptions}
-    Each of G groups, at most 2,000, is certified as in [1]_ at δ/G. The largest weight and cluster size are those of
-    all the rows, since a small group could miss its own.
+    Under "each", each of G groups, at most 2,000, is certified as in [1]_ at δ/G. The largest weight and cluster size
+    are those of all the rows, since a small group could miss its own.
 
     References
     ----------
@@ -133,4 +139,8 @@ def certify_groups(
     design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
     rows, warnings = design.rows(scores, correct, counts, lower_is_better, groups=groups)
     warnings += warn_if_too_good(sample_of(rows))
-    return replace(certify_each(split_groups(rows, encode_groups(groups)), epsilon, delta, method), warnings=warnings)
+    named = encode_groups(groups)
+    if checked_promise(promise) == "overall" and len(named.names) > 1:
+        with in_keywords():
+            return replace(certify_together(ranking_of(rows, named), epsilon, delta, method), warnings=warnings)
+    return replace(certify_each(split_groups(rows, named), epsilon, delta, method), warnings=warnings)

@@ -51,7 +51,7 @@ def monitor(
 
     Parameters
     ----------
-    certificate : Certificate, GroupCertificate or TriageCertificate
+    certificate : Certificate, GroupCertificate, OverallCertificate or TriageCertificate
         The thresholds in use, and the targets to hold them to.
     scores : array_like of float
         Each row's score, in any order. A row with a missing score is not answered.
@@ -163,7 +163,7 @@ def monitor_file(
 
     Parameters
     ----------
-    certificate : Certificate, GroupCertificate or TriageCertificate
+    certificate : Certificate, GroupCertificate, OverallCertificate or TriageCertificate
         Its rule finds the score and the group in each row.
     path : path or DataFrame, or a list of them
         All the rows since monitoring began. One with a blank outcome informs coverage only.

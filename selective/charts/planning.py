@@ -4,13 +4,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import altair as alt
+import numpy as np
 import pyarrow as pa
 
 from selective.charts import style
-from selective.charts.drawing import Drawing, named, percent_x, percent_y, template, tooltips
+from selective.charts.drawing import Drawing, data, named, percent_x, percent_y, template, tooltips
+from selective.core.costs import Costs
 from selective.core.planning import LabelPlan, TradeOff
 from selective.core.triage.counts import ClaimName
 from selective.wording import numbers
+from selective.wording.costs import amount
 from selective.wording.triage import SYMBOLS
 
 _CLAIM_PENS: dict[ClaimName, style.Pen] = {
@@ -111,3 +114,58 @@ def budget_chart(shares: Mapping[ClaimName, Mapping[float, float]], targets: Map
         for target, share in curve.items()
     ]
     return Drawing(_budget_spec(tuple(shares)), {"points": pa.Table.from_pylist(rows)})
+
+
+_COST_PENS = {
+    "As observed": style.COVERAGE,
+    "With the FDR at ε": style.UPPER,
+    "Answering everything": style.Pen(style.WRONG, (2, 2)),
+    "Reviewing everything": style.TARGET,
+}
+
+
+@template
+def _costs_spec() -> Any:
+    observed, limit, answering, reviewing = _COST_PENS.values()
+    axis = alt.Axis(format="~%", values=[0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5], labelOverlap="greedy")
+    x = alt.X("epsilon:Q", title="Target FDR ε", scale=alt.Scale(type="log", nice=False, padding=10), axis=axis)
+    y = alt.Y("cost:Q", title="Cost of a row", scale=alt.Scale(domainMin=0, domainMax=alt.ExprRef("top"), nice=False))
+    points = named("points").encode(x=x, y=y)
+    pick = points.transform_filter("datum.label != ''")
+    details = tooltips(target="ε", covered="Coverage", observed="As observed", at_epsilon="With the FDR at ε")
+    return (
+        alt.layer(
+            style.legend(_COST_PENS),
+            named("answering").mark_rule(**answering.stroke, clip=True).encode(y=y),
+            named("reviewing").mark_rule(**reviewing.stroke).encode(y=y),
+            named("limits").mark_line(**limit.stroke, clip=True).encode(x=x, y=y),
+            points.mark_line(**observed.stroke, clip=True),
+            points.mark_circle(color=observed.colour, size=50, opacity=1, clip=True).encode(tooltip=details),
+            pick.mark_point(shape="diamond", filled=True, size=200, opacity=1, color=style.CHOSEN),
+            pick.mark_text(dy=20, fontSize=13, fontWeight="bold", color=style.CHOSEN).encode(text="label:N"),
+        )
+        .add_params(alt.param("top", value=1))
+        .properties(height=300)
+    )
+
+
+def costs_chart(costs: Costs) -> Drawing:
+    epsilons = [option.epsilon for option in costs.options]
+    points = data(
+        epsilon=epsilons,
+        cost=[option.cost for option in costs.options],
+        label=[f"ε = {numbers.setting(each)}" if each == costs.epsilon else "" for each in epsilons],
+        target=list(map(numbers.setting, epsilons)),
+        covered=[numbers.percent(option.coverage) for option in costs.options],
+        observed=[amount(option.cost) for option in costs.options],
+        at_epsilon=[amount(option.cost_at_epsilon) for option in costs.options],
+    )
+    spec = _costs_spec()
+    # A far dearer line would flatten the part that matters.
+    spec["params"][0]["value"] = 1.15 * min(max(costs.review, costs.answer_everything or 0), 4 * costs.review)
+    answering = np.array([] if costs.answer_everything is None else [costs.answer_everything])
+    limits = data(epsilon=epsilons, cost=[option.cost_at_epsilon for option in costs.options])
+    return Drawing(
+        spec,
+        {"points": points, "limits": limits, "answering": data(cost=answering), "reviewing": data(cost=[costs.review])},
+    )

@@ -1,8 +1,8 @@
 """The `selective` command."""
 
 import argparse
-from collections.abc import Sequence
-from typing import NoReturn
+from collections.abc import Iterable, Sequence
+from typing import Any, NoReturn
 
 from selective.cli import apply, certify, check, dashboard, groups, monitor, plan, rule, sample, triage
 from selective.cli.arguments import request_from, worded
@@ -40,6 +40,15 @@ class _Parser(argparse.ArgumentParser):
         self.exit(BAD_INPUT, f"{self.prog}: {message}. See {self.prog} --help.\n")
 
 
+class _Help(argparse.RawDescriptionHelpFormatter):
+    def add_usage(
+        self, usage: str | None, actions: Iterable[argparse.Action], groups: Any, prefix: str | None = None
+    ) -> None:
+        """With what must be given, where argparse would list fifty flags before saying anything."""
+        needed = [action for action in actions if action.required or not action.option_strings]
+        super().add_usage(usage, [*needed, argparse.Action([], "", nargs="?", metavar="options")], [], prefix)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="selective",
@@ -52,7 +61,9 @@ def _parser() -> argparse.ArgumentParser:
     for command in COMMANDS:
         name = command.__name__.rpartition(".")[2]
         # An abbreviation would stop working once a later flag shared its beginning.
-        subparser = commands.add_parser(name, help=command.__doc__, description=command.__doc__, allow_abbrev=False)
+        subparser = commands.add_parser(
+            name, help=command.__doc__, description=command.__doc__, allow_abbrev=False, formatter_class=_Help
+        )
         command.configure(subparser)
         subparser.set_defaults(command=command)
     return parser

@@ -30,7 +30,7 @@ _TITLES: dict[Topic, str] = {
 _SINGULAR = {"grades": "grade", "fields": "field", "directions": "direction"}
 _OPPOSITES = {"lower_is_better": "--higher-is-better", "ignore_case": "--match-case"}
 _FORMS = {name: option.form for name, option in OPTIONS.items()} | {"directions": "COLUMN=lower|higher"}
-_FORMS |= dict.fromkeys(("candidates", "model", "time"), "COLUMN")
+_FORMS |= dict.fromkeys(("candidates", "predictions", "outcomes", "model", "time"), "COLUMN")
 _FORMS |= {"budget": "B", "audit_rate": "A", "label_delay": "DAYS", "date_format": "FORMAT"}
 _MEANINGS: dict[str, Callable[[str], Any]] = {
     "grades": lambda word: is_right(word, False, {}),
@@ -83,13 +83,13 @@ def add_pairs(group: Any, name: str, about: str) -> None:
     group.add_argument(flag(name), dest=name, action="append", metavar=_FORMS[name], help=about)
 
 
-def add_grouping(parser: argparse.ArgumentParser, purpose: str, required: bool = False) -> None:
+def add_grouping(parser: Any, purpose: str, required: bool = False) -> None:
     either = parser.add_mutually_exclusive_group(required=required)
     add_option(either, "group", purpose)
     add_option(either, "group_by_prediction")
 
 
-def add_for_pipelines(parser: argparse.ArgumentParser, note: bool) -> None:
+def add_for_pipelines(parser: Any, note: bool) -> None:
     parser.add_argument("--min-coverage", type=share, metavar="X", help="exit 3 if less than this share is answered")
     if note:
         parser.add_argument("--note", metavar="TEXT", help="kept with the certificate, such as the model's version")

@@ -19,8 +19,10 @@ from selective.cli.output import (
     write_any_report,
     writing_files,
 )
+from selective.core.certificate import Certificate
 from selective.core.certifying import before_any_round
 from selective.core.errors import InputError
+from selective.core.groups import PROMISE_KINDS
 from selective.core.results import summarize
 from selective.core.sheet import Unfinished
 from selective.export.certificate_json import to_json
@@ -32,17 +34,36 @@ from selective.wording import certificates as wording
 from selective.wording.refusals import can_go_on, going_on
 
 REQUEST = CertifyRequest
+_EXAMPLES = """examples:
+  selective certify scores.csv --epsilon 0.05
+  selective certify scores.csv --json --report report.html > certificate.json
+  selective certify scores.csv --group topic --promise overall
+
+Most files need only the first few options. The columns are guessed, and it asks
+when in doubt, naming the flag to add."""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.description = f"{__doc__}\n\n{_EXAMPLES}"
     arguments.add_targets(parser)
-    arguments.add_grouping(parser, "certify one threshold per group, sharing delta")
-    parser.add_argument("--candidates", nargs="+", metavar="COLUMN", help="compare these scores, and keep the best")
-    parser.add_argument("--model", metavar="COLUMN", help="compare the models that this column names")
-    arguments.add_pairs(parser, "directions", "which values of a candidate are better")
     parser.add_argument("--report", type=Path, metavar="OUT.html", help="also write a self-contained report")
-    parser.add_argument("--curve", type=Path, metavar="OUT.csv", help="also write the FDR curve")
-    arguments.add_for_pipelines(parser, note=True)
+    groups = parser.add_argument_group("a threshold for each group")
+    arguments.add_grouping(groups, "the column that names the groups")
+    groups.add_argument(
+        "--promise", choices=PROMISE_KINDS, help="epsilon holds in each group (the default), or overall"
+    )
+    several = parser.add_argument_group("the best of several scores or models")
+    several.add_argument("--candidates", nargs="+", metavar="COLUMN", help="compare these scores")
+    several.add_argument("--predictions", nargs="+", metavar="COLUMN", help="each candidate's own answers")
+    several.add_argument("--outcomes", nargs="+", metavar="COLUMN", help="or each one's own grades")
+    several.add_argument("--model", metavar="COLUMN", help="compare the models that this column names")
+    arguments.add_pairs(several, "directions", "which values of a candidate are better")
+    costs = parser.add_argument_group("costs, in place of --epsilon")
+    costs.add_argument("--cost-wrong", type=float, metavar="W", help="of a wrong answer")
+    costs.add_argument("--cost-review", type=float, metavar="R", help="of sending a row to a person")
+    further = parser.add_argument_group("pipelines and further output")
+    arguments.add_for_pipelines(further, note=True)
+    further.add_argument("--curve", type=Path, metavar="OUT.csv", help="also write the FDR curve")
     arguments.add_file(parser)
 
 
@@ -72,10 +93,11 @@ def run(options: argparse.Namespace) -> int:
 def _present(certified: Certified[Any], options: argparse.Namespace) -> None:
     certificate, dataset = certified.certificate, certified.dataset
     scores = arguments.as_flags({"candidates": tuple(filter(None, [dataset.columns.score, *dataset.other_scores]))})
-    advice = [
-        f"{text} Compare them with: {scores}" if topic == "scores" else text
-        for topic, text in advice_on(certified, "selective triage")
-    ]
+    advice = []
+    for topic, text in advice_on(certified, "selective triage"):
+        if topic == "groups":
+            text += f" Try: {arguments.as_flags({'group': dataset.telling_column, 'promise': 'overall'})}"
+        advice.append(f"{text} Compare them with: {scores}" if topic == "scores" else text)
     if can_go_on(certificate) and not certified.candidates:
         advice.insert(0, going_on_with(options.file, options.request.reading))
     if options.json:
@@ -86,7 +108,9 @@ def _present(certified: Certified[Any], options: argparse.Namespace) -> None:
     remedy = mend_reversed(dataset.columns)
     switch = f"add {arguments.as_flags(remedy.changes)}" if remedy else None
     summary = (
-        summarize(certificate) if dataset.columns.grouped else wording.summary(certificate, dataset.counts, switch)
+        wording.summary(certificate, dataset.counts, switch)
+        if isinstance(certificate, Certificate)
+        else summarize(certificate)
     )
     closing = [*advice, wording.assumptions_in_brief(certificate)]
     if certificate.certified:

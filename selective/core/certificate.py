@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from selective.core.arrays import MOST_EXAMPLES, Bools, object_array, require_length, warn_if_misaligned
 from selective.core.bounds import passes
 from selective.core.check import Check, check_sample
+from selective.core.costs import Costs
 from selective.core.decisions import IDK, OneThreshold, reaches
 from selective.core.errors import checked_targets
 from selective.core.guarantee import AnyCertificate, LabelledRows
@@ -38,7 +39,14 @@ class FdrCertificate(AnyCertificate):
     coverage: float
     method: str
     epsilon: float
+    fdr: float | None = None
     evidence: Evidence | None = None
+    # None unless ε was chosen for its cost.
+    costs: Costs | None = field(default=None, repr=False)
+
+    @property
+    def own_delta(self) -> float:
+        return super().own_delta / (len(self.costs.options) if self.costs else 1)
 
     @property
     def has_plain_rows(self) -> bool:
@@ -77,6 +85,8 @@ class FdrCertificate(AnyCertificate):
             return False
         if not (self.errors <= self.total_errors <= self.rows and self._others_add_up()):
             return False
+        if self.costs and not self.costs.describes(self.certified, self.epsilon, self.coverage):
+            return False
         if self.evidence and not self.evidence.could_describe(self.rows):
             return False
         if self.evidence and self.evidence.weighted:
@@ -87,7 +97,7 @@ class FdrCertificate(AnyCertificate):
         parts = self.parts.values()
         return (
             math.isclose(sum(part.delta for part in parts), delta)
-            and all((part.epsilon, part.method) == (self.epsilon, self.method) for part in parts)
+            and all(part.method == self.method and (part.epsilon == self.epsilon or part.costs) for part in parts)
             and all(part.supports_claim() for part in parts)
         )
 
@@ -117,7 +127,7 @@ class Certificate(FdrCertificate):
         As observed at the threshold, allowing for any weights, partial credit or judge.
     method, epsilon, delta, level
         The settings, and the level α at which the threshold was tested.
-    reason : {"too_few_rows", "too_many_errors", "reversed_score", "search_missed"} or None
+    reason : {"too_few_rows", "too_many_errors", "reversed_score", "search_missed", "review_is_cheaper"} or None
     cause_unclear : bool
         With "too_few_rows": these rows cannot tell that from too many errors, so more may not help.
     rows_needed : int or None
@@ -130,6 +140,8 @@ class Certificate(FdrCertificate):
         The steps of "sgr", or the thresholds that "walk" tested.
     evidence : Evidence or None
         For anything but plain rows, their kind and the conditions on the claim.
+    costs : Costs or None
+        If ε was chosen for its cost: what each target would cost, beside answering and reviewing everything.
     chosen, candidates
         After `certify_best`, the winner's name and each candidate's own certificate.
     warnings : tuple of str
@@ -147,7 +159,6 @@ class Certificate(FdrCertificate):
     rows_needed: int | None
     suggested_epsilon: float | None
     steps: tuple[Step, ...] = field(repr=False)
-    fdr: float | None = None
     tested: tuple[Tested, ...] = field(default=(), repr=False)
     cause_unclear: bool = field(default=False, repr=False)
     fewest_rows: int | None = field(default=None, repr=False)
@@ -216,7 +227,7 @@ class Certificate(FdrCertificate):
 
     @property
     def lacks_rows(self) -> bool:
-        return self.reason not in (None, "reversed_score")
+        return self.reason not in (None, "reversed_score", "review_is_cheaper")
 
     def decision(self) -> OneThreshold:
         assert self.threshold is not None
@@ -232,20 +243,22 @@ class Certificate(FdrCertificate):
         return Claims("single", {"fdr": self.epsilon}, overall, stacked([overall]))
 
     def supports_claim(self) -> bool:
-        if self.design and not self.design.complete:
+        if self.design and not self.design.look:
             return self._others_add_up() and not (self.certified or self.rows) and self._passed()
         if not self._counts_add_up(self.unscored):
             return False
         if self.candidates or self.chosen is not None:
             winner = None if self.chosen is None else self.candidates.get(self.chosen)
             return winner is not None and self._parts_share(self.delta) and self._claim() == winner._claim()
+        if self.reason == "review_is_cheaper":
+            return self.costs is not None and not self.certified and self._passed()
         search = Search(*(getattr(self, name) for name in Search._fields))
         settings = self.rows, self.epsilon, self.own_delta
         return 0 < self.level <= 0.5 * SLACK and self._passed() and METHODS[self.method].supports(search, *settings)
 
     def _claim(self) -> tuple[object, ...]:
-        fields = ("certified", "threshold", "comparison", "bound", "level", "rows", "accepted", "errors", "evidence")
-        return tuple(getattr(self, name) for name in fields)
+        rule = self.certified, self.threshold, self.comparison, self.epsilon, self.bound, self.level
+        return *rule, self.rows, self.accepted, self.errors, self.evidence, self.costs
 
     def _passed(self) -> bool:
         if self.threshold is None or self.bound is None:

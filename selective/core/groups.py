@@ -1,8 +1,8 @@
 """Groups of rows: a description at one threshold, or a certified threshold for each."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, ClassVar, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -22,35 +22,20 @@ from selective.core.samples.evidence import Evidence
 from selective.core.samples.rows import Rows
 from selective.core.samples.units import Sample, UnitSample, sample_of
 
+Promise = Literal["each", "overall"]
+PROMISE_KINDS: tuple[Promise, ...] = get_args(Promise)
 MOST_GROUPS = 2000
+# Sizes and targets to try cost far more than certifying, so of many refused groups only the largest get them.
+MOST_ADVISED = 20
 _MOST_CLAIM_PERIODS = 500_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class GroupCertificate(FdrCertificate):
-    """One certificate per group, each at δ/G, so that all their claims hold together with probability 1 − δ.
+class GroupedCertificate(FdrCertificate):
+    """The kinds whose rule has a threshold for each group."""
 
-    `certified` means that at least one group has a threshold. The others, and unseen groups, always abstain.
-
-    Attributes
-    ----------
-    groups : dict of str to Certificate
-        Each group's own result. A group is found under any spelling: True, "True" or "true".
-    rows, total_errors, accepted, errors, coverage, evidence
-        As in `Certificate`, over all the groups.
-    warnings : tuple of str
-        Signs that the guarantee's assumptions may not hold.
-    """
-
-    kind = "groups"
     plain_columns = Columns(score="score", prediction="prediction", group="group")
-
-    groups: dict[str, Certificate] = field(repr=False, hash=False)
-    # Further keys that stand for the group of missing values. Only the migration from format 1 sets any.
-    missing_as: tuple[str, ...] = field(default=(), repr=False)
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "groups", ByGroup(self.groups))
+    promise: ClassVar[Promise]
 
     def accepts(self, scores: ArrayLike, groups: ArrayLike) -> Bools:
         """Which rows the classifier answers. A missing or infinite score is never answered.
@@ -105,6 +90,33 @@ class GroupCertificate(FdrCertificate):
         """
         warn_if_misaligned(scores=scores, predictions=predictions, groups=groups)
         return answers(self.decision().answers(scores, encode_groups(groups)), predictions, abstain)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupCertificate(GroupedCertificate):
+    """One certificate per group, each at δ/G, so that all their claims hold together with probability 1 − δ.
+
+    `certified` means that at least one group has a threshold. The others, and unseen groups, always abstain.
+
+    Attributes
+    ----------
+    groups : dict of str to Certificate
+        Each group's own result. A group is found under any spelling: True, "True" or "true".
+    rows, total_errors, accepted, errors, coverage, evidence
+        As in `Certificate`, over all the groups.
+    warnings : tuple of str
+        Signs that the guarantee's assumptions may not hold.
+    """
+
+    kind = "groups"
+    promise = "each"
+
+    groups: dict[str, Certificate] = field(repr=False, hash=False)
+    # Further keys that stand for the group of missing values. Only the migration from format 1 sets any.
+    missing_as: tuple[str, ...] = field(default=(), repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "groups", ByGroup(self.groups))
 
     @property
     def parts(self) -> Mapping[str, Certificate]:
@@ -197,8 +209,25 @@ class GroupCheck(Result):
         object.__setattr__(self, "groups", ByGroup(self.groups))
 
 
+def checked_promise(promise: object) -> Promise:
+    if promise not in PROMISE_KINDS:
+        raise InputError(f'promise must be "each" or "overall", not {promise!r}.')
+    return "each" if promise == "each" else "overall"
+
+
+def require_few_groups(count: int) -> None:
+    if count > MOST_GROUPS:
+        raise InputError(f"That makes {count:,} groups; the limit is {MOST_GROUPS:,}. Choose a coarser column.")
+
+
+def in_reading_order(names: Iterable[str]) -> list[str]:
+    """Padding sorts numbered groups by value."""
+    return sorted(names, key=lambda name: name.zfill(20) if name.isdecimal() else name)
+
+
 def _rows_by_group(codes: Ints, names: Sequence[str]) -> Iterator[tuple[str, Ints]]:
-    order = np.argsort(codes, kind="stable")
+    # Small integers are sorted by counting.
+    order = np.argsort(codes.astype(np.uint16) if len(names) <= 2**16 else codes, kind="stable")
     ends = np.cumsum(np.bincount(codes, minlength=len(names)))
     return ((name, rows) for name, rows in zip(names, np.split(order, ends[:-1]), strict=False) if len(rows))
 
@@ -210,8 +239,7 @@ def split_groups(rows: Rows, groups: Classes, of_unlabelled: Classes | None = No
     """
     codes, names = groups
     require_length(codes, len(rows.scores), "groups")
-    if (present := np.count_nonzero(np.bincount(codes))) > MOST_GROUPS:
-        raise InputError(f"That makes {present:,} groups; the limit is {MOST_GROUPS:,}. Choose a coarser column.")
+    require_few_groups(int(np.count_nonzero(np.bincount(codes))))
     unlabelled = {}
     if of_unlabelled is not None and rows.unlabelled is not None:
         unlabelled = {name: rows.unlabelled[members] for name, members in _rows_by_group(*of_unlabelled)}
@@ -220,18 +248,22 @@ def split_groups(rows: Rows, groups: Classes, of_unlabelled: Classes | None = No
         for name, members in _rows_by_group(codes, names)
         if rows.counts is None or rows.counts[members].any()
     }
-    # Padding sorts numbered groups by value.
-    return {name: found[name] for name in sorted(found, key=lambda name: name.zfill(20) if name.isdecimal() else name)}
+    return {name: found[name] for name in in_reading_order(found)}
 
 
 def describe_each(groups: Mapping[str, Sample], threshold: float, epsilon: float, delta: float) -> dict[str, Check]:
     return ByGroup({name: check_sample(sample, threshold, epsilon, delta) for name, sample in groups.items()})
 
 
-def certify_each(groups: Mapping[str, Sample], epsilon: float, delta: float, method: str | None) -> GroupCertificate:
+def certify_each(
+    groups: Mapping[str, Sample], epsilon: float, delta: float, method: str | None, *, advise: bool = True
+) -> GroupCertificate:
     epsilon, delta = checked_targets(epsilon, delta)
     share = delta / len(groups)
-    each = {name: certify_sample(sample, epsilon, share, method, advise=False) for name, sample in groups.items()}
+    each = {name: certify_sample(sample, epsilon, share, method, advice="none") for name, sample in groups.items()}
+    refused = sorted((name for name, part in each.items() if not part.certified), key=lambda name: -each[name].rows)
+    for name in refused[:MOST_ADVISED] if advise else ():
+        each[name] = certify_sample(groups[name], epsilon, share, method, advice="brief")
     parts = list(each.values())
     return GroupCertificate(
         certified=any(part.certified for part in parts),
@@ -241,8 +273,15 @@ def certify_each(groups: Mapping[str, Sample], epsilon: float, delta: float, met
         epsilon=epsilon,
         delta=delta,
         groups=each,
+        fdr=_pooled_fdr(groups, each),
         **_totals(groups, each),
     )
+
+
+def _pooled_fdr(groups: Mapping[str, Sample], each: Mapping[str, Certificate]) -> float | None:
+    answered = {name: part.coverage * groups[name].total_weight for name, part in each.items() if part.certified}
+    wrong = sum(weight * (each[name].fdr or 0) for name, weight in answered.items())
+    return wrong / sum(answered.values()) if answered else None
 
 
 def _totals(groups: Mapping[str, Sample], results: Mapping[str, Certificate | Check]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 from selective.core.arrays import MOST_EXAMPLES
+from selective.core.classes import Classes
 from selective.core.concerns import ASSUMPTIONS
 from selective.core.decisions import Decision
 from selective.core.errors import InputError
@@ -37,6 +38,8 @@ class LabelledRows(Protocol):
 
     @property
     def groups(self) -> dict[str, Sample]: ...
+    @property
+    def row_groups(self) -> Classes | None: ...
 
 
 @dataclass(frozen=True, kw_only=True)

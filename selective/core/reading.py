@@ -16,6 +16,7 @@ from selective.core.errors import InputError
 Topic = Literal["output", "outcome", "classes", "collection", "groups", "doubts", "records", "text"]
 
 OUTCOME_ROLES = ("correct", "wrong", "credit", "loss", "errors", "correct_count", "label")
+GRADE_ROLES = ("correct", "wrong", "credit", "loss")
 EVIDENCE_ROLES = ("weight", "cluster", "judge")
 SINGLE_ROLES = ("score", "prediction", "count", "group", *EVIDENCE_ROLES, *OUTCOME_ROLES)
 PER_CLASS_ROLES = ("probabilities", "logits")

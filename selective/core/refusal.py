@@ -15,7 +15,7 @@ from selective.core.samples.counts import Counts
 from selective.core.samples.plausible import from_the_top, plausible_populations, trend
 from selective.core.samples.units import Sample, observed_fdr
 
-Reason = Literal["too_few_rows", "too_many_errors", "reversed_score", "search_missed"]
+Reason = Literal["too_few_rows", "too_many_errors", "reversed_score", "search_missed", "review_is_cheaper"]
 
 # Suggestions have two significant digits.
 _EPSILONS = [float(f"{digits}e{power}") for power in range(-13, -1) for digits in range(10, 100)]
@@ -40,24 +40,33 @@ class Refusal(NamedTuple):
     cause_unclear: bool = False
 
 
+def reason_for(sample: Sample, epsilon: float, delta: float, method: Method) -> Refusal:
+    """Why it was refused. This is quick, unlike the advice."""
+    level = method.level(sample.rows, epsilon, delta)
+    if method.missed(sample, epsilon, level) is not None:
+        return Refusal("search_missed")
+    if looks_reversed(sample):
+        return Refusal("reversed_score")
+    # Where even a sample without errors would fail, too few rows is a fact.
+    if not method.could_pass(sample, epsilon, level):
+        return Refusal("too_few_rows")
+    if not _promising(sample, epsilon):
+        return Refusal("too_many_errors")
+    return Refusal("too_few_rows", cause_unclear=not _clearly_promising(sample, epsilon))
+
+
 def explain_refusal(sample: Sample, epsilon: float, delta: float, method: Method, search: Search) -> Refusal:
+    """With a target and a size that would do."""
     level = method.level(sample.rows, epsilon, delta)
     # A search that failed throughout would go the same way at any ε under all its bounds.
     hopeless = max(epsilon, min((step.bound for step in search.steps), default=0) * _JUST_UNDER)
-    nearest = _nearest_epsilon(sample, hopeless, delta, method, level)
+    refusal = reason_for(sample, epsilon, delta, method)
+    refusal = refusal._replace(suggested_epsilon=_nearest_epsilon(sample, hopeless, delta, method, level))
     too_small = not method.could_pass(sample, epsilon, level)
-    reason: Reason = "too_few_rows"
-    if method.missed(sample, epsilon, level) is not None:
-        reason = "search_missed"
-    elif looks_reversed(sample):
-        return Refusal("reversed_score", nearest)
-    elif not too_small and not _promising(sample, epsilon):
-        return Refusal("too_many_errors", nearest)
+    if refusal.reason != "too_few_rows" and not (too_small and refusal.reason == "search_missed"):
+        return refusal
     fewest = method.fewest_rows(epsilon, delta, sample.rows + 1) if too_small and not sample.evidence else None
-    needed = rows_at_present_rates(sample, epsilon, delta, method) if too_small or reason == "too_few_rows" else None
-    # Where even a sample without errors would fail, too few rows is a fact.
-    unclear = reason == "too_few_rows" and not too_small and not _clearly_promising(sample, epsilon)
-    return Refusal(reason, nearest, needed, fewest, unclear)
+    return refusal._replace(rows_needed=rows_at_present_rates(sample, epsilon, delta, method), fewest_rows=fewest)
 
 
 def looks_reversed(sample: Sample) -> bool:

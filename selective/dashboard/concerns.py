@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from selective.core.concerns import UNLABELLED, Concern, Remedy
-from selective.core.reading import OPTIONS
+from selective.core.reading import GRADE_ROLES, OPTIONS
 from selective.dashboard import session, url, widgets
 from selective.dashboard.drafts import Draft
 from selective.dashboard.session import action, visit
@@ -51,6 +51,9 @@ def remedy_buttons(draft: Draft, concern: Concern, key: str) -> None:
     def follow(remedy: Remedy) -> None:
         visit().submit(draft.revised(remedy.changes))
 
+    for remedy in concern.remedies:
+        if remedy.left_open in (["predictions"], ["outcomes"]) and draft.scores and draft.table:
+            _pairs_form(draft, remedy.left_open[0], draft.table.names, key)
     complete = [remedy for remedy in draft.request.usable(concern).remedies if not remedy.left_open]
     meanings = [
         remedy for remedy in complete if remedy.changes.keys() == {"grades"} and len(remedy.changes["grades"]) == 1
@@ -65,6 +68,22 @@ def remedy_buttons(draft: Draft, concern: Concern, key: str) -> None:
         with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
             st.button("Choose", key=f"{key}_{index}_{draft.token}", on_click=action(follow, remedy))
             st.text(remedy.title)
+
+
+def _pairs_form(draft: Draft, keyword: str, columns: list[str], key: str) -> None:
+    keys = {score: f"{key}_{keyword}_{index}_{draft.token}" for index, score in enumerate(draft.scores or ())}
+
+    def pair() -> None:
+        if all(chosen := tuple(map(session.widget, keys.values()))):
+            withdrawn = dict.fromkeys(GRADE_ROLES if keyword == "outcomes" else ["prediction"])
+            visit().submit(draft.revised({"candidates": tuple(keys), keyword: chosen, **withdrawn}))
+
+    with st.form(f"{key}_{keyword}_{draft.token}", border=False):
+        for score, box in keys.items():
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.text(f"{score[:60]!r} goes with", width=220)
+                st.selectbox("Its own column", columns, None, key=box, label_visibility="collapsed", width=220)
+        st.form_submit_button(f"Use these {keyword}", on_click=action(pair), type="primary")
 
 
 def _grades_form(draft: Draft, grades: list[str], key: str) -> None:

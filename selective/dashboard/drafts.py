@@ -10,12 +10,14 @@ from typing import Any, Literal
 from selective.core.reading import Reading
 from selective.inputs.dataset import OpenFile, open_file
 from selective.inputs.examples import EXAMPLES, example_source
+from selective.jobs.candidates import Lineup
 from selective.jobs.certify import CertifyRequest
 from selective.jobs.request import Request
 from selective.tables.reading import no_progress
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table
 
+_PAIRED = ("predictions", "outcomes")
 Slot = Literal["data", "further", "triage", "apply", "check", "monitor", "pool"]
 
 
@@ -34,6 +36,8 @@ class Draft:
     uploaded: bool = False
     # The score columns to compare, each with its direction, and other models' files.
     scores: Mapping[str, str] | None = None
+    # For models side by side: under "predictions" or "outcomes", each score's own column.
+    pairs: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     further: tuple["Draft", ...] = ()
     # The files of a log that came before this one.
     history: tuple[Source, ...] = ()
@@ -51,10 +55,32 @@ class Draft:
     def compares(self) -> bool:
         return bool(self.scores or self.model or self.further)
 
+    @property
+    def lineup(self) -> Lineup:
+        scores = self.scores or {}
+        paired = {
+            keyword: [own[name] for name in scores]
+            for keyword, own in self.pairs.items()
+            if scores and scores.keys() <= own.keys()
+        }
+        return Lineup(
+            candidates=list(scores) or None,
+            directions={name: word for name, word in scores.items() if word},
+            model=self.model,
+            **paired,
+        )
+
     @cached_property
     def token(self) -> str:
         """Keys the widgets and the results that belong to these choices."""
-        choices = (self.slot, self.file_id, self.request, self.scores, [each.token for each in self.further])
+        choices = (
+            self.slot,
+            self.file_id,
+            self.request,
+            self.scores,
+            self.pairs,
+            [each.token for each in self.further],
+        )
         return hashlib.sha256(repr((choices, self.reading_token)).encode()).hexdigest()[:24]
 
     @cached_property
@@ -77,6 +103,11 @@ class Draft:
         """With the changes of a remedy. What was said about one sheet says nothing of another."""
         other_sheet = changes.get("sheet", self.reading.options.sheet) != self.reading.options.sheet
         draft = self.afresh() if other_sheet else self
+        if scores := changes.get("candidates"):
+            # Unlike a request, a draft keeps its own score beside the candidates, for when the comparison ends.
+            pairs = {key: dict(zip(scores, changes[key], strict=True)) for key in _PAIRED if key in changes}
+            draft = replace(draft, scores={name: (draft.scores or {}).get(name, "") for name in scores}, pairs=pairs)
+            changes = {name: value for name, value in changes.items() if name not in ("candidates", *_PAIRED)}
         return replace(draft, request=draft.request.revised(changes))
 
     def edited(self, changes: Mapping[str, Any]) -> "Draft":
@@ -85,7 +116,7 @@ class Draft:
         return self.revised(dict.fromkeys(pairs)).revised(changes)
 
     def afresh(self) -> "Draft":
-        return replace(self, request=type(self.request)(reading=self.inherited), scores=None)
+        return replace(self, request=type(self.request)(reading=self.inherited), scores=None, pairs={})
 
     def inheriting(self, reading: Reading) -> "Draft":
         """The same answers, on top of another reading."""
@@ -104,7 +135,7 @@ class Draft:
 
     def alone(self) -> "Draft":
         """Without any candidates."""
-        return replace(self.revised({"model": None}), scores=None, further=())
+        return replace(self.revised({"model": None}), scores=None, pairs={}, further=())
 
 
 def example_draft(name: str) -> Draft:

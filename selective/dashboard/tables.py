@@ -9,6 +9,7 @@ import streamlit as st
 
 from selective.core.certificate import Certificate
 from selective.core.check import Check
+from selective.core.overall import OverallCertificate
 from selective.wording import checks, evidence, numbers, refusals
 
 _PERCENT = st.column_config.NumberColumn(format="%.2f%%")
@@ -58,4 +59,19 @@ def part_rows(parts: Mapping[str, Certificate], heading: str, coverage: str = "C
             "Result": refusals.with_next_step(part) if part.reason else "certified",
         }
         for name, part in parts.items()
+    ]
+
+
+def share_rows(certificate: OverallCertificate, coverage: str) -> list[dict[str, Any]]:
+    return [
+        {
+            "Group": name or "(blank)",
+            coverage: _percent(group.coverage),
+            **({"Answer when": "score ≤ τ"} if certificate.comparison == "<=" else {}),
+            "Threshold τ": group.threshold,
+            "Rows": group.rows,
+            "FDR": _percent(group.fdr),
+            "Wrong": group.errors,
+        }
+        for name, group in certificate.groups.items()
     ]

@@ -10,14 +10,15 @@ from selective.charts.axis import Spacing, readable_spacing
 from selective.charts.thresholds import ThresholdChart
 from selective.core.certificate import Certificate
 from selective.core.concerns import Concern, concern_of
-from selective.core.errors import InputError
+from selective.core.costs import Prices
+from selective.core.errors import DEFAULT_EPSILON, InputError
 from selective.core.methods import method_for, methods_for
 from selective.core.sheet import SheetDesign, Unfinished
 from selective.dashboard.drafts import Draft
 from selective.diagnostics.profile import Profile, profile_sample
 from selective.inputs.dataset import Dataset
-from selective.jobs.candidates import as_rivals, for_further_file, model_candidates, score_candidates
-from selective.jobs.certify import Certified, certify_best_of, certify_overall
+from selective.jobs.candidates import Entrants, as_rivals, entrants_in, for_further_file
+from selective.jobs.certify import Certified, certify_best_of, certify_single
 from selective.jobs.request import Settings
 from selective.tables.reading import no_progress
 from selective.tables.source import Progress
@@ -63,7 +64,7 @@ class Workspace(Memo):
         draft: Draft,
         dataset: Dataset,
         candidate: str | None = None,
-        best: Callable[[Settings], Certified[Certificate]] | None = None,
+        best: Callable[..., Certified[Certificate]] | None = None,
     ) -> None:
         """A candidate has a name, and the certificate of the comparison takes the place of its own."""
         super().__init__()
@@ -93,6 +94,12 @@ class Workspace(Memo):
         certified = self._best(settings) if self._best else self.alone(settings)
         self.chosen_here.add(certified.certificate.accepted)
         return certified
+
+    def cheapest(self, settings: Settings, prices: Prices) -> Certified[Certificate]:
+        """Among all the candidates, if there are any. ε plays no part."""
+        settings = settings._replace(epsilon=DEFAULT_EPSILON)
+        certify = self._best or partial(certify_single, self.dataset)
+        return self.remember((settings, prices), lambda: certify(settings, prices))
 
     def behind(self, look: Dataset) -> "Workspace":
         """The rows to draw a certificate on, since an earlier look at a sheet may have won."""
@@ -124,7 +131,7 @@ class Workspace(Memo):
 
     def alone(self, settings: Settings) -> Certified[Certificate]:
         """Of these rows, whether or not they would win."""
-        return self.remember(settings, lambda: certify_overall(self.dataset, settings))
+        return self.remember(settings, lambda: certify_single(self.dataset, settings))
 
 
 class Contest:
@@ -134,8 +141,9 @@ class Contest:
         self.draft = draft
         # The file as it was read, or its first model.
         self.own = Workspace(draft, own)
-        rivals = as_rivals({name: dataset for name, (_, dataset) in entries.items()}) if entries else {}
-        self.best = lru_cache(maxsize=32)(partial(certify_best_of, rivals))
+        entrants = _at_hand({name: dataset for name, (_, dataset) in entries.items()})
+        rivals = {name: read() for name, read in as_rivals(entrants).items()} if entries else {}
+        self.best = lru_cache(maxsize=32)(partial(certify_best_of, _at_hand(rivals)))
         self.candidates = {name: Workspace(entries[name][0], each, name, self.best) for name, each in rivals.items()}
 
     def shown(self, settings: Settings) -> Workspace:
@@ -146,6 +154,11 @@ class Contest:
     def only_method(self) -> str | None:
         samples = [each.dataset.sample for each in (self.own, *self.candidates.values())]
         return next((method_for(sample, None).name for sample in samples if sample.evidence), None)
+
+
+def _at_hand(datasets: dict[str, Dataset]) -> Entrants:
+    """A slider asks again and again, so here every candidate stays read."""
+    return {name: partial(datasets.__getitem__, name) for name in datasets}
 
 
 class Stopped(NamedTuple):
@@ -161,14 +174,14 @@ def read_draft(draft: Draft, progress: Progress = no_progress) -> Contest | Stop
     asked, given = draft, draft.reading.columns
     try:
         file = draft.opened(progress)
-        if draft.model:
-            datasets = model_candidates(file, given, draft.model)
-            own = next(iter(datasets.values()))
+        lineup = draft.lineup
+        if lineup.compares:
+            datasets = {name: read() for name, read in entrants_in(file, given, lineup).items()}
+            has_own = not (lineup.model or lineup.predictions or lineup.outcomes)
+            alone = attempt(lambda: file.labelled(given)) if has_own else None
+            own = alone if isinstance(alone, Dataset) else next(iter(datasets.values()))
         else:
-            own = file.labelled(given)
-            datasets = (
-                score_candidates(file, given, list(draft.scores), draft.scores) if draft.scores else {file.name: own}
-            )
+            datasets = {file.name: (own := file.labelled(given))}
         further = []
         for asked in draft.further:
             asked = asked.inheriting(for_further_file(draft.reading, asked.source))

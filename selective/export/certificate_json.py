@@ -13,6 +13,7 @@ from selective.core.concerns import ASSUMPTIONS
 from selective.core.errors import InputError
 from selective.core.groups import GroupCertificate
 from selective.core.guarantee import AnyCertificate, require_certificate
+from selective.core.overall import OverallCertificate
 from selective.core.reading import OPTIONS
 from selective.core.triage.certificate import TriageCertificate
 from selective.export import schema
@@ -28,6 +29,7 @@ Document = dict[str, Any]
 _SAVED: dict[type[AnyCertificate], type[msgspec.Struct]] = {
     Certificate: schema.OneThreshold,
     GroupCertificate: schema.PerGroup,
+    OverallCertificate: schema.Overall,
     TriageCertificate: schema.Triage,
 }
 
@@ -65,7 +67,8 @@ def from_json(content: bytes | str) -> AnyCertificate:
         raise InputError(f"The certificate is damaged: its kind is {document.get('kind')!r}.")
     try:
         fields = _saved_keys(document, kind)
-        for part in (*fields.get("groups", {}).values(), *fields.get("candidates", {}).values()):
+        parts = [*fields.get("groups", {}).values(), *fields.get("candidates", {}).values(), fields.get("test", {})]
+        for part in parts:
             part |= {"package_version": fields["package_version"], "created": fields["created"]}
         certificate = msgspec.convert(fields | {"provenance": fields["input"]}, kind)
     # Before 0.21, msgspec raises SystemError for an integer too large for a float.
@@ -88,7 +91,7 @@ def _input_fits(certificate: AnyCertificate, saved: Document) -> bool:
         and bool(columns.score or columns.per_class)
         and (len(columns.classes) >= 2 or not columns.per_class)
         and (columns.positive_class in columns.classes if columns.positive_only else not plain.positive_only)
-        and columns.grouped == plain.grouped
+        and (columns.grouped == plain.grouped or getattr(certificate, "reason", None) == "review_is_cheaper")
         and bool(columns.lower_is_better) == (getattr(certificate, "comparison", ">=") == "<=")
     )
 

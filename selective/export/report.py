@@ -16,6 +16,7 @@ from selective.inputs.dataset import Dataset
 from selective.inputs.description import describe
 from selective.rules.code import DEFAULT_DIALECT, write_rule
 from selective.rules.rule import rule_of
+from selective.wording.brief import in_brief
 from selective.wording.certificates import assumptions, made
 
 _WIDTH = 810
@@ -49,7 +50,8 @@ def page(
         code=_code(certificate) if certificate.certified else {},
         assumptions=assumptions(certificate),
         promise=promise,
-        made=made(certificate),
+        made=made(certificate)[:1] if certificate.created else [],
+        brief=in_brief(certificate),
         reading=describe(dataset),
     )
 

@@ -62,6 +62,23 @@ class Sampled(Struct, kw_only=True):
     design: Design | None = None
 
 
+class CostOption(Struct):
+    epsilon: float
+    coverage: float
+    cost: float
+    cost_at_epsilon: float
+
+
+class Costs(Struct):
+    wrong: float
+    review: float
+    answer_everything: float | None
+    options: list[CostOption]
+    epsilon: float | None
+    cost: float
+    cost_at_epsilon: float
+
+
 class Part(Sampled, kw_only=True):
     """What was certified for one group or one candidate, or for all the rows."""
 
@@ -81,7 +98,7 @@ class Part(Sampled, kw_only=True):
     epsilon: float
     delta: float
     evidence: Evidence | None = None
-    reason: Literal["too_few_rows", "too_many_errors", "reversed_score", "search_missed"] | None
+    reason: Literal["too_few_rows", "too_many_errors", "reversed_score", "search_missed", "review_is_cheaper"] | None
     rows_needed: int | None
     rows_needed_chance: float | None = None
     cause_unclear: bool = False
@@ -90,6 +107,7 @@ class Part(Sampled, kw_only=True):
     suggested_epsilon: float | None
     steps: list[Step]
     tested: list[Tested] = []
+    costs: Costs | None = None
 
 
 class OneThreshold(Part, kw_only=True):
@@ -102,25 +120,43 @@ class OneThreshold(Part, kw_only=True):
     created: Moment | None = None
 
 
-class PerGroup(Sampled, kw_only=True):
+class Grouped(Sampled, kw_only=True):
     certified: bool
     comparison: Comparison
     rows: int
     total_errors: int
     accepted: int
     errors: int
+    fdr: float | None = None
     coverage: float
     method: str
     epsilon: float
     delta: float
     evidence: Evidence | None = None
-    groups: dict[str, Part]
-    missing_as: list[str] = []
+    costs: Costs | None = None
     warnings: list[str] = []
     input: dict[str, Any] | None
     package_version: str
     note: str | None = None
     created: Moment | None = None
+
+
+class PerGroup(Grouped, kw_only=True):
+    groups: dict[str, Part]
+    missing_as: list[str] = []
+
+
+class GroupShare(Struct):
+    threshold: float | None
+    rows: int
+    accepted: int
+    errors: int
+
+
+class Overall(Grouped, kw_only=True):
+    groups: dict[str, GroupShare]
+    learning_rows: int
+    test: Part
 
 
 class Claim(Struct):

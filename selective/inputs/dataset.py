@@ -16,6 +16,7 @@ from selective.core.conditions import column_and_operator, in_words
 from selective.core.decisions import Decision
 from selective.core.errors import InputError
 from selective.core.groups import split_groups
+from selective.core.overall import Ranking, ranking_of
 from selective.core.provenance import Provenance, columns_read
 from selective.core.reading import Columns, FileOptions, Reading
 from selective.core.samples.counts import Counts
@@ -243,6 +244,12 @@ class Dataset:
             else score_rows(table, self.columns).predictions
         )
 
+    @cached_property
+    def ranking(self) -> Ranking:
+        """For one promise over all its groups."""
+        assert self.row_groups is not None
+        return ranking_of(self.rows, self.row_groups)
+
     def unlabelled_answered(self, decision: Decision) -> int:
         scores = self.rows.unlabelled
         return 0 if scores is None else int(decision.answers(scores, self._unlabelled_groups).sum())
@@ -278,6 +285,11 @@ class Dataset:
         """The columns that a rule may group by, the likeliest first."""
         with_labels = self.file.joined.columns if self.file.joined else ()
         return tuple(name for name in spare.group_columns(self._preview, self.columns) if name not in with_labels)
+
+    @cached_property
+    def telling_column(self) -> str | None:
+        """One whose groups differ greatly in how often they are wrong."""
+        return spare.telling_column(self._preview, self.columns, self.group_columns)
 
     @cached_property
     def _preview(self) -> Preview:
@@ -318,8 +330,9 @@ class Dataset:
             return self
         labelled = self.labelled
         rows = replace(self.rows.as_candidate(), unscored=labelled.unscored, unscored_weight=labelled.unscored_weight)
+        sample = sample_of(rows) if labelled.unscored or self.rows.by_score else self.sample
         return replace(
-            self, columns=replace(self.columns, weight_by_score=False), rows=rows, sample=sample_of(rows), rivals=rivals
+            self, columns=replace(self.columns, weight_by_score=False), rows=rows, sample=sample, rivals=rivals
         )
 
     def grouped_by(self, column: str | None) -> "Dataset":

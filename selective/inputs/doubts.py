@@ -7,10 +7,11 @@ import numpy as np
 
 from selective.core.arrays import Bools
 from selective.core.concerns import Concern, Remedy, doubt, supply
-from selective.core.reading import Columns
+from selective.core.reading import GRADE_ROLES, Columns
 from selective.core.samples.suspicion import decided_by_score, how_labelled_rows_differ, none_wrong, score_of_true_class
 from selective.core.samples.units import Sample
 from selective.inputs import names
+from selective.inputs.guessing.pairs import side_by_side
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.labelling import Labelled
 from selective.inputs.repeats import repeated_rows
@@ -20,7 +21,6 @@ from selective.wording.numbers import listed, plural
 _FALSE_ALARMS = 0.001
 _SMALLEST_GAP = 0.1
 _MOST_MODELS = 100
-_GRADES = ("correct", "wrong", "credit", "loss")
 
 
 def doubts_about(
@@ -105,7 +105,7 @@ def _stacked_models(preview: Preview, columns: Columns) -> Concern | None:
 
 def _other_answers(preview: Preview, columns: Columns) -> Concern | None:
     """With models side by side, conf_b goes with pred_b and not with pred_a."""
-    role = next((role for role in _GRADES if getattr(columns, role)), "prediction")
+    role = next((role for role in GRADE_ROLES if getattr(columns, role)), "prediction")
     graded = getattr(columns, role)
     if not (columns.score and graded):
         return None
@@ -116,9 +116,9 @@ def _other_answers(preview: Preview, columns: Columns) -> Concern | None:
         if is_sibling and other - own <= score and not (own - other) & score and not names.score(name):
             return doubt(
                 "same-answers",
-                f"{columns.score!r} seems to belong with {name!r}, but it would be graded by {graded!r}. Certify each "
-                "model with its own answers, or stack their rows and compare the models.",
+                f"{columns.score!r} seems to belong with {name!r}, but it would be graded by {graded!r}.",
                 Remedy(f"Use {name!r}", {role: name}),
+                *side_by_side(preview),
             )
     return None
 
@@ -161,7 +161,7 @@ def _chances_as_weights(columns: Columns, rows: Labelled) -> Concern | None:
 
 
 def _judge_as_truth(columns: Columns) -> Concern | None:
-    role = next((role for role in _GRADES if getattr(columns, role)), "label")
+    role = next((role for role in GRADE_ROLES if getattr(columns, role)), "label")
     grade = getattr(columns, role)
     if not grade or columns.judge or not names.is_judge(grade):
         return None

@@ -3,15 +3,18 @@
 from typing import Any, Literal, NamedTuple
 
 from selective.core.concerns import Remedy
+from selective.core.overall import FEWEST_ROWS
 from selective.core.reading import Columns
 from selective.jobs.certify import Certified
 from selective.wording.numbers import listed
+
+_LITTLE = 0.3
 
 
 class Advice(NamedTuple):
     """Each front end adds its own way to follow the topic up. The text can hold users' text."""
 
-    topic: Literal["triage", "scores"]
+    topic: Literal["triage", "scores", "groups"]
     text: str
 
 
@@ -25,6 +28,10 @@ def advice_on(certified: Certified[Any], triage: str) -> list[Advice]:
         found.append(Advice("triage", f"To limit how much of the rare class is missed, use {triage}."))
     if dataset.other_scores and not certified.candidates:
         found.append(Advice("scores", f"The file has other plausible scores: {listed(dataset.other_scores, 5)}."))
+    is_little = certificate.coverage < _LITTLE and not (certified.candidates or dataset.sample.evidence)
+    if is_little and dataset.counts.rows >= FEWEST_ROWS and (column := dataset.telling_column):
+        text = f"The groups in {column!r} differ greatly in their errors, so a threshold for each may answer far more."
+        found.append(Advice("groups", text))
     return found
 
 

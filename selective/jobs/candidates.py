@@ -1,16 +1,21 @@
 """The scores or models to compare, each as a dataset."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
-from selective.core.concerns import Question, concern_of
+from selective.core.concerns import Question, Remedy, concern_of, settled_by, supply
 from selective.core.errors import InputError
-from selective.core.reading import ABOUT_THE_BYTES, Columns, Reading
+from selective.core.reading import ABOUT_THE_BYTES, GRADE_ROLES, Columns, Reading
 from selective.core.sheet import Unfinished
+from selective.inputs import names
 from selective.inputs.bad_rows import RowFault
 from selective.inputs.dataset import Dataset, OpenFile
 from selective.inputs.guessing import guess_columns
+from selective.inputs.guessing.pairs import suggested_pairs, unpaired
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.guessing.spare import require_known_group
 from selective.tables.cells import parse_classes
@@ -25,55 +30,144 @@ DIRECTIONS = ("lower", "higher")
 AS_READ = "(the score as read)"
 
 
-def as_rivals(datasets: Mapping[str, Dataset]) -> dict[str, Dataset]:
+# A candidate is read only when its turn comes, since all of them together can take many times the file's memory.
+Entrants = Mapping[str, Callable[[], Dataset]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lineup:
+    """A candidate is a score with its own outcome: one of several columns, of several stacked models, or both."""
+
+    candidates: Sequence[str] | None = None
+    # For any of those, whether "lower" or "higher" is better.
+    directions: Mapping[str, str] | None = None
+    # With models side by side: each candidate's own answers, and its own grades.
+    predictions: Sequence[str] | None = None
+    outcomes: Sequence[str] | None = None
+    # The column that names the stacked models.
+    model: str | None = None
+
+    @property
+    def compares(self) -> bool:
+        return self.candidates is not None or bool(self.model)
+
+    def require_fitting(self, columns: Columns) -> None:
+        if self.compares and columns.grouped:
+            raise InputError("Candidates are compared with one threshold each, so leave out the grouping.")
+        if self.candidates is not None and columns.score:
+            raise Question("The candidates are the scores.", Remedy("Name no other", {"score": None}))
+        if self.directions and self.candidates is None:
+            lower = Remedy("If lower is better in the one score", {"lower_is_better": True, "directions": None})
+            raise Question("Directions are for candidates.", supply("candidates", "Name them"), lower)
+        if not set((self.directions or {}).values()) <= set(DIRECTIONS):
+            raise InputError('A direction is "lower" or "higher", whichever is better.')
+        if (self.predictions or self.outcomes) and self.candidates is None:
+            raise Question("Predictions and outcomes are paired with candidates.", supply("candidates", "Name them"))
+        shared = ["prediction"] if self.predictions else []
+        shared += GRADE_ROLES if self.outcomes else ()
+        if named := [role for role in shared if getattr(columns, role)]:
+            raise Question("Each candidate has its own answers.", Remedy("Name no others", dict.fromkeys(named)))
+
+
+def as_rivals(entrants: Entrants) -> Entrants:
     """Wherever the candidates come from, this makes them share δ and be measured alike."""
-    _require_few(len(datasets))
-    return {name: dataset.among(len(datasets)) for name, dataset in datasets.items()}
+    _require_few(len(entrants))
+
+    def among_all(read: Callable[[], Dataset]) -> Dataset:
+        return read().among(len(entrants))
+
+    return {name: partial(among_all, read) for name, read in entrants.items()}
 
 
-def score_candidates(
-    file: OpenFile, given: Columns, wanted: Sequence[str], directions: Mapping[str, str]
-) -> dict[str, Dataset]:
-    """A column's direction is its own in `directions`, or else the one in `given`, or else guessed."""
+def entrants_in(file: OpenFile, given: Columns, lineup: Lineup) -> Entrants:
+    scores = {} if lineup.candidates is None else _scores(file, given, lineup)
+    column = lineup.model and named_column(lineup.model, file.table.names, "model")
+    models = _models(file, column) if column else []
+    count = max(len(models), 1) * max(len(scores), 1)
+    _require_few(count if models or scores else 0)
+    if column and not (file.sheet or file.joined):
+        # Split by its outcome, each part would raise some other question first.
+        _require_known(file, column, guess_columns(file.table, next(iter(scores.values()), given))[0])
+
+    def read(model: str | None, score: str | None) -> Dataset:
+        own = as_candidate(given if score is None else scores[score], count)
+        with _naming({"model": model, "score": score}):
+            part = file.of_model(column, model) if column and model else file
+            dataset = _without_others_answers(part, own, lineup).labelled(own)
+        if column:
+            _require_known(file, column, dataset.columns)
+        return dataset
+
+    pairs = itertools.product(models or (None,), scores or (None,))
+    return {": ".join(filter(None, pair)): partial(read, *pair) for pair in pairs}
+
+
+def _scores(file: OpenFile, given: Columns, lineup: Lineup) -> dict[str, Columns]:
+    """Each score's reading. Its direction is its own in the lineup, or else the one in `given`, or else guessed."""
     available = [*file.table.names, AS_READ]
-    parts = [part.strip() for item in wanted for part in ([item] if item in available else item.split(","))]
 
     def column(name: str, keyword: str) -> str:
         return name if name == AS_READ else named_column(name, file.table.names, keyword)
 
-    names = dict.fromkeys(column(part, "candidates") for part in parts)
-    lower = {column(name, "directions"): word == "lower" for name, word in directions.items()}
-    if strangers := [name for name in lower if name not in names]:
+    def several(keyword: str) -> list[str]:
+        wanted = getattr(lineup, keyword) or ()
+        items = [wanted] if isinstance(wanted, str) else wanted
+        return [
+            column(part.strip(), keyword)
+            for item in items
+            for part in ([item] if item in available else item.split(","))
+        ]
+
+    scores, predictions, outcomes = map(several, ("candidates", "predictions", "outcomes"))
+    for keyword, partners in (("predictions", predictions), ("outcomes", outcomes)):
+        if partners and not len(partners) == len(scores) == len(set(scores)):
+            raise InputError(
+                f"There are {len(set(scores))} candidates and {len(partners)} {keyword}. Each needs one, in the same "
+                "order."
+            )
+    lower = {column(name, "directions"): word == "lower" for name, word in (lineup.directions or {}).items()}
+    if strangers := [name for name in lower if name not in scores]:
         raise InputError(f"A direction was given for {listed(strangers)}, which is not among the candidates.")
-    _require_few(len(names))
-    given = as_candidate(given, len(names))
-    candidates = {}
-    for name in names:
-        own = replace(given, score=name, lower_is_better=lower.get(name, given.lower_is_better))
-        with _naming("score", name):
-            candidates[name] = file.labelled(given if name == AS_READ else own)
-    return candidates
+    preview = Preview(file.table)
+    doubted = None if predictions or outcomes else unpaired(preview, list(dict.fromkeys(scores)), given)
+    settled_by(given.assume, [doubted])
+    predictions = predictions or (list(suggested_pairs(preview, scores).get("predictions", ())) if outcomes else [])
+    is_credit = any(map(preview.is_fractional, outcomes))
+    found = {}
+    for score, prediction, outcome in itertools.zip_longest(scores, predictions, outcomes):
+        own: dict[str, Any] = {"prediction": prediction} if prediction else {}
+        if outcome:
+            roles = ("credit", "loss") if is_credit else ("correct", "wrong")
+            own[roles[names.wrong(outcome) > 0]] = outcome
+        if score != AS_READ:
+            own |= {"score": score, "lower_is_better": lower.get(score, given.lower_is_better)}
+        found[score] = replace(given, **own)
+    return found
 
 
-def model_candidates(file: OpenFile, given: Columns, column: str) -> dict[str, Dataset]:
+def _without_others_answers(file: OpenFile, own: Columns, lineup: Lineup) -> OpenFile:
+    """A candidate with a grade of its own must not be given some other model's answers by a guess."""
+    if not lineup.outcomes or own.prediction:
+        return file
+    others = [
+        name for name in file.table.names if names.prediction(name) and name not in own.used and name != lineup.model
+    ]
+    return replace(file, table=file.table.without(others))
+
+
+def _models(file: OpenFile, column: str) -> list[str]:
     table = file.table
-    column = named_column(column, table.names, "model")
     models = parse_classes(table.cells[column])
     if models.blank.any() and (unnamed := models.blank & ~table.blank_rows()).any():
         raise InputError(RowFault(column, "needs a model's name", unnamed).described(table))
-    _require_few(len(models.present()))
-    if not (file.sheet or file.joined):
-        # Split by its outcome, each part would raise some other question first.
-        require_known_group(Preview(table), replace(guess_columns(table, given)[0], group=column))
-    given = as_candidate(given, len(models.present()))
-    candidates = {}
-    for name in models.present():
-        with _naming("model", name):
-            candidates[name] = file.of_model(column, name).labelled(given)
-    first = next(iter(candidates.values()))
-    # The column picks the rows that the rule answers, as a group's does.
-    require_known_group(Preview(table), replace(first.columns, group=column))
-    return candidates
+    return models.present()
+
+
+def _require_known(file: OpenFile, column: str, columns: Columns) -> None:
+    """The column of models picks the rows that the rule answers, as a group's does."""
+    require_known_group(Preview(file.table), replace(columns, group=column))
+    if file.joined:
+        file.joined.require_known_beforehand(Columns(group=column))
 
 
 def for_further_file(first: Reading, source: Source) -> Reading:
@@ -93,7 +187,7 @@ def _require_few(count: int) -> None:
 
 
 @contextmanager
-def _naming(kind: str, name: str) -> Iterator[None]:
+def _naming(parts: Mapping[str, str | None]) -> Iterator[None]:
     try:
         yield
     except Unfinished:
@@ -103,4 +197,5 @@ def _naming(kind: str, name: str) -> Iterator[None]:
         if concern.kind == "same-answers":
             # Other answers would be as wrong for the other candidates.
             concern = replace(concern, remedies=concern.remedies[-1:])
-        raise Question.of(replace(concern, text=f"With the {kind} {name!r}: {concern.text}")) from None
+        which = " and ".join(f"the {kind} {name!r}" for kind, name in parts.items() if name)
+        raise Question.of(replace(concern, text=f"With {which}: {concern.text}")) from None

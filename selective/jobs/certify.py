@@ -1,118 +1,163 @@
-"""Certify one threshold, one for each group, or the best of several candidates."""
+"""Certify one threshold, one for each group, or the best of several candidates, at a given ε or the cheapest."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, Generic, Self, TypeVar
 
+import numpy as np
+
 from selective.core.certificate import Certificate, FdrCertificate
-from selective.core.certifying import best_candidate, certify_sample, may_yet_pass
-from selective.core.concerns import Question, Remedy, supply
-from selective.core.errors import InputError
-from selective.core.groups import GroupCertificate, certify_each
+from selective.core.certifying import Depth, best_candidate, certify_sample, cheapest, may_yet_pass, merit
+from selective.core.concerns import Question, supply
+from selective.core.costs import Prices, checked_prices
+from selective.core.groups import Promise, certify_each, checked_promise
 from selective.core.guarantee import AnyCertificate
-from selective.core.samples.units import Sample
-from selective.inputs.dataset import Dataset, OpenFile, open_file
+from selective.core.overall import FEWEST_ROWS, OverallCertificate, certify_together
+from selective.core.sheet import SheetDesign, Unfinished
+from selective.inputs.dataset import Dataset, open_file
 from selective.inputs.rare_class import missed_rare_class
-from selective.jobs.candidates import DIRECTIONS, as_rivals, model_candidates, score_candidates
+from selective.jobs.candidates import Entrants, Lineup, as_rivals, entrants_in
 from selective.jobs.request import Settings, TargetRequest
 from selective.tables.reading import no_progress
 from selective.tables.source import Progress
+from selective.wording.sheets import next_step
 
 Kind = TypeVar("Kind", bound=AnyCertificate, covariant=True)
 Found = TypeVar("Found", bound=AnyCertificate)
 
 
 @dataclass(frozen=True, kw_only=True)
-class CertifyRequest(TargetRequest):
-    # Score columns to compare, and for any of them whether "lower" or "higher" is better.
-    candidates: Sequence[str] | None = None
-    directions: Mapping[str, str] | None = None
-    # The column that names the models to compare.
-    model: str | None = None
+class CertifyRequest(Lineup, TargetRequest):
+    promise: Promise = "each"
+    cost_wrong: float | None = None
+    cost_review: float | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        columns = self.reading.columns
-        if self.candidates is not None and self.model:
-            raise InputError("Compare scores or models, not both.")
-        if self.compares and columns.grouped:
-            raise InputError("Candidates are compared with one threshold each, so leave out the grouping.")
-        if self.candidates is not None and columns.score:
-            raise Question("The candidates are the scores.", Remedy("Name no other", {"score": None}))
-        if self.directions and self.candidates is None:
-            lower = Remedy("If lower is better in the one score", {"lower_is_better": True, "directions": None})
-            raise Question("Directions are for candidates.", supply("candidates", "Name them"), lower)
-        if not set((self.directions or {}).values()) <= set(DIRECTIONS):
-            raise InputError('A direction is "lower" or "higher", whichever is better.')
+        self.require_fitting(self.reading.columns)
+        checked_prices(self.cost_wrong, self.cost_review, self.epsilon)
+        if checked_promise(self.promise) == "overall" and not self.reading.columns.grouped:
+            raise Question("One promise over all groups needs the groups.", supply("group", "Name their column"))
 
     @property
-    def compares(self) -> bool:
-        return self.candidates is not None or bool(self.model)
+    def prices(self) -> Prices | None:
+        return checked_prices(self.cost_wrong, self.cost_review, self.epsilon)
 
 
 @dataclass(frozen=True, eq=False)
 class Certified(Generic[Kind]):
     certificate: Kind
     dataset: Dataset
-    # Every candidate's rows, if this one was chosen among several.
-    candidates: Mapping[str, Dataset] = field(default_factory=dict)
+    # How to get every candidate's rows, if this one was chosen among several.
+    candidates: Entrants = field(default_factory=dict)
 
     def with_note(self, note: str | None) -> Self:
         return replace(self, certificate=self.certificate.with_note(note))
 
 
-def certify_data(request: CertifyRequest, data: Any, progress: Progress = no_progress) -> Certified[FdrCertificate]:
+# Certifies a dataset's own rows, at settings whose δ is all theirs.
+Procedure = Callable[[Dataset, Settings, Depth], FdrCertificate]
+
+
+def certify_data(request: CertifyRequest, data: Any, progress: Progress = no_progress) -> Certified[Any]:
     file = open_file(data, request.reading.options, progress)
     if request.compares:
-        return certify_best_of(as_rivals(candidates_in(file, request)), request.settings)
+        rivals = as_rivals(entrants_in(file, request.reading.columns, request))
+        return certify_best_of(rivals, request.settings, request.prices)
     dataset = file.labelled(request.reading.columns)
-    return (certify_per_group if dataset.columns.grouped else certify_overall)(dataset, request.settings)
+    if dataset.columns.grouped:
+        return certify_per_group(dataset, request.settings, request.promise, request.prices)
+    return certify_single(dataset, request.settings, request.prices)
 
 
-def candidates_in(file: OpenFile, request: CertifyRequest) -> dict[str, Dataset]:
-    if request.model:
-        return model_candidates(file, request.reading.columns, request.model)
-    return score_candidates(file, request.reading.columns, request.candidates or (), request.directions or {})
+def certify_single(dataset: Dataset, settings: Settings, prices: Prices | None = None) -> Certified[Certificate]:
+    """One threshold for all rows."""
+    return _one_threshold(*_searched(_single, dataset, settings, prices, "full"), settings.delta)
 
 
-def certify_overall(dataset: Dataset, settings: Settings) -> Certified[Certificate]:
-    return _one_threshold(*_best_threshold(dataset, settings, advise=True), settings.delta)
+def certify_per_group(
+    dataset: Dataset, settings: Settings, promise: Promise = "each", prices: Prices | None = None
+) -> Certified[Any]:
+    together = promise == "overall" and dataset.row_groups is not None and np.ptp(dataset.row_groups.codes) > 0
+    if (
+        together
+        and (design := dataset.design)
+        and design.left
+        and dataset.counts.rows < FEWEST_ROWS <= sum(design.sizes)
+    ):
+        raise Unfinished(f"One promise over all groups needs {FEWEST_ROWS} rows. {next_step(design, False)}", design)
+    return recorded(*_searched(_together if together else _each, dataset, settings, prices, "brief"), settings.delta)
 
 
-def _best_threshold(dataset: Dataset, settings: Settings, advise: bool) -> tuple[Certificate, Dataset]:
-    """With the share of δ that the dataset has as a candidate."""
-    epsilon, delta, method = settings
-    share = delta / dataset.shares
-    certificate, look = best_look(
-        dataset, lambda look: certify_sample(look.sample, epsilon, share, method, advise=advise and look is dataset)
-    )
-    certificate = _with_outlook(certificate, look, lambda: [(certificate, look.sample)])
-    return replace(certificate, delta=delta / dataset.rivals), look
-
-
-def certify_per_group(dataset: Dataset, settings: Settings) -> Certified[GroupCertificate]:
-    epsilon, delta, method = settings
-    found, look = best_look(dataset, lambda look: certify_each(look.groups, epsilon, delta / dataset.shares, method))
-    found = _with_outlook(found, look, lambda: zip(found.groups.values(), look.groups.values(), strict=True))
-    found = with_the_rest(found, look)
-    if found.unlabelled or found.pool_share < 1:
-        found = replace(found, coverage=found.share_answered(found.accepted))
-    return recorded(found, look, delta)
-
-
-def certify_best_of(rivals: Mapping[str, Dataset], settings: Settings) -> Certified[Certificate]:
-    """`rivals` come from `as_rivals`."""
-    each = {name: _best_threshold(dataset, settings, advise=False) for name, dataset in rivals.items()}
-    certificate = best_candidate({name: part for name, (part, _) in each.items()}, settings.delta)
-    chosen = certificate.chosen or ""
+def certify_best_of(rivals: Entrants, settings: Settings, prices: Prices | None = None) -> Certified[Certificate]:
+    """`rivals` come from `as_rivals`. Only the best one's rows so far are held."""
+    each: dict[str, Certificate] = {}
+    best: tuple[Certificate, Dataset] | None = None
+    for name, read in rivals.items():
+        found = _searched(_single, read(), settings, prices, "brief")
+        each[name] = found[0]
+        best = found if best is None or merit(found[0]) > merit(best[0]) else best
+        del found
+    assert best is not None
+    certificate = best_candidate(each, settings.delta)
     if certificate.design:
-        hopeful = any(part.design and part.design.hopeful for part, _ in each.values())
+        hopeful = any(part.design and part.design.hopeful for part in each.values())
         certificate = replace(certificate, design=replace(certificate.design, hopeful=hopeful))
-    looks = {name: look for name, (_, look) in each.items()}
-    return replace(_one_threshold(certificate, looks[chosen], settings.delta), candidates=looks)
+    looks = {name: partial(_look_behind, read, each[name]) for name, read in rivals.items()}
+    return replace(_one_threshold(certificate, best[1], settings.delta), candidates=looks)
 
 
-def best_look(dataset: Dataset, certify: Callable[[Dataset], Found]) -> tuple[Found, Dataset]:
+def _single(dataset: Dataset, settings: Settings, advice: Depth) -> Certificate:
+    return certify_sample(dataset.sample, *settings, advice=advice)
+
+
+def _each(dataset: Dataset, settings: Settings, advice: Depth) -> FdrCertificate:
+    return _covering_the_rest(certify_each(dataset.groups, *settings, advise=advice != "none"), dataset)
+
+
+def _together(dataset: Dataset, settings: Settings, advice: Depth) -> FdrCertificate:
+    return _covering_the_rest(certify_together(dataset.ranking, *settings, advice=advice), dataset)
+
+
+def _covering_the_rest(certificate: FdrCertificate, dataset: Dataset) -> FdrCertificate:
+    found = with_the_rest(certificate, dataset)
+    if found.unlabelled or found.pool_share < 1:
+        return replace(found, coverage=found.share_answered(found.accepted))
+    return found
+
+
+def _searched(
+    procedure: Procedure, dataset: Dataset, settings: Settings, prices: Prices | None, advice: Depth
+) -> tuple[Any, Dataset]:
+    """The best look at the best ε, with the share of δ that the dataset has as a candidate; and that look's rows."""
+    fewest = FEWEST_ROWS if procedure is _together else 0
+
+    def certify_at(epsilon: float, delta: float) -> FdrCertificate:
+        own = Settings(epsilon, delta / (dataset.shares // dataset.rivals), settings.method)
+        found, look = best_look(
+            dataset, lambda look: procedure(look, own, advice if look is dataset and not prices else "none"), fewest
+        )
+        return replace(found, design=_outlook(found, look) if not prices else look.design)
+
+    delta = settings.delta / dataset.rivals
+    if prices is None:
+        certificate = replace(certify_at(settings.epsilon, delta), delta=delta)
+    else:
+        certificate = cheapest(certify_at, dataset.sample, prices, delta)
+        if certificate.costs and dataset.design and dataset.design.cut is not None:
+            certificate = replace(certificate, costs=replace(certificate.costs, answer_everything=None))
+    return certificate, _look_behind(lambda: dataset, certificate)
+
+
+def _look_behind(read: Callable[[], Dataset], certificate: AnyCertificate) -> Dataset:
+    dataset, design = read(), certificate.design
+    return next(
+        (each for each in dataset.earlier_looks if each.design and design and each.design.look == design.look), dataset
+    )
+
+
+def best_look(dataset: Dataset, certify: Callable[[Dataset], Found], fewest: int = 0) -> tuple[Found, Dataset]:
     """The claims of all looks at a sheet hold together, so the one that answers most is kept: in a tie, the later."""
     if not dataset.earlier_looks:
         return certify(dataset), dataset
@@ -125,18 +170,22 @@ def best_look(dataset: Dataset, certify: Callable[[Dataset], Found]) -> tuple[Fo
             else 0
         )
 
-    return max(((certify(look), look) for look in (dataset, *reversed(dataset.earlier_looks))), key=answered)
+    looks = [dataset, *(look for look in reversed(dataset.earlier_looks) if len(look.rows.scores) >= fewest)]
+    return max(((certify(look), look) for look in looks), key=answered)
 
 
-def _with_outlook(
-    certificate: Found, look: Dataset, parts: Callable[[], Iterable[tuple[Certificate, Sample]]]
-) -> Found:
-    """With a sheet's design, which says after a refusal whether its remaining rounds are worth labelling."""
+def _outlook(certificate: FdrCertificate, look: Dataset) -> SheetDesign | None:
+    """A sheet's design, which says after a refusal whether its remaining rounds are worth labelling."""
     design = look.design
-    if design and design.left and not certificate.certified:
-        growth = sum(design.sizes) / sum(design.sizes[: design.look])
-        design = replace(design, hopeful=any(may_yet_pass(part, sample, growth) for part, sample in parts()))
-    return replace(certificate, design=design)
+    if not design or not design.left or certificate.certified:
+        return design
+    if isinstance(certificate, Certificate):
+        refusals = [(certificate, look.sample)]
+    else:
+        samples = [look.ranking.certifying] if isinstance(certificate, OverallCertificate) else look.groups.values()
+        refusals = list(zip(certificate.parts.values(), samples, strict=True))
+    growth = sum(design.sizes) / sum(design.sizes[: design.look])
+    return replace(design, hopeful=any(may_yet_pass(refusal, sample, growth) for refusal, sample in refusals))
 
 
 def with_the_rest(certificate: Found, dataset: Dataset) -> Found:

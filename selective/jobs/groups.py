@@ -7,7 +7,7 @@ from selective.core.certificate import Certificate
 from selective.core.check import Check
 from selective.core.groups import describe_each
 from selective.inputs.dataset import Dataset
-from selective.jobs.certify import certify_overall
+from selective.jobs.certify import certify_single
 from selective.jobs.check import require_drawn
 from selective.jobs.request import Settings, TargetRequest
 
@@ -28,7 +28,7 @@ class Described(NamedTuple):
 def describe_dataset(dataset: Dataset, threshold: float | None, settings: Settings) -> Described:
     certificate = None
     if threshold is None:
-        certificate = certify_overall(dataset, settings).certificate
+        certificate = certify_single(dataset, settings).certificate
         if (threshold := certificate.threshold) is None:
             return Described(None, {}, certificate)
     require_drawn(dataset, [threshold])

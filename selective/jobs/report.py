@@ -1,17 +1,18 @@
 """What the report says about each kind of certificate. This loads Altair, so import it only when it is wanted."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import singledispatch
 from pathlib import Path
 from typing import Any
 
 from selective.charts.axis import readable_spacing
 from selective.charts.candidates import candidates_chart
+from selective.charts.planning import costs_chart
 from selective.charts.risk_coverage import risk_coverage
 from selective.charts.thresholds import ThresholdChart
 from selective.charts.triage import triage_chart
-from selective.core.certificate import Certificate
-from selective.core.groups import GroupCertificate
+from selective.core.certificate import Certificate, FdrCertificate
+from selective.core.groups import GroupedCertificate
 from selective.core.results import summarize
 from selective.core.triage.certificate import TriageCertificate
 from selective.core.triage.counts import binary_counts
@@ -19,6 +20,7 @@ from selective.diagnostics.profile import Profile, profile_sample
 from selective.export.files import REPORT_SUFFIXES, replacing, require_suffix
 from selective.export.report import Section, page
 from selective.inputs.dataset import Dataset
+from selective.jobs.candidates import Entrants
 from selective.jobs.certify import Certified
 from selective.jobs.explain import report_lines
 from selective.wording import certificates, numbers, patterns, triage
@@ -43,21 +45,32 @@ def _report(certificate: Any, certified: Certified[Any]) -> str:
 def _one(certificate: Certificate, certified: Certified[Any]) -> str:
     dataset = certified.dataset
     profile = profile_sample(dataset.sample)
-    drawings = [_chart(profile).certificate(certificate), risk_coverage(profile, certificate)]
+    chart = _chart(profile)
+    # Where reviewing everything is cheapest, no one ε was tested.
+    main = (
+        chart.overview(certificate.epsilon)
+        if certificate.reason == "review_is_cheaper"
+        else chart.certificate(certificate)
+    )
+    drawings = [main, risk_coverage(profile, certificate)]
     sections = [_candidates(certificate, certified.candidates)] if certificate.candidates else []
     sections.append(Section("FDR and coverage", [numbers.areas(profile.aurc, profile.augrc)], (), drawings))
-    sections += _rises(dataset, profile)
+    sections += [*_costs(certificate), *_rises(dataset, profile)]
     summary = certificates.summary(certificate, dataset.counts)
     return page(certificate, dataset, summary, sections, certificates.PROMISES[certificate.method])
 
 
 @_report.register
-def _per_group(certificate: GroupCertificate, certified: Certified[Any]) -> str:
+def _per_group(certificate: GroupedCertificate, certified: Certified[Any]) -> str:
     dataset = certified.dataset
     profile = profile_sample(dataset.sample)
     summary = summarize(certificate)
     sections = [
-        Section("Groups", table=summary.table),
+        Section(
+            f"Groups, by {repr(dataset.columns.group) if dataset.columns.group else 'predicted class'}",
+            table=summary.table,
+        ),
+        *_costs(certificate),
         Section("All groups together", drawings=[_chart(profile).overview(certificate.epsilon)]),
         *_rises(dataset, profile),
     ]
@@ -71,8 +84,8 @@ def _triage(certificate: TriageCertificate, certified: Certified[Any]) -> str:
     return page(certificate, certified.dataset, summary, [claims], triage.PROMISE)
 
 
-def _candidates(certificate: Certificate, datasets: Mapping[str, Dataset]) -> Section:
-    profiles = {name: profile_sample(dataset.sample) for name, dataset in datasets.items()}
+def _candidates(certificate: Certificate, datasets: Entrants) -> Section:
+    profiles = {name: profile_sample(read().sample) for name, read in datasets.items()}
     parts = zip(certificates.part_rows(certificate.candidates, "Candidate"), profiles.values(), strict=True)
     rows = [
         {"#": str(number), **row, "AURC": f"{profile.aurc:.4g}", "AUGRC": f"{profile.augrc:.4g}"}
@@ -80,6 +93,10 @@ def _candidates(certificate: Certificate, datasets: Mapping[str, Dataset]) -> Se
     ]
     shared = certificates.shared_among(len(rows))
     return Section("Candidates", [shared], rows, [candidates_chart(profiles, certificate)])
+
+
+def _costs(certificate: FdrCertificate) -> list[Section]:
+    return [Section("Cost of a row", drawings=[costs_chart(certificate.costs)])] if certificate.costs else []
 
 
 def _rises(dataset: Dataset, profile: Profile) -> list[Section]:

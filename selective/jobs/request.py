@@ -39,7 +39,15 @@ class Request:
 
     def usable(self, concern: Concern) -> Concern:
         """The concern with only those remedies that this request can take."""
-        return replace(concern, remedies=tuple(filter(self._allows, concern.remedies)))
+        return replace(concern, remedies=tuple(map(self._trimmed, filter(self._allows, concern.remedies))))
+
+    def _trimmed(self, remedy: Remedy) -> Remedy:
+        """A pairing withdraws whatever single columns were named, and need not mention the others."""
+        if "candidates" not in remedy.changes:
+            return remedy
+        said = self.reading.keywords
+        changes = {name: value for name, value in remedy.changes.items() if value is not None or name in said}
+        return replace(remedy, changes=changes)
 
     def _allows(self, remedy: Remedy) -> bool:
         if not remedy.changes.keys() <= {*OPTIONS, *self.own_keywords()}:
@@ -57,19 +65,19 @@ class Request:
 class TargetRequest(Request):
     """For the jobs that search for a threshold."""
 
-    epsilon: float = DEFAULT_EPSILON
+    epsilon: float | None = None
     delta: float = DEFAULT_DELTA
     method: str | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        checked_targets(self.epsilon, self.delta)
+        checked_targets(self.settings.epsilon, self.delta)
         if self.method is not None:
             method_named(self.method)
 
     @property
     def settings(self) -> "Settings":
-        return Settings(self.epsilon, self.delta, self.method)
+        return Settings(DEFAULT_EPSILON if self.epsilon is None else self.epsilon, self.delta, self.method)
 
 
 class Settings(NamedTuple):

@@ -77,7 +77,7 @@ def compare_on_split(
     scores = probabilities.max(axis=1)
     predictions = probabilities.argmax(axis=1)
     counts = count_rows(scores[calibration], (predictions == labels)[calibration])
-    certificate = certify_sample(counts, epsilon, delta, method, advise=False)
+    certificate = certify_sample(counts, epsilon, delta, method, advice="none")
     true_class_scores = np.where(labels < 0, -np.inf, probabilities[np.arange(len(labels)), labels])
     threshold = conformal_threshold(true_class_scores[calibration], epsilon)
     answered = certificate.accepts(scores[test])

@@ -38,7 +38,7 @@ def search_case(case: str, seed: int) -> Counts:
     truth, rng = make_population(), np.random.default_rng(seed)
     while True:
         sample = draw_sample(truth, SEARCH_ROWS, rng)
-        if certify_sample(sample, SEARCH_EPSILON, SEARCH_DELTA, "sgr", advise=False).reason == reason:
+        if certify_sample(sample, SEARCH_EPSILON, SEARCH_DELTA, "sgr", advice="none").reason == reason:
             return sample
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from selective.core.certificate import Certificate, FdrCertificate
 from selective.core.conditions import in_words
-from selective.core.groups import GroupCertificate
+from selective.core.groups import GroupCertificate, GroupedCertificate
 from selective.core.guarantee import AnyCertificate
 from selective.core.inspection import Inspection
 from selective.core.methods import METHODS
@@ -14,7 +14,7 @@ from selective.core.reading import Columns
 from selective.core.results import Summary, summarize
 from selective.core.samples.counts import Counts
 from selective.diagnostics.regions import Region
-from selective.wording import evidence, numbers, refusals, sheets
+from selective.wording import costs, evidence, numbers, refusals, sheets
 
 PROMISES = {name: method.promise for name, method in METHODS.items()}
 CHOOSING_AFTERWARDS = (
@@ -32,7 +32,7 @@ def assumptions(certificate: Any) -> Sequence[str]:
         "The labels are right.",
         "The model saw none of the rows in training or tuning.",
         *how_many(certificate),
-        "ε, δ and the method were chosen before looking at the result.",
+        f"{'The costs' if certificate.costs else 'ε'}, δ and the method were chosen before looking at the result.",
     ]
 
 
@@ -48,19 +48,20 @@ def assumptions_in_brief(certificate: FdrCertificate) -> str:
     units = f"{evidence.cluster_noun(certificate.provenance)}s" if known.clustered else "rows"
     drawn = f"independent, rightly weighted {units}" if known.weighted else f"independent, typical {units}"
     labels = "right labels on a random share" if known.judged else "right labels"
+    goal = "the costs" if certificate.costs else "ε"
     return (
-        f"Assumes {drawn} that the model never saw, {labels}, and their number, ε, δ and the method chosen before "
+        f"Assumes {drawn} that the model never saw, {labels}, and their number, {goal}, δ and the method chosen before "
         "looking."
     )
 
 
-def _target(certificate: FdrCertificate) -> str:
+def target(certificate: FdrCertificate) -> str:
     rate = "a mean loss" if certificate.evidence and certificate.evidence.partial_credit else "an FDR"
     sure = numbers.confidence(certificate.delta)
     return f"{rate} of at most {numbers.setting(certificate.epsilon)} with {sure} confidence"
 
 
-def _claim(certificate: FdrCertificate, answers: str, where: str = "") -> str:
+def claim(certificate: FdrCertificate, answers: str, where: str = "") -> str:
     within = evidence.within(certificate.evidence, certificate.epsilon, answers)
     proviso = evidence.proviso(certificate.evidence, evidence.cluster_noun(certificate.provenance))
     return f"with {numbers.confidence(certificate.delta)} confidence, {within}{where}{proviso}."
@@ -68,14 +69,16 @@ def _claim(certificate: FdrCertificate, answers: str, where: str = "") -> str:
 
 def verdict(certificate: Certificate, counts: Counts | None = None) -> str:
     """The guarantee in one sentence. With `counts`, the threshold is shortened as far as is harmless."""
+    if certificate.costs and not certificate.certified:
+        return costs.review_everything(certificate.costs)
     if certificate.threshold is None:
         design = certificate.design
         return (
             f"No threshold is certified{' yet' if design and design.left and design.hopeful else ''} for "
-            f"{_target(certificate)}."
+            f"{target(certificate)}."
         )
     rule = f"{numbers.sign(certificate.comparison)} {numbers.threshold_text(certificate.threshold, counts)}"
-    sentence = f"Answer when the score is {rule}: {_claim(certificate, 'those answers')}"
+    sentence = f"Answer when the score is {rule}: {claim(certificate, 'those answers')}"
     if certificate.provenance and certificate.provenance.missed_class:
         missed, rows = certificate.provenance.missed_class
         sentence += f" But it misses the rare class: {missed:,} of its {rows:,} rows are answered as the other one."
@@ -91,7 +94,7 @@ def assumed(certificate: AnyCertificate) -> list[str]:
 
 
 def cautions(certificate: FdrCertificate) -> list[str]:
-    notes = [*assumed(certificate), *evidence.about_judge(certificate.evidence)]
+    notes = [*costs.notes(certificate.costs), *assumed(certificate), *evidence.about_judge(certificate.evidence)]
     return [*notes, PROVED_CHOICE] if certificate.lacks_proof else notes
 
 
@@ -104,8 +107,10 @@ def summary(
     if not certificate.rows:
         return Summary(verdict(certificate), notes=notes)
     shared = shared_by(certificate, len(certificate.candidates))
-    settings = f"{_settings(certificate)}{shared}, each test at a level of {numbers.level(certificate.level)}"
-    figures = [*_row_figures(certificate), *_threshold_figures(certificate), ("Method", settings)]
+    settings = f"{settings_text(certificate)}{shared}, each test at a level of {numbers.level(certificate.level)}"
+    figures = [*row_figures(certificate), *_threshold_figures(certificate), *costs.figures(certificate.costs)]
+    if certificate.reason != "review_is_cheaper":
+        figures.append(("Method", settings))
     table = part_rows(certificate.candidates, "Candidate")
     return Summary(verdict(certificate, counts), figures, table, [*notes, *cautions(certificate)])
 
@@ -113,21 +118,22 @@ def summary(
 @summarize.register
 def _group_summary(certificate: GroupCertificate) -> Summary:
     groups = numbers.plural(len(certificate.groups), "group")
-    sentence = f"No group has a threshold certified for {_target(certificate)}."
+    sentence = f"No group has a threshold certified for {target(certificate)}."
     if certified := sum(part.certified for part in certificate.groups.values()):
-        claim = _claim(certificate, "the answers", " in every one of them")
-        sentence = f"{certified:,} of {groups} can answer, each at its own threshold: {claim}"
+        promised = claim(certificate, "the answers", " in every one of them")
+        sentence = f"{certified:,} of {groups} can answer, each at its own threshold: {promised}"
     answered = evidence.answered(certificate.evidence, certificate.errors, certificate.accepted)
     figures = [
-        *_row_figures(certificate),
+        *row_figures(certificate),
         ("Coverage", f"{numbers.percent(certificate.coverage)} ({answered})"),
-        ("Method", _settings(certificate) + shared_by(certificate, parts=groups)),
+        *costs.figures(certificate.costs),
+        ("Method", settings_text(certificate) + shared_by(certificate, parts=groups)),
     ]
     table = part_rows(certificate.groups, "Group", coverage_heading(certificate))
     return Summary(sentence, figures, table, [*refusals.going_on(certificate), *cautions(certificate)])
 
 
-def coverage_heading(certificate: GroupCertificate) -> str:
+def coverage_heading(certificate: GroupedCertificate) -> str:
     """A sheet from the top does not tell how many rows each group has in the pool."""
     return "Of its top rows" if certificate.design and certificate.design.cut is not None else "Coverage"
 
@@ -138,16 +144,18 @@ def shared_by(certificate: AnyCertificate, candidates: int = 0, parts: str = "")
     among = [parts] if parts else []
     if candidates > 1:
         among.append(numbers.plural(candidates, "candidate"))
+    if chosen_by_cost := getattr(certificate, "costs", None):
+        among.append(f"{len(chosen_by_cost.options)} targets")
     if certificate.looks > 1:
         among.append(numbers.plural(certificate.looks, "round"))
     return f" shared among {' and '.join(among)}" if among else ""
 
 
-def _settings(certificate: FdrCertificate) -> str:
+def settings_text(certificate: FdrCertificate) -> str:
     return f"{certificate.method}, ε = {certificate.epsilon:g}, δ = {certificate.delta:g}"
 
 
-def _row_figures(certificate: FdrCertificate) -> list[tuple[str, str]]:
+def row_figures(certificate: FdrCertificate) -> list[tuple[str, str]]:
     provenance = certificate.provenance
     noun = evidence.cluster_noun(provenance)
     figures = [("Rows", evidence.rows_held(certificate.evidence, certificate.rows, certificate.total_errors, noun))]
@@ -187,6 +195,7 @@ def part_rows(parts: dict[str, Certificate], heading: str, coverage: str = "Cove
             "Threshold": part_threshold(part),
             "Rows": f"{part.rows:,}",
             coverage: numbers.percent(part.coverage),
+            **({"ε": f"{part.costs.epsilon or 0:g}", "Cost": costs.amount(part.costs.cost)} if part.costs else {}),
             "Result": part_result(part),
         }
         for name, part in parts.items()

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from selective.core.check import Check
 from selective.core.groups import GroupCheck
+from selective.core.overall import OverallCheck
 from selective.core.results import Summary, summarize
 from selective.wording import evidence, numbers
 from selective.wording.applied import listed_groups
@@ -58,18 +59,20 @@ def verdict(check: Check) -> str:
     }[check.verdict]
 
 
-@summarize.register
-def _(check: Check) -> Summary:
+def figures(check: Check | OverallCheck) -> list[tuple[str, str]]:
     answered = evidence.answered(check.evidence, check.errors, check.accepted)
-    figures = [
+    return [
         ("Coverage", f"{numbers.percent(check.coverage)} of {numbers.plural(check.rows, 'row')}"),
         (f"Observed {evidence.rate_name(check.evidence)}", f"{numbers.percent(check.fdr)} ({answered})"),
         ("Lower bound", numbers.percent_down(check.lower)),
         ("Upper bound", numbers.percent_up(check.upper)),
     ]
-    if check.score:
-        figures.insert(0, ("Score", check.score))
-    return Summary(verdict(check), figures, notes=evidence.about_judge(check.evidence))
+
+
+@summarize.register
+def _(check: Check) -> Summary:
+    score = [("Score", check.score)] if check.score else []
+    return Summary(verdict(check), [*score, *figures(check)], notes=evidence.about_judge(check.evidence))
 
 
 @summarize.register

@@ -168,6 +168,20 @@ def claim_rows(result: Monitoring) -> list[dict[str, str]]:
     return rows
 
 
+def group_rows(result: Monitoring) -> list[dict[str, str]]:
+    """Under one promise for all groups. They raise no alarm of their own."""
+    worst = sorted(result.groups.items(), key=lambda item: -item[1]["errors"] / max(item[1]["accepted"], 1))
+    return [
+        {
+            "Group": name or "(blank)",
+            "Rows": f"{group['rows']:,}",
+            "Coverage": numbers.percent(group["answered"] / group["rows"]),
+            "Wrong (described, not tested)": triage.observed(group["errors"], group["accepted"]),
+        }
+        for name, group in worst
+    ]
+
+
 def period_rows(result: Monitoring, name: str) -> list[dict[str, str]]:
     """Of one claim. Under triage the coverage is that of both sides."""
     claim = result.claims[name]
@@ -260,5 +274,5 @@ def _labels_lag(result: Monitoring) -> list[Concern]:
 
 @summarize.register
 def _(result: Monitoring) -> Summary:
-    table = [] if result.kind == "single" else claim_rows(result)
+    table = group_rows(result) if result.kind == "single" else claim_rows(result)
     return Summary(verdict(result), figures(result), table, [same_start(result)])

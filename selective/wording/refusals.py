@@ -15,12 +15,15 @@ def brief(certificate: Certificate) -> str:
         "too_few_rows": f"too few {_unit(certificate)}s{' or too many errors' if certificate.cause_unclear else ''}",
         "too_many_errors": "too many errors",
         "reversed_score": "score looks reversed",
+        "review_is_cheaper": "reviewing every row is cheaper",
         "search_missed": "the search passed over thresholds that work",
     }[certificate.reason or "too_many_errors"]
 
 
 def with_next_step(part: Certificate) -> str:
     """For a group or a candidate, in a table's cell."""
+    if part.reason == "review_is_cheaper":
+        return brief(part)
     if part.reason == "search_missed":
         step = "use the uniform method"
     elif part.reason == "reversed_score":
@@ -37,8 +40,10 @@ def with_next_step(part: Certificate) -> str:
 def refusal(certificate: Certificate, switch: str | None, counts: Counts | None = None) -> list[str]:
     """The cause, then the next steps. `switch` says how to mend a reversed score, if that can be done."""
     design = certificate.design
-    if design and not design.complete:
+    if design and not design.look:
         return [sheets.nothing_yet(design)]
+    if certificate.reason == "review_is_cheaper":
+        return going_on(certificate)
     if design and design.left and design.hopeful and certificate.reason != "search_missed":
         return [*going_on(certificate), *_likely_round(certificate, design)]
     lines = [_cause(certificate, switch), *_more_rows(certificate), *going_on(certificate)]

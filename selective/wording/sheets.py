@@ -31,7 +31,8 @@ def next_step(design: SheetDesign, certified: bool) -> str:
 
 def nothing_yet(design: SheetDesign, column: str | None = None) -> str:
     where = f" The labels are read from {column!r}." if column else ""
-    return f"No round of this sheet is complete yet. {next_step(design, False)}{where} {COUNTS_AS_WRONG}"
+    start = "Too few rounds of this sheet are" if design.complete else "No round of this sheet is"
+    return f"{start} complete yet. {next_step(design, False)}{where} {COUNTS_AS_WRONG}"
 
 
 def deleted(rows: Sequence[int], column: str) -> str:

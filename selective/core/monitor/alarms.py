@@ -11,7 +11,7 @@ import numpy as np
 from selective.core.arrays import Floats, Ints
 from selective.core.errors import InputError, checked_delta
 from selective.core.guarantee import AnyCertificate, require_rule
-from selective.core.monitor.log import Every, Log, calendar, period_sums, waiting
+from selective.core.monitor.log import Every, Log, Tallies, calendar, period_sums, waiting
 from selective.core.results import Result
 from selective.core.triage.audit import among_labelled, checked_audit_rate
 
@@ -65,6 +65,8 @@ class Monitoring(Result):
     certified_coverage: float
     periods: tuple[Period, ...] = field(repr=False)
     claims: dict[str, MonitoredClaim] = field(repr=False, hash=False)
+    # Under one promise for all groups: each one's `rows`, `answered`, `accepted` and `errors`, which only describe.
+    groups: dict[str, dict[str, int]] = field(default_factory=dict, repr=False, hash=False)
     label_delay: int | None = None
     audit_rate: float | None = None
     warnings: tuple[str, ...] = ()
@@ -125,6 +127,7 @@ def monitor_log(
         every=every,
         delta=delta,
         kind=claims.kind,
+        groups={name: dict(zip(Tallies._fields, totals, strict=True)) for name, totals in claims.groups.items()},
         label_delay=None if label_delay is None else int(label_delay),
         audit_rate=audit_rate,
         certified_coverage=certificate.coverage,

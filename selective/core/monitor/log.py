@@ -1,8 +1,9 @@
 """Dated rows, and their counts in each calendar period from the first row's to the last row's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from numbers import Integral
+from types import MappingProxyType
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -69,6 +70,8 @@ class Claims(NamedTuple):
     targets: dict[str, float]
     overall: Tallies
     each: Tallies
+    # Where one claim spans groups: each one's totals, in the order of `Tallies`.
+    groups: Mapping[str, Sequence[int]] = MappingProxyType({})
 
 
 def tally(log: Log, periods: Calendar, answered: Bools, wrong: Ints) -> Tallies:

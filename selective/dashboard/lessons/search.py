@@ -47,7 +47,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
 @st.cache_resource(max_entries=64, show_spinner=False)
 def _search(case: str, seed: int) -> tuple[ThresholdChart, Certificate]:
     counts = search_case(case, seed)
-    certificate = certify_sample(counts, SEARCH_EPSILON, SEARCH_DELTA, "sgr", advise=False)
+    certificate = certify_sample(counts, SEARCH_EPSILON, SEARCH_DELTA, "sgr", advice="none")
     return ThresholdChart(profile_sample(counts), "rank"), certificate
 
 

@@ -39,7 +39,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
 
 def scene(share: float, kind: str, settings: Settings, seed: int) -> parts.Scene:
     before, after = populations.calibrated(), SHIFTS[kind](share)
-    certificate = certify_sample(draw_sample(before, ROWS, np.random.default_rng(seed)), *settings, advise=False)
+    certificate = certify_sample(draw_sample(before, ROWS, np.random.default_rng(seed)), *settings, advice="none")
     if (threshold := certificate.threshold) is None:
         takeaway = "These rows certify no threshold at the present ε and δ. Raise ε in the sidebar."
     else:

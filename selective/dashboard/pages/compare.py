@@ -76,22 +76,22 @@ def _picker(draft: Draft, dataset: Dataset) -> None:
         visit().submit(replace(draft, scores={name: "lower" if name in lower else "higher" for name in scores}))
 
     def choose_model() -> None:
-        visit().submit(replace(draft.revised({"model": session.widget(f"model_{key}")}), scores={}))
+        model = session.widget(f"model_{key}")
+        # Scores that were only suggested do not stay to multiply the models.
+        visit().submit(replace(draft.revised({"model": model}), scores=visit().contest.draft.scores or {}))
 
     spare = [name for name in dataset.table.names if name not in dataset.columns.used]
     offered = list(dict.fromkeys([*scores, dataset.columns.score or AS_READ, *dataset.other_scores, *spare]))
     columns = [name for name in scores if name != AS_READ]
-    lower = [name for name in columns if scores[name] == "lower"]
+    lower = [name for name in columns if (scores[name] or _usual_direction(dataset, name)) == "lower"]
     left, right = st.columns(2, gap="large")
     with left:
-        stacked = bool(draft.model)
         st.multiselect(
             "Score columns",
             offered,
             list(scores),
             key=f"scores_{key}",
             on_change=action(choose_scores),
-            disabled=stacked,
             placeholder="The score as read",
         )
         st.multiselect(
@@ -100,13 +100,12 @@ def _picker(draft: Draft, dataset: Dataset) -> None:
             lower,
             key=f"lower_{key}",
             on_change=action(choose_directions),
-            disabled=stacked,
         )
     with right:
         models = list(dict.fromkeys(filter(None, [draft.model, *dataset.group_columns])))
-        about = "For a file that holds several models' rows, one below another."
+        about = "For a file that holds several models' rows, one below another. Each competes with every chosen score."
         choice(
-            "Or a column that names the model",
+            "Column that names the model",
             models,
             draft.model,
             f"model_{key}",
@@ -121,6 +120,8 @@ def _picker(draft: Draft, dataset: Dataset) -> None:
             lambda source: visit().submit(draft.with_file(Draft("further", source, Request()))),
             about,
         )
+    if paired := [f"{name} with {own[name]}" for own in draft.pairs.values() for name in scores if name in own]:
+        st.text(f"Each score is graded by its own answers: {', '.join(paired)}.")
     for other in draft.further:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(other.source.name)
@@ -137,7 +138,7 @@ def _candidates(contest: Contest, settings: Settings) -> None:
     certified = winner.certified(settings)
     certificate = certified.certificate
     looks = certified.candidates
-    profiles = {name: each.behind(looks[name]).profile for name, each in contest.candidates.items()}
+    profiles = {name: each.behind(looks[name]()).profile for name, each in contest.candidates.items()}
     reading_warnings(winner.draft, winner.dataset.concerns)
 
     def adopt() -> None:

@@ -35,6 +35,7 @@ _VIEWS = ["By threshold", "Risk–coverage"]
 _SPACINGS: dict[str, Spacing] = {"Linear τ": "linear", "By rank": "rank"}
 _FOLLOW_UP: dict[str, tuple[str, str, dict[str, str]]] = {
     "triage": ("triage", "Go to Triage", {}),
+    "groups": ("groups", "See what that gives", {"view": "each", "promise": "overall"}),
     "scores": ("compare", "Compare them", {}),
 }
 
@@ -156,7 +157,8 @@ def _advice(certified: Certified[Certificate]) -> None:
     for text, path, label, query in lines:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(text, width="content")
-            url.link(path, label, **query)
+            column = {"group": certified.dataset.telling_column or ""} if path == "groups" else {}
+            url.link(path, label, **query, **column)
 
 
 def _view(workspace: Workspace) -> _View | None:

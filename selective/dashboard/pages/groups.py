@@ -1,12 +1,16 @@
 """Groups: who bears the errors at the overall threshold, and a threshold for each group."""
 
 import math
+from typing import Any
 
 import streamlit as st
 
 from selective.charts.groups import MOST_DRAWN, groups_chart
 from selective.core.certificate import Certificate
+from selective.core.certifying import certify_sample
 from selective.core.concerns import Concern
+from selective.core.groups import MOST_ADVISED, PROMISE_KINDS, GroupCertificate, Promise, checked_promise
+from selective.core.overall import OverallCertificate
 from selective.core.results import summarize
 from selective.dashboard import session, tables, url, widgets
 from selective.dashboard.card import use_button
@@ -15,15 +19,16 @@ from selective.dashboard.session import visit
 from selective.dashboard.slider import typed_number
 from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.dataset import Dataset
-from selective.jobs.certify import certify_per_group
+from selective.jobs.certify import Certified, certify_per_group
 from selective.jobs.groups import describe_dataset
 from selective.jobs.request import Settings
-from selective.wording import certificates, checks, evidence, numbers
+from selective.wording import certificates, checks, evidence, numbers, overall, refusals
 from selective.wording.certificates import score_in_words
 
 # No column can have this name, since names have no outer spaces.
 _PREDICTED = " (predicted class)"
-_VIEWS = {"overall": "At the overall threshold", "each": "One threshold per group"}
+_VIEWS = {"overall": "At the overall threshold", "each": "A threshold for each group"}
+_PROMISES = {"each": "A promise for each group", "overall": "One promise over all groups"}
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
@@ -102,15 +107,58 @@ def _other_threshold(dataset: Dataset) -> float | None:
 
 
 def _certified(workspace: Workspace, dataset: Dataset, settings: Settings) -> None:
-    with st.spinner("Certifying each group…"):
-        certified = workspace.remember_latest("each", (dataset, settings), lambda: certify_per_group(dataset, settings))
-    certificate = certified.certificate
-    st.subheader(str(certificate), anchor=False)
+    def certify(promise: Promise) -> Certified[Any] | Concern:
+        return workspace.remember_latest(
+            promise, (dataset, settings), lambda: attempt(lambda: certify_per_group(dataset, settings, promise))
+        )
+
+    with st.spinner("Certifying the groups…"):
+        found = {promise: certify(promise) for promise in PROMISE_KINDS}
+    _side_by_side([workspace.certified(settings), *found.values()], settings)
+    certified = found[checked_promise(widgets.view_control("promise", _PROMISES, "each"))]
+    if isinstance(certified, Concern):
+        st.info(certified.text)
+        return
+    certificate, summary = certified.certificate, summarize(certified.certificate)
+    st.subheader(summary.sentence, anchor=False)
+    use_button(certified, workspace.draft)
+    widgets.notes(summary.notes)
+    coverage = certificates.coverage_heading(certificate)
+    if isinstance(certificate, OverallCertificate):
+        st.caption(f"{dict(summary.figures)['Split']}. The promise lapses if the mix of groups changes.")
+        tables.show(tables.share_rows(certificate, coverage))
+        return
     st.caption(
         f"Each group gets δ/{len(certificate.groups) * dataset.shares:,}, so the claims hold together. A group without "
-        f"a threshold always abstains. Coverage in all: {numbers.percent(certificate.coverage)}. Choose the column "
-        "before looking."
+        "a threshold always abstains."
     )
-    use_button(certified, workspace.draft)
-    widgets.notes(summarize(certificate).notes)
-    tables.show(tables.part_rows(certificate.groups, "Group", certificates.coverage_heading(certificate)))
+    tables.show(tables.part_rows(certificate.groups, "Group", coverage))
+    _advice_box(certificate, certified.dataset)
+
+
+def _side_by_side(choices: list[Certified[Any] | Concern], settings: Settings) -> None:
+    limit = f"At most {numbers.setting(settings.epsilon)} wrong"
+    promises = {
+        "One threshold": f"{limit} over all answers. Any one group may be above that.",
+        _PROMISES["each"]: f"{limit} in every group that answers, each at its own threshold.",
+        _PROMISES["overall"]: f"{limit} over all answers, with a threshold for each group. Any one may be above that.",
+    }
+    for column, (title, promise), choice in zip(st.columns(3, border=True), promises.items(), choices, strict=True):
+        answers = "not possible" if isinstance(choice, Concern) else numbers.percent(choice.certificate.coverage)
+        column.metric(
+            title, answers, delta_description=None if isinstance(choice, Concern) else "of the rows are answered"
+        )
+        column.caption(promise)
+    st.caption(f":orange[{overall.PICKING}] That goes for the column too.")
+
+
+def _advice_box(certificate: GroupCertificate, dataset: Dataset) -> None:
+    """Of many refused groups, only the largest come with a size and a target to try."""
+    parts = certificate.groups
+    bare = [name for name, part in parts.items() if part.reason and not (part.rows_needed or part.suggested_epsilon)]
+    if len(parts) > MOST_ADVISED and bare:
+        name = st.selectbox("What would it take for", bare, None, placeholder="Choose a refused group", width=320)
+        if name is not None:
+            part = parts[name]
+            advised = certify_sample(dataset.groups[name], part.epsilon, part.delta, part.method, advice="brief")
+            st.text(refusals.with_next_step(advised))

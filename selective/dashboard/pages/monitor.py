@@ -26,7 +26,7 @@ from selective.inputs.dataset import Dataset, open_dataset
 from selective.inputs.dates import date_columns
 from selective.inputs.examples import example_source
 from selective.jobs.audit import claims_missed
-from selective.jobs.certify import certify_overall
+from selective.jobs.certify import certify_single
 from selective.jobs.monitor import MonitorRequest, OpenLog, Watched, open_log, time_columns, watch
 from selective.jobs.request import Settings
 from selective.tables.source import Source
@@ -100,7 +100,7 @@ def _is_dated(dataset: Dataset) -> bool:
 
 def _example(settings: Settings) -> None:
     def certify() -> AnyCertificate:
-        return certify_overall(open_dataset(example_source(_EXAMPLE_CERTIFIED_ON), Reading()), settings).certificate
+        return certify_single(open_dataset(example_source(_EXAMPLE_CERTIFIED_ON), Reading()), settings).certificate
 
     certificate = visit().results.remember(("monitor example", settings), certify)
     with st.container(border=True, key="card", gap="xsmall"):
@@ -213,6 +213,8 @@ def _result(watched: Watched, claim: str, draft: Draft) -> None:
     widgets.chart(monitor_chart(result, claim))
     if result.kind != "single":
         _claims_table(result)
+    elif result.groups:
+        widgets.rows_table(wording.group_rows(result))
     st.text(watched.description if draft.history else f"{name}: {watched.description}")
     st.caption(
         f"The bars are {numbers.confidence(result.delta)} intervals for one {result.every} alone. "

@@ -1,29 +1,34 @@
 """Plan: what other targets would give, and how many labels to collect."""
 
+import re
+
 import streamlit as st
 
-from selective.charts.planning import chance_chart, tradeoff_chart
+from selective.charts.planning import chance_chart, costs_chart, tradeoff_chart
+from selective.core.costs import Prices
 from selective.core.errors import InputError
 from selective.core.reading import Columns
 from selective.dashboard import widgets
+from selective.dashboard.card import use_button
 from selective.dashboard.pages import sheet
 from selective.dashboard.session import visit
-from selective.dashboard.slider import linked_slider, shares
+from selective.dashboard.slider import Scale, linked_slider, shares, typed_number
 from selective.dashboard.workspace import Workspace
 from selective.inputs.dataset import Dataset
 from selective.jobs.plan import labels_needed, tradeoff
 from selective.jobs.request import Settings
-from selective.wording import plans
+from selective.wording import certificates, costs, numbers, plans
 from selective.wording.certificates import CHOOSING_AFTERWARDS
 
 _COVERAGES = shares([step / 100 for step in range(1, 101)], 1)
-_VIEWS = {"targets": "Targets and labels", "sheet": "A sheet to label"}
+_VIEWS = {"targets": "Targets and labels", "costs": "Costs", "sheet": "A sheet to label"}
 _CHANCES = shares([step / 100 for step in range(50, 100)], 0.99)
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
-    if widgets.view_control("view", _VIEWS, "targets") == "sheet":
-        sheet.show(workspace, settings)
+    view = widgets.view_control("view", _VIEWS, "targets")
+    if view != "targets":
+        (sheet.show if view == "sheet" else _costs)(workspace, settings)
         return
     dataset = _as_kept(workspace)
     if dataset.columns.grouped:
@@ -36,10 +41,54 @@ def show(workspace: Workspace, settings: Settings) -> None:
         _labels(workspace, dataset, settings)
 
 
+def _costs(workspace: Workspace, settings: Settings) -> None:
+    st.header("Which ε costs least?", anchor=False)
+    left, right = st.columns(2, gap="large")
+    with left:
+        wrong = linked_slider(
+            "cost_wrong", "Cost of a wrong answer", _PRICES, 10.0, about="In any unit. A right answer costs nothing."
+        )
+    with right:
+        review = linked_slider("cost_review", "Cost of a review by a person", _PRICES, 1.0, about="In the same unit.")
+    with st.spinner("Certifying each ε…"):
+        certified = workspace.cheapest(settings, Prices(wrong, review))
+    certificate = certified.certificate
+    assert certificate.costs is not None
+    st.subheader(certificates.verdict(certificate, certified.dataset.counts), anchor=False)
+    found = [("Coverage", numbers.percent(certificate.coverage)), *costs.figures(certificate.costs)]
+    widgets.notes(
+        [
+            f"{'Chosen: ' + certificate.chosen + '. ' if certificate.chosen else ''}"
+            + " ".join(f"{name}: {text}." for name, text in found)
+        ]
+    )
+    use_button(certified, workspace.draft)
+    widgets.chart(costs_chart(certificate.costs))
+    shared = "Each target gets its share of δ, so the pick is certified. The sidebar's ε plays no part."
+    st.caption(" ".join([*costs.notes(certificate.costs), shared]))
+
+
+def _price(text: str) -> float:
+    # Beside costs in the thousands, 1,500 is no fraction.
+    value = typed_number(text.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text.strip()) else text)
+    if not 0 < value <= 1e15:
+        raise InputError("Type a cost above 0, such as 2.5.")
+    return value
+
+
+_PRICES = Scale(
+    [float(step * 10**power) / 10 for power in range(5) for step in (1, 1.5, 2, 3, 5, 7)], "{:.12g}".format, _price
+)
+
+
 def _as_kept(workspace: Workspace) -> Dataset:
     """The sidebar's rows, in the groups of the kept certificate if they have those."""
     kept = visit().kept
-    columns = kept.certificate.provenance.columns if kept and kept.certificate.provenance else Columns()
+    columns = (
+        kept.certificate.provenance.columns
+        if kept and kept.certificate.provenance and kept.certificate.kind == "groups"
+        else Columns()
+    )
     if columns.group_by_prediction or (columns.group and columns.group in workspace.dataset.group_columns):
         grouped = workspace.grouped(columns.group)
         if isinstance(grouped, Dataset):

@@ -86,8 +86,8 @@ def _stem(certificate: AnyCertificate) -> str:
         parts += ["best", provenance.model[1] if provenance.model else provenance.columns.score or ""]
     if provenance.columns.grouped:
         parts += ["by", provenance.columns.group or "prediction"]
-    if certificate.kind == "triage":
-        parts.append("triage")
+    if certificate.kind in ("triage", "overall"):
+        parts.append(certificate.kind)
     return re.sub(r"\W+", "-", "-".join(parts))[:120].strip("-") + settings
 
 

@@ -11,6 +11,7 @@ from selective.core.reading import Columns
 from selective.inputs import names
 from selective.inputs.grades import VERDICTS, YES_NO, grade_key
 from selective.inputs.guessing.class_columns import find_class_columns
+from selective.inputs.guessing.pairs import side_by_side
 from selective.inputs.guessing.preview import Preview, best_named
 from selective.inputs.guessing.shapes import one_line_per_measure
 from selective.inputs.names import Hint
@@ -127,7 +128,9 @@ def _with_grade(
     name, marks_errors = next(iter(graded.items()))
     grades = preview.grades(name, marks_errors, columns)
     if any(_disagree(grades, preview.grades(other, flag, columns)) for other, flag in graded.items()):
-        raise preview.ask("Which column says whether each answer was right?", list(graded), *_OUTCOMES)
+        raise preview.ask(
+            "Which column says whether each answer was right?", list(graded), *side_by_side(preview), *_OUTCOMES
+        )
     if not marks_errors and not labels and _holds_true_class(preview, columns, name, predictions):
         return replace(columns, label=name)
     if labels and (matches := _label_matches(preview, columns, labels[0], predictions)) is not None:
@@ -139,7 +142,9 @@ def _with_grade(
                 Remedy(f"Go by {labels[0]!r}", {"label": labels[0]}),
             )
     elif names.grade(name) < Hint.CERTAIN and (labels or _may_be_status(preview, name, grades)):
-        raise preview.ask("Which column says whether each answer was right?", [name, *labels], *_OUTCOMES)
+        raise preview.ask(
+            "Which column says whether each answer was right?", [name, *labels], *side_by_side(preview), *_OUTCOMES
+        )
     return replace(columns, wrong=name) if marks_errors else replace(columns, correct=name)
 
 

@@ -10,6 +10,7 @@ from selective.core.reading import Columns
 from selective.inputs import names
 from selective.inputs.guessing.class_columns import ClassColumns, find_class_columns, with_role
 from selective.inputs.guessing.outcome import prediction_candidates
+from selective.inputs.guessing.pairs import side_by_side
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview, best_named
 from selective.inputs.guessing.ranked import ranked_scores
 from selective.inputs.names import Hint
@@ -36,6 +37,7 @@ def with_model_output(preview: Preview, columns: Columns) -> Columns:
         constant = [name for name in numeric if names.score(name) and preview.is_constant(name)]
         why = f" {listed(constant, 3)} is the same in every row, so it cannot rank the answers." if constant else ""
         compare = [Remedy("Compare them", {"candidates": tuple(scores)})] if scores else []
+        compare = side_by_side(preview) or compare
         raise preview.ask_for("score", f"Which column is the score?{why}", scores or numeric, *compare)
     if prediction and (classes := _classes_by_probability(preview, scores[0], prediction)):
         return replace(columns, probabilities=(scores[0],), classes=classes)
@@ -48,7 +50,7 @@ def _prediction(preview: Preview, columns: Columns, needed: bool) -> str | None:
         # Beside true_label, a plain `label` is the model's.
         found = [name for name in preview.free(columns) if words(name) in (("label",), ("class",))]
     if len(found) > 1 and needed:
-        raise preview.ask_for("prediction", "Which column is the prediction?", found)
+        raise preview.ask_for("prediction", "Which column is the prediction?", found, *side_by_side(preview))
     return found[0] if len(found) == 1 else None
 
 

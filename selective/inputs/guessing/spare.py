@@ -1,8 +1,10 @@
 """The columns that a reading leaves unused: what they could serve as, and which are known only in hindsight."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
+from scipy import special
 
 from selective.core.classes import same_class
 from selective.core.concerns import Question, Remedy
@@ -12,6 +14,7 @@ from selective.core.reading import OUTCOME_ROLES, Columns
 from selective.inputs import names
 from selective.inputs.guessing.agreement import respells
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
+from selective.inputs.labelling import label_rows
 from selective.inputs.names import Hint
 from selective.inputs.scoring import score_rows
 from selective.tables.headers import find_column
@@ -19,6 +22,9 @@ from selective.tables.headers import find_column
 # With fewer rows than this in the usual group, there is little to say about any of them.
 _ROWS_PER_GROUP = 10
 _FEW_GROUPS = 50
+_MOST_TRIED = 5
+# The standard deviation of the groups' error rates, as a share of their mean.
+_FAR_APART = 0.3
 
 
 def require_known_group(preview: Preview, columns: Columns) -> None:
@@ -92,3 +98,23 @@ def other_scores(preview: Preview, columns: Columns) -> list[str]:
     numeric = [name for name in named if preview.is_numeric(name) and not preview.is_flag(name)]
     hidden = in_hindsight(preview, columns, numeric)
     return [name for name in numeric if name not in hidden and len(preview.classes(name).names) > 1]
+
+
+def telling_column(preview: Preview, columns: Columns, among: Sequence[str]) -> str | None:
+    """Of the first few, the one whose groups' error rates are furthest apart, if that is far and beyond chance."""
+    try:
+        rows = label_rows(preview.table, replace(columns, skip_bad_rows=True))
+    except InputError:
+        return None
+    if rows.counts is not None or not 0 < (rate := float(np.mean(rows.correct))) < 1:
+        return None
+    spreads = {}
+    for name in among[:_MOST_TRIED]:
+        codes = preview.classes(name).codes[rows.kept]
+        sizes = np.bincount(codes)
+        if 1 < (groups := np.count_nonzero(sizes)) <= _FEW_GROUPS:
+            between = np.sum((np.bincount(codes, rows.correct) - rate * sizes) ** 2 / np.maximum(sizes, 1))
+            by_chance = rate * (1 - rate) * special.chdtri(groups - 1, 0.001)
+            spreads[name] = (between - by_chance) / len(codes)
+    best = max(spreads, key=spreads.__getitem__, default=None)
+    return best if best and spreads[best] > (_FAR_APART * (1 - rate)) ** 2 else None

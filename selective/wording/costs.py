@@ -1,0 +1,42 @@
+"""What is said about a choice by cost."""
+
+from selective.core.costs import Costs
+from selective.wording import numbers
+
+OPTIMISTIC = "The observed cost is a little optimistic, since the same rows picked it."
+
+
+def amount(cost: float) -> str:
+    return f"{cost:,.0f}" if 1000 <= cost < 1e15 else f"{cost:.3g}"
+
+
+def prices(costs: Costs) -> str:
+    return f"{costs.wrong:,.10g} for a wrong answer and {costs.review:,.10g} for a review"
+
+
+def review_everything(costs: Costs) -> str:
+    return f"Review every row: at {prices(costs)}, no rule that these rows can certify costs less."
+
+
+def figures(costs: Costs | None) -> list[tuple[str, str]]:
+    if costs is None:
+        return []
+    own = f"{amount(costs.cost)} as observed, and {amount(costs.cost_at_epsilon)} with the FDR at ε"
+    everything = [] if costs.answer_everything is None else [("Answering everything", amount(costs.answer_everything))]
+    return [
+        *([] if costs.epsilon is None else [("Cost of a row", own)]),
+        *everything,
+        ("Reviewing everything", amount(costs.review)),
+    ]
+
+
+def notes(costs: Costs | None) -> list[str]:
+    if costs is None:
+        return []
+    found = []
+    if costs.epsilon is not None:
+        chosen = f"ε = {numbers.setting(costs.epsilon)} is the cheapest of {len(costs.options)} targets"
+        found.append(f"{chosen}, at {prices(costs)}. {OPTIMISTIC}")
+    if costs.answer_everything is not None and costs.answer_everything < 0.99 * costs.cost:
+        found.append("Answering everything costs less on these rows, but comes with no promise.")
+    return found

@@ -2,6 +2,7 @@
 
 import itertools
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -14,15 +15,18 @@ from benchmarks.rivals import mapie_threshold
 from selective.core.methods import METHODS, uniform
 
 
+def forget_levels() -> None:
+    uniform.level.cache_clear()
+
+
 def against_sorting() -> None:
     scores, correct = calibrated_rows(10**7)
 
-    def cold(method: str, epsilon: float) -> None:
-        uniform.level.cache_clear()
-        selective.certify(scores, correct, method=method, epsilon=epsilon)
-
     for method, (outcome, epsilon) in itertools.product(METHODS, (("certified", 0.05), ("refused", 1e-7))):
-        sort, ours = seconds(lambda: np.sort(scores)), seconds(partial(cold, method, epsilon))
+        sort, ours = (
+            seconds(lambda: np.sort(scores)),
+            cold(partial(selective.certify, scores, correct, method=method, epsilon=epsilon), 5),
+        )
         print(
             f"certify, 10 million rows, {method}, {outcome}: {ours:.3f} s = {ours / sort:.2f} × np.sort ({sort:.3f} s)"
         )
@@ -44,17 +48,56 @@ def uniform_level() -> None:
     print(f"uniform's level: median {1000 * median:.0f} ms, most {1000 * times[slowest]:.0f} ms at {slowest}")
 
 
+def cold(work: Callable[[], object], repeats: int = 3) -> float:
+    return seconds(lambda: (forget_levels(), work()), repeats)
+
+
 def many_groups() -> None:
     scores, correct = calibrated_rows(10**6)
+    rng = np.random.default_rng(0)
+    spread = 1 / np.arange(20, 2020)
+    for sizes, shares in (("alike", None), ("from 100 to 10,000", spread / spread.sum())):
+        names = rng.choice(2000, len(scores), p=shares)
+        times = {name: cold(partial(selective.certify_groups, scores, correct, names, method=name)) for name in METHODS}
+        ratios = ", ".join(f"{name} {time / times['sgr']:.1f} ×" for name, time in times.items())
+        print(f"2,000 groups in 1 million rows, sizes {sizes}: sgr takes {times['sgr']:.2f} s; {ratios}")
 
-    def cold(method: str, groups: int) -> None:
-        uniform.level.cache_clear()
-        names = np.random.default_rng(0).integers(groups, size=len(scores))
-        selective.certify_groups(scores, correct, names, method=method)
 
+def refused_groups() -> None:
+    scores, correct = calibrated_rows(10**5)
+    rng, clusters = np.random.default_rng(0), np.arange(10**5) // 2
+    names, weights = rng.integers(200, size=len(scores))[clusters], rng.uniform(1, 2, len(scores))
+    certify = partial(selective.certify_groups, scores, correct, names, weights=weights, clusters=clusters)
+    passed = cold(partial(certify, epsilon=0.3))
+    for epsilon in (0.01, 0.05):
+        refused, count = cold(partial(certify, epsilon=epsilon)), len(certify(epsilon=epsilon).groups)
+        print(f"{count} groups, weights and clusters: refused at {epsilon}, {refused / passed:.2f} × {passed:.2f} s")
+
+
+def choices(folder: Path) -> None:
+    scores, correct = calibrated_rows(10**6)
+    topics = np.array([f"topic {number}" for number in range(20)])[np.random.default_rng(0).integers(20, size=10**6)]
+    pd.DataFrame({"score": scores, "correct": 1 * correct, "topic": topics}).to_csv(
+        path := folder / "t.csv", index=False
+    )
     for method in METHODS:
-        few, many = (seconds(partial(cold, method, groups), 2) for groups in (200, 2000))
-        print(f"1 million rows, {method}: 200 groups {few:.2f} s, 2,000 groups {many:.2f} s = {many / few:.1f} ×")
+        certify = partial(selective.certify_file, path, method=method)
+        plain = cold(certify)
+        overall = cold(partial(certify, group="topic", promise="overall")) / plain
+        costs = cold(partial(certify, cost_wrong=10, cost_review=1)) / plain
+        print(f"1 million rows, {method}: {plain:.2f} s; one promise {overall:.2f} ×, costs {costs:.2f} ×")
+
+
+def many_candidates(folder: Path) -> None:
+    scores, correct = calibrated_rows(10**6)
+    rng = np.random.default_rng(0)
+    columns = {f"s{number}": scores + rng.normal(0, 0.01 * number, 10**6) for number in range(30)}
+    rest = {"correct": correct, "document": np.arange(10**6) // 4, "weight": rng.uniform(1, 2, 10**6)}
+    pd.DataFrame(columns | rest).to_parquet(path := folder / "candidates.parquet")
+    command = ["-m", "selective", "certify", path, "--cluster", "document", "--weight", "weight", "--candidates"]
+    for count in (1, 30):
+        status, elapsed, megabytes = run_python([*command, *list(columns)[:count]])
+        print(f"{count} of 30 candidates, weights and clusters: {elapsed:.1f} s, {megabytes:.0f} MB, exit {status}")
 
 
 def from_files(folder: Path) -> None:
@@ -90,7 +133,10 @@ def main() -> None:
     against_mapie()
     uniform_level()
     many_groups()
+    refused_groups()
     with tempfile.TemporaryDirectory() as folder:
+        choices(Path(folder))
+        many_candidates(Path(folder))
         from_files(Path(folder))
 
 

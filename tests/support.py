@@ -5,7 +5,8 @@ import math
 from pathlib import Path
 
 import numpy as np
-from scipy import stats
+import pandas as pd
+from scipy import special, stats
 
 from selective.cli.arguments import worded
 from selective.core.concerns import Question
@@ -40,6 +41,14 @@ def calibrated_rows(rows, seed=0, digits=None):
     scores = 0.5 + 0.5 * rng.beta(2, 0.6, rows)
     scores = scores if digits is None else scores.round(digits)
     return scores, rng.random(rows) < scores
+
+
+def topics(rows, seed=0):
+    """The same score is worth far more in one topic than in another."""
+    rng = np.random.default_rng(seed)
+    topic, score = rng.integers(3, size=rows), rng.uniform(0.5, 1, rows).round(2)
+    right = rng.random(rows) < special.expit(np.array([3.5, 1.0, -0.8])[topic] + 6 * (score - 0.75))
+    return pd.DataFrame({"topic": np.array(["easy", "middling", "hard"])[topic], "score": score, "correct": 1 * right})
 
 
 def scores_csv(scores, correct):

@@ -12,7 +12,7 @@ import selective
 from selective.cli.arguments import as_flags
 from selective.core.concerns import concern_of
 from selective.export.certificate_json import from_json, to_json
-from tests.dashboard.app import choose, fill_in, go, keep, labelled, open_page, run, show, texts
+from tests.dashboard.app import choose, fill_in, go, keep, labelled, open_page, run, show, slide, texts
 
 pytestmark = pytest.mark.slow
 
@@ -22,12 +22,24 @@ PLAIN = ["score", "correct"]
 BINARY = ["p_yes", "label"]
 TRIAGE = {"epsilon_positive": 0.2, "max_missed": 0.1}
 TEST_ROWS = {"where": {"split": "test"}}
+OVERALL = {"promise": "overall"}
+COSTS = {"cost_wrong": 8, "cost_review": 1}
+CONFIDENCES, ANSWERS, GRADES = ["conf_a", "conf_b"], ["pred_a", "pred_b"], ["ok_a", "ok_b"]
 REQUESTS = {
     "plain": (PLAIN, {}),
     "filter": ([*PLAIN, "split"], TEST_ROWS),
     "groups": ([*PLAIN, "site"], {"group": "site"}),
     "groups and filter": ([*PLAIN, "site", "split"], {"group": "site", **TEST_ROWS}),
     "groups by prediction": (BINARY, {"group_by_prediction": True}),
+    "one promise": ([*PLAIN, "site"], {"group": "site", **OVERALL}),
+    "one promise and filter": ([*PLAIN, "site", "split"], {"group": "site", **OVERALL, **TEST_ROWS}),
+    "one promise by prediction": (BINARY, {"group_by_prediction": True, **OVERALL}),
+    "costs": (PLAIN, COSTS),
+    "costs and weights": ([*PLAIN, "w"], {"weight": "w", **COSTS}),
+    "costs and models": ([*PLAIN, "model"], {"model": "model", **COSTS}),
+    "answers side by side": ([*CONFIDENCES, *ANSWERS, "label"], {"candidates": CONFIDENCES, "predictions": ANSWERS}),
+    "grades side by side": ([*CONFIDENCES, *GRADES], {"candidates": CONFIDENCES, "outcomes": GRADES}),
+    "scores of models": (["sure", "surer", "correct", "model"], {"candidates": ["sure", "surer"], "model": "model"}),
     "candidates": (["sure", "surer", "correct"], {"candidates": ["sure", "surer"]}),
     "candidates with gaps": (["sure", "gappy", "correct"], {"candidates": ["sure", "gappy"], "skip_bad_rows": True}),
     "candidates and weights": (["sure", "surer", "correct", "w"], {"candidates": ["sure", "surer"], "weight": "w"}),
@@ -80,6 +92,9 @@ def population(seed):
         "prediction": np.where(p_yes > 0.5, "yes", "no"),
         "confidence": np.maximum(p_yes, 1 - p_yes),
     }
+    label, other = columns["label"], np.where(columns["label"] == "yes", "no", "yes")
+    for tag, confidence, right in (("a", columns["sure"], rng.random(ROWS) < score - 0.05), ("b", score, correct == 1)):
+        columns |= {f"conf_{tag}": confidence, f"pred_{tag}": np.where(right, label, other), f"ok_{tag}": 1 * right}
     return pd.DataFrame(columns)
 
 
@@ -88,7 +103,7 @@ def is_triage(keywords):
 
 
 def complete(keywords):
-    return keywords if is_triage(keywords) else {"epsilon": 0.1, **keywords}
+    return keywords if is_triage(keywords) or "cost_wrong" in keywords else {"epsilon": 0.1, **keywords}
 
 
 def by_library(path, keywords):
@@ -105,6 +120,8 @@ def by_command(cli, path, keywords):
 def by_dashboard(path, keywords):
     """Leaves the app on the page with the result, or with what stopped it."""
     app = open_page("data", upload=path.read_bytes(), epsilon="0.1")
+    if keywords.keys() & {"predictions", "outcomes"}:
+        return go(choose(app, "Compare the models, pairing"), "compare")
     boxes = {BOXES[name]: value for name, value in keywords.items() if name in BOXES}
     if "candidates" in keywords:
         boxes["Score column"] = keywords["candidates"][0]
@@ -125,7 +142,9 @@ def by_dashboard(path, keywords):
         )
     if keywords.keys() & {"group", "group_by_prediction"}:
         run(labelled(go(app, "groups").selectbox, "Group by").select(keywords.get("group", " (predicted class)")))
-        return show(app, "each")
+        return show(show(app, "each"), keywords.get("promise", "each"), "promise")
+    if "cost_wrong" in keywords:
+        return slide(show(go(app, "plan"), "costs"), "cost_wrong", keywords["cost_wrong"])
     return go(app, "compare" if "model" in keywords else "triage" if is_triage(keywords) else "explore")
 
 
@@ -190,7 +209,7 @@ def by_arrays(certificate, fresh, keywords):
     if "group" in keywords:
         return certificate.accepts(fresh.score, fresh.site)
     accepted = certificate.accepts(fresh[certificate.input["columns"]["score"]])
-    return accepted & (fresh.model == certificate.chosen).to_numpy() if "model" in keywords else accepted
+    return accepted & (fresh.model == certificate.input["model"][1]).to_numpy() if "model" in keywords else accepted
 
 
 def test_a_candidates_blank_scores_count_against_its_coverage(write):

@@ -1,4 +1,4 @@
-"""A threshold for each group, under one promise about all the answers together. docs/methods.md has the steps.
+"""A threshold for each group, under one promise about all the answers together. docs/choosing.md has the steps.
 
 A fifth of the rows learn what each group's scores are worth. That makes one new score, which the others certify.
 """

@@ -23,7 +23,7 @@ def _(certificate: OverallCertificate) -> Summary:
     counts = evidence.answered(None, certificate.errors, certificate.accepted)
     figures = [
         *certificates.row_figures(certificate),
-        ("Coverage", f"{numbers.percent(certificate.coverage)} ({counts})"),
+        *([("Coverage", f"{numbers.percent(certificate.coverage)} ({counts})")] if test.certified else []),
         ("Split", f"{certificate.learning_rows:,} rows set the thresholds, and {test.rows:,} others tested them"),
         *([("Bound", numbers.percent_up(test.bound))] if test.certified else []),
         *costs.figures(certificate.costs),

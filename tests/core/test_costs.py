@@ -30,7 +30,7 @@ def test_weights_count_in_the_cost():
 
 
 def test_if_nothing_beats_a_review_it_says_so_and_can_be_saved(tmp_path):
-    certificate = selective.certify(SCORES, CORRECT, cost_wrong=1e6, cost_review=1)
+    certificate = selective.certify(SCORES, CORRECT & (np.arange(3000) % 20 > 0), cost_wrong=100, cost_review=1)
     assert (certificate.certified, certificate.reason, certificate.costs.epsilon) == (False, "review_is_cheaper", None)
     assert str(certificate).startswith("Review every row")
     selective.save_certificate(certificate, tmp_path / "c.json")

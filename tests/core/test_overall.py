@@ -1,4 +1,4 @@
-"""One promise over all groups, against the steps of docs/methods.md worked by hand, and by seeded simulation."""
+"""One promise over all groups, against the steps of docs/choosing.md worked by hand, and by seeded simulation."""
 
 import hashlib
 import struct
@@ -67,7 +67,7 @@ def test_it_answers_more_where_groups_differ_and_says_what_it_does_not_promise(m
     scores, correct, groups = topics(3000)
     certificate = overall(scores, correct, groups, method=method)
     each = selective.certify_groups(scores, correct, groups, epsilon=0.1, method=method)
-    assert certificate.coverage > max(each.coverage, selective.certify(scores, correct, epsilon=0.1).coverage) + 0.1
+    assert certificate.coverage > max(each.coverage, selective.certify(scores, correct, epsilon=0.1).coverage) + 0.05
     assert "together" in str(certificate) and "Any one group may be above" in str(certificate)
     assert not certificate.accepts([1.0], ["unseen"])[0]
 

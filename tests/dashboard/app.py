@@ -91,8 +91,8 @@ def fill_in(app, **boxes):
     return click(app, "Read the file")
 
 
-def show(app, view):
-    return run(next(each for each in app.main.button_group if each.label == "Show").set_value(view))
+def show(app, view, control="view"):
+    return run(next(each for each in app.main.button_group if each.key.startswith(control)).set_value(view))
 
 
 def slide(app, name, text):

@@ -42,7 +42,11 @@ STOPPED = [
     ("certify", "no_truth.csv", "may have no true class"),
     ("certify --weight sampling_probability", "chance_as_weight.csv", "--sampling-chance sampling_probability"),
     ("certify --judge judge --epsilon 0.12", "judge_passed_only.csv", "not a random sample"),
-    ("certify --prediction pred_a --candidates conf_a conf_b --delta 0.05", "side_by_side.csv", "belong with 'pred_b'"),
+    (
+        "certify --prediction pred_a --candidates conf_a conf_b --delta 0.05",
+        "side_by_side.csv",
+        "'conf_b' with 'pred_b'",
+    ),
     ("certify", "regression.csv", "--tolerance"),
     ("certify", "true_class_score.csv", "213 rows are wrong"),
     ("certify --score score", "grade_as_score.json", "score alone decides"),

@@ -11,6 +11,8 @@ import pyarrow as pa
 import pyarrow.csv
 from numpy.typing import NDArray
 
+from selective.core.methods import crossing, uniform
+
 
 def calibrated_rows(rows: int, seed: int = 0) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     rng = np.random.default_rng(seed)
@@ -33,6 +35,17 @@ def seconds(work: Callable[[], object], repeats: int = 5) -> float:
         work()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def cold(work: Callable[[], object], repeats: int = 3) -> float:
+    """The time with no level of `uniform` remembered from an earlier run."""
+
+    def afresh() -> None:
+        uniform.level.cache_clear()
+        crossing.first_passes.cache_clear()
+        work()
+
+    return seconds(afresh, repeats)
 
 
 def run_python(arguments: Sequence[object]) -> tuple[int, float, float]:

@@ -2,7 +2,6 @@
 
 import itertools
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -10,13 +9,9 @@ import numpy as np
 import pandas as pd
 
 import selective
-from benchmarks.common import calibrated_rows, run_python, seconds, write_csv
+from benchmarks.common import calibrated_rows, cold, run_python, seconds, write_csv
 from benchmarks.rivals import mapie_threshold
 from selective.core.methods import METHODS, uniform
-
-
-def forget_levels() -> None:
-    uniform.level.cache_clear()
 
 
 def against_sorting() -> None:
@@ -42,14 +37,10 @@ def against_mapie() -> None:
 def uniform_level() -> None:
     sizes = [1, 30, 300, 1000, 3000, *(10**power for power in range(4, 10))]
     grid = itertools.product(sizes, (1e-6, 0.001, 0.01, 0.05, 0.1, 0.5, 0.9), (1e-9, 0.001, 0.05, 0.5))
-    times = {case: seconds(partial(uniform.level.__wrapped__, *case), 3) for case in grid}
+    times = {case: cold(partial(uniform.level, *case)) for case in grid}
     slowest = max(times, key=times.__getitem__)
     median = np.median(list(times.values()))
     print(f"uniform's level: median {1000 * median:.0f} ms, most {1000 * times[slowest]:.0f} ms at {slowest}")
-
-
-def cold(work: Callable[[], object], repeats: int = 3) -> float:
-    return seconds(lambda: (forget_levels(), work()), repeats)
 
 
 def many_groups() -> None:
@@ -70,8 +61,9 @@ def refused_groups() -> None:
     certify = partial(selective.certify_groups, scores, correct, names, weights=weights, clusters=clusters)
     passed = cold(partial(certify, epsilon=0.3))
     for epsilon in (0.01, 0.05):
-        refused, count = cold(partial(certify, epsilon=epsilon)), len(certify(epsilon=epsilon).groups)
-        print(f"{count} groups, weights and clusters: refused at {epsilon}, {refused / passed:.2f} × {passed:.2f} s")
+        time, parts = cold(partial(certify, epsilon=epsilon)), certify(epsilon=epsilon).parts.values()
+        refused = sum(not part.certified for part in parts)
+        print(f"200 groups, weights and clusters: {refused} refused at {epsilon}, {time / passed:.2f} × {passed:.2f} s")
 
 
 def choices(folder: Path) -> None:

@@ -13,10 +13,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import selective
-from benchmarks.common import seconds
+from benchmarks.common import cold, seconds
 from benchmarks.rivals import mapie_sides, mapie_zones
 from selective.core.decisions import reaches
-from selective.core.methods import uniform
 from selective.inputs.examples import FOLDER
 
 _DELTA = 0.05
@@ -32,14 +31,10 @@ def against_sorting() -> None:
         ("both sides refused", 1, {"epsilon_positive": 1e-7, "epsilon_negative": 1e-7}),
     ]
 
-    def cold(*rows: Any, **targets: Any) -> None:
-        uniform.level.cache_clear()
-        selective.triage(*rows, **targets)
-
     for name, power, targets in cases:
         scores = rng.random(10**7) ** power
         sort = seconds(partial(np.sort, scores))
-        ours = seconds(partial(cold, scores, rng.random(10**7) < scores, **targets))
+        ours = cold(partial(selective.triage, scores, rng.random(10**7) < scores, **targets), 5)
         print(f"triage, 10 million rows, {name}: {ours:.3f} s = {ours / sort:.2f} × np.sort ({sort:.3f} s)")
 
 

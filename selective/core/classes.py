@@ -34,6 +34,8 @@ class Classes(NamedTuple):
     def where(self, per_name: Sequence[Any]) -> Any:
         """Spread one value per name over the rows."""
         values = np.array(per_name)
+        if values.dtype == bool and values.sum() == 1:
+            return self.codes == int(values.argmax())
         return values[self.codes] if values.any() else np.zeros(len(self.codes), values.dtype)
 
     def where_named(self, name: str) -> Bools:

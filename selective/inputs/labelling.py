@@ -185,8 +185,9 @@ def _summary_rows(table: Table, scores: Floats, counts: Ints | None) -> tuple[Bo
     if last < 2 or not finite[last]:
         return marked, 0
     with np.errstate(over="ignore", invalid="ignore"):
-        total = scores[:last].sum(where=finite[:last])
-        is_sum, is_mean = np.isclose(scores[last], [total, total / max(finite[:last].sum(), 1)], rtol=0.01)
+        others = scores[:last] if finite[:last].all() else scores[:last][finite[:last]]
+        total = others.sum()
+        is_sum, is_mean = np.isclose(scores[last], [total, total / max(len(others), 1)], rtol=0.01)
     counts_add_up = counts is not None and counts[last] == counts[:last].sum()
     row = table.slice(last, 1)
     named = any(_TOTAL.fullmatch(row.text(name)[0].as_py()) for name in table.names[:10])

@@ -108,7 +108,22 @@ def parse_classes(column: Any) -> Classes:
     index: dict[str, int] = {}
     code_of = cache(lambda cell: index.setdefault(group_name(cell), len(index)))
     codes = np.empty(len(column), dtype=np.int32)
-    for rows, chunk in map_chunks(lambda rows, cells: (rows, pc.dictionary_encode(cells)), as_text(column)):
-        merged = np.array(list(map(code_of, chunk.dictionary.to_pylist())), dtype=np.int32)
-        codes[rows] = merged[chunk.indices.to_numpy()]
+
+    def encode(rows: slice, cells: pa.Array) -> tuple[slice, list[str]]:
+        codes[rows], spellings = _encoded(cells)
+        return rows, spellings
+
+    for rows, spellings in map_chunks(encode, as_text(column)):
+        if (merged := list(map(code_of, spellings))) != list(range(len(merged))):
+            codes[rows] = np.array(merged, dtype=np.int32).take(codes[rows])
     return Classes(codes, list(index))
+
+
+def _encoded(cells: pa.Array) -> tuple[Any, list[str]]:
+    """Each cell's place among the distinct ones. Most grades are one byte long, and a byte needs no hashing."""
+    with suppress(pa.ArrowInvalid):
+        narrow = cells.cast(pa.binary(1))
+        found = pc.dictionary_encode(narrow.view(pa.uint8()))
+        return found.indices.to_numpy(), list(map(chr, found.dictionary.to_pylist()))
+    found = pc.dictionary_encode(cells)
+    return found.indices.to_numpy(), found.dictionary.to_pylist()

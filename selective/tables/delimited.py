@@ -27,9 +27,9 @@ from selective.tables.table import Table
 
 # In order of precedence: a file with semicolons between its cells may well have commas inside them.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
-_SAMPLE_CHARACTERS = 2**21
-_BLOCKS_AT_ONCE = 4
-_BLOCK_CHARACTERS = 2**21
+_SAMPLE_CHARACTERS, _SAMPLE_LINES = 2**21, 20_000
+_BLOCKS_AT_ONCE = 8
+_BLOCK_CHARACTERS = 2**20
 _BLOCK_CHARACTERS_PER_COLUMN = 2**11
 _MOST_LINES_TO_CLOSE_A_QUOTE = 10_000
 
@@ -47,13 +47,15 @@ def read_delimited(source: Source, options: FileOptions, vocabulary: Vocabulary,
     has_mark = source.head(3).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     # Watching for every kind of line end would slow the reading, so blocks are cut at line feeds and split later.
     with source.open_utf8(options.encoding) as (file, share_read):
-        head = _lines(file.read(_SAMPLE_CHARACTERS).removeprefix(codecs.BOM_UTF8) + _next_line(file)) or [""]
+        start = file.read(_SAMPLE_CHARACTERS).removeprefix(codecs.BOM_UTF8) + _next_line(file)
+        head = _lines(start, _SAMPLE_LINES) or [""]
         layout, line = _find_layout(head, options, vocabulary)
         size = max(_BLOCK_CHARACTERS, _BLOCK_CHARACTERS_PER_COLUMN * layout.width)
-        first = _with_quotes_paired("".join(head[line - 1 :]).encode(), file)
+        first = _with_quotes_paired(start[len("".join(head[: line - 1]).encode()) :], file)
         later = iter(lambda: _with_quotes_paired(file.read(size) + _next_line(file), file), b"")
         texts = filter(None, itertools.chain([first], later))
-        while several := list(itertools.islice(texts, _BLOCKS_AT_ONCE)):
+        for text in texts:
+            several = itertools.chain([text], itertools.islice(texts, _BLOCKS_AT_ONCE - 1))
             table, line = _read_blocks(several, file, line, layout)
             progress(share_read())
             yield replace(table, has_byte_order_mark=has_mark)
@@ -72,8 +74,8 @@ def _next_line(file: BinaryIO) -> bytes:
     raise InputError(f"The file has a line that is over the limit of {MOST_LINE_BYTES // 2**20} MB. Is it a table?")
 
 
-def _lines(data: bytes) -> list[str]:
-    return io.StringIO(data.decode(), newline="").readlines()
+def _lines(data: bytes, most: int | None = None) -> list[str]:
+    return list(itertools.islice(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""), most))
 
 
 def _find_layout(head: list[str], options: FileOptions, vocabulary: Vocabulary) -> tuple[_Layout, int]:
@@ -127,12 +129,17 @@ def _with_quotes_paired(data: bytes, file: BinaryIO) -> bytes:
     return b"".join(parts)
 
 
-def _read_blocks(texts: list[bytes], rest: BinaryIO, line: int, layout: _Layout) -> tuple[Table, int]:
+def _read_blocks(texts: Iterable[bytes], rest: BinaryIO, line: int, layout: _Layout) -> tuple[Table, int]:
     """Their rows and the next line number. Arrow and NumPy free the interpreter's lock, so blocks share the cores."""
     separator, grid = layout.dialect.separator, layout.grid
+
+    def read(data: bytes) -> tuple[bytes, Block, Parsed | None]:
+        block = Block(data, separator, layout.width)
+        return data, block, _parsed(block, layout)
+
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        blocks = list(pool.map(lambda data: Block(data, separator, layout.width), texts))
-        parts = list(filter(None, pool.map(lambda block: _parsed(block, layout), blocks)))
+        texts, blocks, found = zip(*pool.map(read, texts), strict=True)
+    parts = list(filter(None, found))
     if len(parts) < len(blocks):
         return _read_records(b"".join(texts), map(bytes.decode, iter(partial(_next_line, rest), b"")), line, layout)
     lines, verbatim = [], None

@@ -106,8 +106,9 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
+        data = self.content if isinstance(self.content, bytes) else self._first_lines()
         # Where all is ASCII, the rest says no more than the start.
-        data = self.content if isinstance(self.content, bytes) and not self.content.isascii() else self._first_lines()
+        data = data[: 2**16] if data.isascii() else data
         found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)[
             "encoding"
         ]

@@ -22,7 +22,9 @@ def test_reference_levels(case):
 @pytest.mark.parametrize("epsilon", [0.003, 0.1, 0.5, 0.97])
 @pytest.mark.parametrize("level", [1e-15, 0.004, 0.45])
 def test_cross_matches_a_row_by_row_program(rows, epsilon, level):
-    assert cross(rows, epsilon, level) == pytest.approx(cross_by_hand(rows, epsilon, level), rel=1e-9, abs=0)
+    expected = pytest.approx(cross_by_hand(rows, epsilon, level), rel=1e-9, abs=0)
+    assert cross(rows, epsilon, level) == expected
+    assert cross(rows, epsilon, level, longest=1024) == expected
 
 
 @pytest.mark.parametrize("epsilon", [1e-6, 0.05, 0.9])

@@ -1,6 +1,8 @@
 """cross(α): the chance that a sequence of n Bernoulli(ε) errors passes at some length. See docs/methods.md."""
 
 import math
+from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from scipy import special
@@ -15,11 +17,22 @@ _BLOCK_RATIO = 3.0
 _MOST_NEW_ERRORS = 20
 
 
-def cross(rows: int, epsilon: float, level: float, exact_errors: int = EXACT_ERRORS) -> float:
-    """Exact while at most `exact_errors` errors can pass, and an upper bound beyond that."""
-    lengths = first_passing_lengths(rows, epsilon, level, exact_errors)
-    beyond = _large_sample_bound(rows, epsilon, level, exact_errors) if len(lengths) > exact_errors else 0.0
-    return _first_pass_probability(lengths, epsilon) + beyond
+def cross(rows: int, epsilon: float, level: float, exact_errors: int = EXACT_ERRORS, longest: int = 0) -> float:
+    """Exact while at most `exact_errors` errors can pass, and an upper bound beyond that.
+
+    Calls that differ only in `rows`, and give the same `longest`, share one walk.
+    """
+    lengths, chances = first_passes(max(rows, longest), epsilon, level, exact_errors)
+    reached = int(lengths.searchsorted(rows, "right"))
+    beyond = _large_sample_bound(rows, epsilon, level, exact_errors) if reached > exact_errors else 0.0
+    return float(chances[reached]) + beyond
+
+
+@lru_cache(maxsize=2048)
+def first_passes(rows: int, epsilon: float, level: float, most_errors: int) -> tuple[Ints, Floats]:
+    """Each m_k, and the chance of having passed before it. The last chance is that of passing at all."""
+    lengths = first_passing_lengths(rows, epsilon, level, most_errors)
+    return lengths, np.cumsum([0.0, *_first_pass_probabilities(lengths, epsilon)])
 
 
 def first_passing_lengths(rows: int, epsilon: float, level: float, most_errors: int) -> Ints:
@@ -65,21 +78,20 @@ def _estimated_lengths(errors: Ints, rows: int, epsilon: float, level: float) ->
     return lengths.astype(np.int64)
 
 
-def _first_pass_probability(lengths: Ints, epsilon: float) -> float:
+def _first_pass_probabilities(lengths: Ints, epsilon: float) -> Iterator[float]:
     """Walk from one boundary point (k, m_k) to the next, taking out the paths that pass there.
 
     This solves the triangular system for the first-pass probabilities with sums of positive terms only.
     """
     if not len(lengths):
-        return 0.0
+        return
     gaps = np.diff(lengths, prepend=0)
     # The first stretch is long, and may hold any number of errors.
     alive = _binomial_masses(gaps[:1], len(lengths) - 1, epsilon)[0]
-    total = alive[0]
+    yield alive[0]
     for masses in _binomial_masses(gaps[1:], _new_errors_to_track(gaps[1:], epsilon), epsilon):
         alive = np.convolve(alive[1:], masses)[: len(alive) - 1]
-        total += alive[0]
-    return float(total)
+        yield alive[0]
 
 
 def _new_errors_to_track(gaps: Ints, epsilon: float) -> int:

@@ -17,13 +17,16 @@ _COARSE, _FINE = 7e-4, 1e-7
 @lru_cache(maxsize=4096)
 def level(rows: int, epsilon: float, delta: float, exact_errors: int = EXACT_ERRORS) -> float:
     """A level just under the highest whose cross is at most δ. It does not depend on the data."""
+    many_errors = passes(_FEW_ERRORS, rows, epsilon, delta / 10)
+    # With few errors, groups of like size try the same levels, and so share their walks.
+    longest = rows if many_errors else 1 << (rows - 1).bit_length()
 
     def excess(log_level: float) -> float:
-        return math.log(max(cross(rows, epsilon, math.exp(log_level), exact_errors), 1e-300) / delta)
+        return math.log(max(cross(rows, epsilon, math.exp(log_level), exact_errors, longest), 1e-300) / delta)
 
     # cross(α) ≤ nα makes the low end safe; it only ever moves to a level seen to be safe.
-    low, high = math.log(delta / rows), math.log(0.5)
-    if passes(_FEW_ERRORS, rows, epsilon, delta / 10):
+    low, high = math.log(delta / longest), math.log(0.5)
+    if many_errors:
         guess = delta / (3 * math.log(epsilon * rows) * math.sqrt(-math.log(delta) / 3))
         low, high = _secant(excess, low, high, math.log(guess))
         tolerance = _COARSE

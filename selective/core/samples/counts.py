@@ -4,6 +4,7 @@ Everything in the core works on *oriented* scores, for which higher is better. A
 way in, and `Counts.flip` converts a threshold in either direction.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -24,6 +25,7 @@ from selective.core.bounds import Tally
 from selective.core.errors import InputError
 
 Comparison = Literal[">=", "<="]
+_WORTH_TWO_CORES = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -214,7 +216,12 @@ def _sorted(scratch: NDArray[Any], lower_is_better: bool) -> Floats:
         scratch = scratch.astype(np.float64, copy=False)
     if lower_is_better:
         np.negative(scratch, out=scratch)
-    scratch.sort()
+    if len(scratch) < _WORTH_TWO_CORES:
+        scratch.sort()
+    else:
+        scratch.partition(half := len(scratch) // 2)
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(np.ndarray.sort, np.split(scratch, [half])))
     return scratch.astype(np.float64, copy=False)
 
 

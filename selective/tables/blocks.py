@@ -62,7 +62,9 @@ class Block:
                 pa.py_buffer(self._data),
                 pyarrow.csv.ReadOptions(column_names=names, block_size=len(self._data) + 1, use_threads=False),
                 pyarrow.csv.ParseOptions(delimiter=self.separator, quote_char=quote),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+                pyarrow.csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()), check_utf8=not self._data.isascii()
+                ),
             )
         except pa.ArrowInvalid:
             return None

@@ -110,20 +110,11 @@ def parse_classes(column: Any) -> Classes:
     codes = np.empty(len(column), dtype=np.int32)
 
     def encode(rows: slice, cells: pa.Array) -> tuple[slice, list[str]]:
-        codes[rows], spellings = _encoded(cells)
-        return rows, spellings
+        found = pc.dictionary_encode(cells)
+        codes[rows] = found.indices.to_numpy()
+        return rows, found.dictionary.to_pylist()
 
     for rows, spellings in map_chunks(encode, as_text(column)):
         if (merged := list(map(code_of, spellings))) != list(range(len(merged))):
             codes[rows] = np.array(merged, dtype=np.int32).take(codes[rows])
     return Classes(codes, list(index))
-
-
-def _encoded(cells: pa.Array) -> tuple[Any, list[str]]:
-    """Each cell's place among the distinct ones. Most grades are one byte long, and a byte needs no hashing."""
-    with suppress(pa.ArrowInvalid):
-        narrow = cells.cast(pa.binary(1))
-        found = pc.dictionary_encode(narrow.view(pa.uint8()))
-        return found.indices.to_numpy(), list(map(chr, found.dictionary.to_pylist()))
-    found = pc.dictionary_encode(cells)
-    return found.indices.to_numpy(), found.dictionary.to_pylist()

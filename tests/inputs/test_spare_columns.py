@@ -39,6 +39,10 @@ def test_what_is_known_only_afterwards_is_never_a_group(columns, unknown):
         read(text, group=unknown)
 
 
+def test_an_empty_column_is_not_offered_as_a_group():
+    assert read(graded_file(label="truth", correct="", remarks=""), label="label").group_columns == ("site", "floor")
+
+
 def test_a_topic_may_be_named_like_a_label():
     text = graded_file(correct="right", category="history", target_language="de")
     assert read(text, group="category").group_columns == (

@@ -149,7 +149,7 @@ def _side_by_side(choices: list[Certified[Any] | Concern], settings: Settings) -
             title, answers, delta_description=None if isinstance(choice, Concern) else "of the rows are answered"
         )
         column.caption(promise)
-    st.caption(f":orange[{overall.PICKING}] That goes for the column too.")
+    st.markdown(f"{overall.PICKING} That goes for the column too.")
 
 
 def _advice_box(certificate: GroupCertificate, dataset: Dataset) -> None:

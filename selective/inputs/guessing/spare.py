@@ -74,7 +74,7 @@ def require_chosen_blindly(columns: Columns, choosing: Iterable[str], available:
 
 
 def group_columns(preview: Preview, columns: Columns) -> list[str]:
-    """Those that a rule may group by, the likeliest first. Measurements, lists and ids are left out."""
+    """Those that a rule may group by, the likeliest first. Measurements, lists, ids and blanks are left out."""
     spare = [name for name in preview.spare(columns) if not preview.is_list(name)]
     sizes = {name: len(preview.classes(name).names) for name in spare}
     rows = len(preview.table)
@@ -87,7 +87,7 @@ def group_columns(preview: Preview, columns: Columns) -> list[str]:
         many = sizes[name] > min(_FEW_GROUPS, max(2, rows / _ROWS_PER_GROUP))
         return sizes[name] == 1, many, names.is_known(name), preview.is_numeric(name)
 
-    usable = [name for name in spare if not varies_freely(name)]
+    usable = [name for name in spare if not varies_freely(name) and any(preview.classes(name).names)]
     hidden = in_hindsight(preview, columns, usable)
     return sorted((name for name in usable if name not in hidden), key=awkwardness)
 

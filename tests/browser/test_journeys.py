@@ -54,7 +54,7 @@ def test_each_certificate_of_a_file_has_its_own_name(page, tmp_path):
     go_to(page, "Use", "Save")
     overall = download(page, "Certificate (JSON)", tmp_path)
     go_to(page, "Choose", "Groups")
-    page.get_by_role("radio", name="One threshold per group").click()
+    page.get_by_role("radio", name="A threshold for each group").click()
     page.get_by_role("button", name="Use this certificate").click()
     settle(page)
     go_to(page, "Use", "Save")
@@ -87,7 +87,8 @@ def test_from_upload_to_certificate_report_check_and_answers(page, tmp_path, cli
     upload(page, first)
     go_to(page, "Use", "Save")
     certificate = download(page, "Certificate (JSON)", tmp_path)
-    assert certificate.read_text() == cli("certify", first, "--json").out
+    saved = json.loads(certificate.read_text())
+    assert saved == cli("certify", first, "--json").json() | {"created": saved["created"]}
     assert "<svg" in download(page, "Report (HTML)", tmp_path).read_text("utf-8")
 
     upload(page, second)

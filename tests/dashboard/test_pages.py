@@ -47,7 +47,7 @@ def test_every_page_survives_a_hard_file(monkeypatch, name):
     run(app.button_group(app.button_group[1].key).set_value("Linear τ"))
     for path in CHOOSE | USE:
         assert "scores.csv" in texts(go(app, path).main)
-    run(show(go(app, "check"), "threshold").text_input("threshold").set_value("0.5"))
+    run(show(go(app, "check"), "threshold", "check").text_input("threshold").set_value("0.5"))
     assert metrics(choose(app, "Assume: The threshold") if "p_a" in HARD_FILES[name] else app)
 
 
@@ -60,7 +60,9 @@ def test_every_page_honours_other_evidence_or_says_that_it_cannot(example):
     assert card(go(app, "save"))[0] == sentence
     assert "labelled rows give" not in markdown(go(app, "plan"))
     assert (
-        metrics(run(show(go(app, "check"), "threshold").text_input("threshold").set_value("0.9")))["Upper bound"]
+        metrics(run(show(go(app, "check"), "threshold", "check").text_input("threshold").set_value("0.9")))[
+            "Upper bound"
+        ]
         != "undefined"
     )
 

@@ -9,14 +9,16 @@ const isBusy = () => line.inFlight !== null || line.waiting.size > 0;
 function advance() {
     if (line.pause) return;
     if (line.inFlight) {
-        // The page ends with the id of the last message that it has drawn.
-        const drawn = document.querySelector("[data-drawn]")?.dataset.drawn === line.inFlight.id;
-        if (!drawn && performance.now() - line.inFlight.since < PATIENCE_MS) return;
+        // The end of the page and the slider's data both name the last message heard. Either may arrive first.
+        const { slider, id, since } = line.inFlight;
+        const isDrawn = document.querySelector("[data-drawn]")?.dataset.drawn === id;
+        const isAnswered = slider.data.heard === id || !slider.isConnected;
+        if (!(isDrawn && isAnswered) && performance.now() - since < PATIENCE_MS) return;
         line.inFlight = null;
     }
     for (const [slider, message] of line.waiting) {
         line.waiting.delete(slider);
-        line.inFlight = { id: Math.random().toString(36).slice(2), since: performance.now() };
+        line.inFlight = { slider, id: Math.random().toString(36).slice(2), since: performance.now() };
         slider.send({ ...message, id: line.inFlight.id });
         setTimeout(advance, PATIENCE_MS);
         return;
@@ -96,4 +98,5 @@ export default function ({ data, parentElement, setStateValue }) {
     };
     box.onblur = () => (slider.isTyping = false);
     slider.show();
+    if (line.inFlight) advance();
 }

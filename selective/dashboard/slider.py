@@ -100,6 +100,7 @@ def slider(
         "error": error[1] if error and error[0] == name else "",
         "disabled": disabled,
         "framed": name == "epsilon",
+        "heard": visit().last_message,
     }
     component = st.components.v2.component("selective_slider", html=_MARKUP, js=_SCRIPT, isolate_styles=False)
     component(key=key, data=data, on_message_change=receive)

@@ -80,6 +80,20 @@ def test_after_a_burst_of_keys_everything_agrees_and_focus_stays(page):
     assert (box(page).input_value(), slider(page).get_attribute("aria-valuetext")) == ("10%", "10%")
 
 
+def test_the_thumb_stays_when_the_page_ends_before_the_slider_hears_back(page):
+    settle(page)
+    shown = slider(page).evaluate("""async range => {
+        range.stepUp();
+        range.dispatchEvent(new Event("input"));
+        range.dispatchEvent(new Event("pointerup"));
+        document.querySelector("[data-drawn]").dataset.drawn = selectiveLine.inFlight.id;
+        await Promise.resolve();
+        return range.getAttribute("aria-valuetext");
+    }""")
+    assert shown == "6%"
+    expect(sentence(page)).to_contain_text("at most 6%")
+
+
 def test_a_download_straight_after_typing_has_the_typed_value(page):
     go_to(page, "Use", "Save")
     for text, epsilon in (("0,07", 0.07), ("12.5%", 0.125)):

@@ -188,6 +188,10 @@ def read_draft(draft: Draft, progress: Progress = no_progress) -> Contest | Stop
             further.append((asked, asked.opened().labelled(asked.reading.columns)))
         asked = draft = replace(draft, further=tuple(each for each, _ in further))
         entries = [*((draft, dataset) for dataset in datasets.values()), *further]
+        # The sliders can reach settings that certify.
+        for entry in entries:
+            asked, dataset = entry
+            dataset.fit_to_certify()
         names = unique_names([*datasets, *(dataset.name for _, dataset in further)])
         return Contest(draft, own, dict(zip(names, entries, strict=True)) if draft.compares else {})
     except InputError as error:

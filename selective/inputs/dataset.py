@@ -21,6 +21,7 @@ from selective.core.provenance import Provenance, columns_read
 from selective.core.reading import Columns, FileOptions, Reading
 from selective.core.samples.counts import Counts
 from selective.core.samples.rows import Rows, checked_rows
+from selective.core.samples.suspicion import none_wrong
 from selective.core.samples.units import Sample, sample_of
 from selective.core.sheet import SheetDesign
 from selective.inputs.doubts import doubts_about
@@ -346,6 +347,12 @@ class Dataset:
             whole = open_file(source, reading.options)
             file = whole.of_model(*file.model) if file.model else whole
         return file.labelled(reading.columns).among(self.rivals)
+
+    def fit_to_certify(self) -> "Dataset":
+        """A small file with no wrong row is in doubt only once a claim rests on it. Under five rows, none is of use."""
+        doubts = [] if self.design or self.for_triage else [none_wrong(self.sample, fewest=5)]
+        needed = [kind for kind in settled_by(self.given.assume, doubts) if kind not in self.columns.assume]
+        return replace(self, columns=replace(self.columns, assume=(*self.columns.assume, *needed))) if needed else self
 
     def with_concerns(self, *concerns: Concern) -> "Dataset":
         return replace(self, concerns=(*concerns, *self.concerns))

@@ -11,16 +11,16 @@ from selective.core.reading import GRADE_ROLES, Columns
 from selective.core.samples.suspicion import decided_by_score, how_labelled_rows_differ, none_wrong, score_of_true_class
 from selective.core.samples.units import Sample
 from selective.inputs import names
+from selective.inputs.blocks import doubtful_parts
 from selective.inputs.guessing.pairs import side_by_side
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.labelling import Labelled
 from selective.inputs.repeats import repeated_rows
 from selective.tables.headers import words
-from selective.wording.numbers import listed, plural
+from selective.wording.numbers import plural
 
 _FALSE_ALARMS = 0.001
 _SMALLEST_GAP = 0.1
-_MOST_MODELS = 100
 
 
 def doubts_about(
@@ -32,7 +32,7 @@ def doubts_about(
     """
     yield _left_out(columns, rows, answered)
     yield _labelled_at_random(rows) if columns.judge else _missing_by_score(columns, rows, answered)
-    yield _stacked_models(preview, columns)
+    yield from doubtful_parts(preview, columns, rows)
     yield _other_answers(preview, columns)
     yield _unused_weights(preview, columns) or _chances_as_weights(columns, rows)
     yield _judge_as_truth(columns)
@@ -86,21 +86,6 @@ def _labelled_at_random(rows: Labelled) -> Concern | None:
     assert rows.collection.judge is not None
     difference = how_labelled_rows_differ(rows.scores, rows.collection.judge, ~np.isnan(rows.correct))
     return doubt("random-labels", difference) if difference else None
-
-
-def _stacked_models(preview: Preview, columns: Columns) -> Concern | None:
-    for name in preview.spare(columns):
-        if names.is_model(name) and name != columns.group and not preview.is_fractional(name):
-            models = preview.whole_classes(name).present()
-            if 1 < len(models) <= _MOST_MODELS:
-                return doubt(
-                    "one-model",
-                    f"{name!r} holds {listed(models, 4)}, so the file seems to stack several models. A threshold for "
-                    "their rows together need not hold for any one of them.",
-                    Remedy("Compare the models", {"model": name}),
-                    *(Remedy(f"Keep only {model!r}", {"where": {name: model}}) for model in models[:3]),
-                )
-    return None
 
 
 def _other_answers(preview: Preview, columns: Columns) -> Concern | None:

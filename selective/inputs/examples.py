@@ -25,7 +25,9 @@ EXAMPLES = {
     "fashion_mnist": Example("Fashion-MNIST network", "A small neural network on 10,000 test images."),
     "digits_naive_bayes": Example("Naive Bayes on digits", "An overconfident model: many scores tie at exactly 1."),
     "calibrated": Example("Calibrated (synthetic)", "Each score is the chance of being right."),
-    "too_few_rows": Example("Too few rows (synthetic)", "Forty right answers cannot show an FDR under 5%."),
+    "too_few_rows": Example(
+        "Too few rows (synthetic)", "Forty right answers cannot show an FDR under 5%.", Columns(assume=("true-labels",))
+    ),
     "several_scores": Example(
         "Several scores (Fashion-MNIST)",
         "Three scores for the same answers: top probability, margin and entropy.",

@@ -198,6 +198,10 @@ def identifier(name: str) -> Hint:
     return Hint.WEAK if named or has(name, own) or re.search(r"[a-z]ID$", name) else Hint.NONE
 
 
+def is_time(name: str) -> bool:
+    return has(name, _set("date time timestamp hour day week month year"))
+
+
 def is_judge(name: str) -> bool:
     return has(name, _set("judge judged grader autorater entailment"))
 

@@ -11,107 +11,111 @@ from numpy.typing import NDArray
 from selective.core.arrays import Bools, Ints
 from selective.core.concerns import Concern, Remedy, doubt, supply
 from selective.core.reading import Columns
+from selective.core.samples import dependence
 from selective.inputs import names
-from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
+from selective.inputs.grades import may_be_gap
+from selective.inputs.guessing.preview import MOST_MODELS, Preview
+from selective.inputs.guessing.spare import in_hindsight
 from selective.inputs.labelling import Labelled
 from selective.inputs.names import Hint
-from selective.tables.cells import parse_numbers
-from selective.tables.table import Table, is_blank
+from selective.tables.cells import parse_classes, parse_numbers
+from selective.tables.table import Table, as_text, is_blank
 
-_MOST_TRIED, _WINDOW_ROWS, _WINDOW_CELLS = 30, 20_000, 2_000_000
 _ROWS_ALL_CHECKED = 100_000
 # Up to this many values may be folds or sites.
 _FEW_IDS = 10
+_DATE = r"^\s*(\d{4}[-/]\d\d|\d\d?[-/.]\d\d?[-/.]\d\d)"
+_SERIAL_NUMBER = r"^\D{0,12}\d{1,7}$"
 _HARM = "The guarantee needs independent rows, so it may not hold."
 
 
 def repeated_rows(preview: Preview, columns: Columns, rows: Labelled) -> Concern | None:
-    table, total = preview.whole, len(rows.scores)
     # Nothing tells a copy from a tie where there is only a score and a grade.
-    if columns.cluster or columns.count or len(table.names) < 3:
+    if columns.cluster or columns.count or len(preview.table.names) < 3:
         return None
-    spare = [name for name in preview.spare(columns) if name != columns.group]
-    named = [name for name in spare if names.identifier(name) and not preview.is_fractional(name)]
-    for name in sorted(named, key=names.identifier, reverse=True)[:_MOST_TRIED]:
-        if not _may_repeat(table.text(name)):
-            continue
-        distinct, repeats = _repeats(table, [name], rows.kept & ~is_blank(table.text(name)))
-        by_accident = 0 if names.identifier(name) == Hint.CLEAR else 0.01 * total
-        if repeats > by_accident and distinct > max(1, min(_FEW_IDS, total / 5)):
-            return _by_column(name, repeats, total)
-    window = _window(rows, min(_WINDOW_ROWS, _WINDOW_CELLS // len(table.names)))
-    scores, right = rows.scores[window], rows.correct[window] != 0
-    if len(window) < ENOUGH_TO_TELL or len(np.unique(scores)) == len(window):
+    few = max(1, min(_FEW_IDS, len(rows.scores) / 5))
+    spare = [name for name in preview.spare(columns) if name != columns.group and preview.distinct(name) > few]
+    spare.sort(key=lambda name: (preview.is_fractional(name), -names.identifier(name), preview.has_large_part(name)))
+    for name in preview.affordable(spare):
+        if concern := _repeats_in(name, preview, columns, rows):
+            return concern
+    if not dependence.ties_always_agree(rows.scores, rows.correct != 0):
         return None
-    unnamed = [name for name in spare if not names.is_known(name)][:_MOST_TRIED]
-    part = table.take(np.flatnonzero(rows.kept)[window]) if unnamed else table
-    for name in unnamed:
-        if _identifies(part, name, preview.is_numeric(name), scores, right):
-            return _by_column(name, _repeats(table, [name], rows.kept)[1], total)
-    if not _ties_always_agree(scores, right):
+    repeats = _count_repeats(preview.whole, sorted(columns.used)[:30], rows.kept)
+    text = f"{repeats:,} of the {len(rows.scores):,} rows repeat an earlier one, far more than tied scores explain."
+    mend = supply("cluster", "Or add a column with their id, and name it")
+    return doubt("independent", f"{text} {_HARM} Remove the copies.", mend)
+
+
+def _repeats_in(name: str, preview: Preview, columns: Columns, rows: Labelled) -> Concern | None:
+    """Ask if the column is named like an id and repeats, or if its values show each case several times, or copies."""
+    places, codes = _values(preview, name, rows.kept)
+    counts = np.unique(codes, return_counts=True)[1]
+    hint = Hint.NONE if preview.is_fractional(name) else names.identifier(name)
+    by_accident = 0 if hint == Hint.CLEAR else 0.01 * len(codes)
+    if len(codes) - len(counts) <= by_accident:
         return None
-    repeats = _repeats(table, sorted(columns.used)[:_MOST_TRIED], rows.kept)[1]
-    text = f"{repeats:,} of the {total:,} rows repeat an earlier one, far more than tied scores explain. {_HARM}"
-    return doubt(
-        "independent", f"{text} Remove the copies.", supply("cluster", "Or add a column with their id, and name it")
-    )
+    scores, right = rows.scores[places[rows.kept]], rows.correct[places[rows.kept]] != 0
+    is_even = dependence.are_even(counts) and not (names.is_time(name) or preview.matches(name, _DATE))
+    if not (hint or is_even or (not names.is_known(name) and dependence.are_copies(codes, scores, right))):
+        return None
+    set_column, sets = _sets(preview, columns, places, codes)
+    agree = dependence.agree_beyond_chance(codes, sets, scores, right)
+    if hint:
+        is_harmless = bool(set_column) and not agree and preview.matches(name, _SERIAL_NUMBER)
+    else:
+        values = parse_numbers(preview.whole.cells[name].filter(places), preview.whole.decimal)
+        # A number that is worked out from the score repeats with every tie, and most ties are right answers.
+        only_right_ones = not is_even and len(np.unique(codes[~right])) > (~right).sum() - 2
+        is_derived = preview.is_numeric(name) and (
+            only_right_ones or dependence.follows_score(values[right], scores[right])
+        )
+        # A test set often has as many rows of each class.
+        is_class = names.label(name) == Hint.WEAK or names.prediction(name) or in_hindsight(preview, columns, [name])
+        is_harmless = not agree or is_derived or bool(is_class and not set_column)
+    if is_harmless:
+        return None
+    repeats = _count_repeats(preview.whole, [name], rows.kept & ~is_blank(preview.whole.text(name)))
+    text = f"{repeats:,} of the {len(rows.scores):,} rows {'repeats' if repeats == 1 else 'repeat'} an earlier one in"
+    remedies = [Remedy(f"Rows that share {name!r} belong together", {"cluster": name})]
+    if set_column and is_even:
+        remedies.insert(0, Remedy(f"{set_column!r} names models or settings; compare them", {"model": set_column}))
+    return doubt("independent", f"{text} {name!r}. {_HARM}", *remedies)
 
 
-def _by_column(name: str, repeats: int, total: int) -> Concern:
-    verb = "repeats" if repeats == 1 else "repeat"
-    text = f"{repeats:,} of the {total:,} rows {verb} an earlier one in {name!r}. {_HARM}"
-    return doubt("independent", text, Remedy(f"Rows that share {name!r} belong together", {"cluster": name}))
+def _values(preview: Preview, name: str, kept: Bools) -> tuple[Bools, Ints]:
+    """The rows to look at, and a code for each one's value. A filler such as 0 or a blank is no value."""
+    places, cells = kept.copy(), preview.whole.cells[name]
+    is_number = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
+    if len(kept) > _ROWS_ALL_CHECKED:
+        # The rows that share a value with the preview's are a sample that holds all its own repeats.
+        wanted = preview.table.cells[name][:: 50 if preview.distinct(name) < 0.7 * len(preview.table) else 1]
+        cells, wanted = (cells, wanted) if is_number else (as_text(cells), as_text(wanted))
+        places &= pc.is_in(cells, wanted.combine_chunks()).to_numpy()
+    values = as_text(cells.filter(places)).combine_chunks().dictionary_encode()
+    codes = values.indices.to_numpy()
+    commonest = {code: values.dictionary[code].as_py().strip() for code in np.argsort(np.bincount(codes))[-3:]}
+    real = ~np.isin(codes, [code for code, text in commonest.items() if not text.strip("0.") or may_be_gap(text[:30])])
+    places[places] = real
+    return places, codes[real]
 
 
-def _may_repeat(cells: pa.ChunkedArray) -> bool:
-    """A quick look at a long column: the ids that end alike are a sample which holds all their own repeats."""
-    if len(cells) <= _ROWS_ALL_CHECKED:
-        return True
-    alike = cells.filter(pc.ends_with(cells, cells[len(cells) // 2].as_py()[-2:]))
-    return len(alike) < _ROWS_ALL_CHECKED / 100 or pc.count_distinct(alike).as_py() < len(alike)
+def _sets(preview: Preview, columns: Columns, places: Bools, codes: Ints) -> tuple[str | None, Ints]:
+    """The column of fewest values within each of which no code repeats, if there is one, and each row's value."""
+    most = min(MOST_MODELS, len(np.unique(codes)) - 1)
+    few_valued = [name for name in preview.spare(columns) if 1 < preview.distinct(name) <= most]
+    for name in preview.affordable(sorted(few_valued, key=preview.distinct)):
+        sets = parse_classes(preview.whole.cells[name].filter(places)).codes
+        if len(np.unique(codes.astype(np.int64) * (sets.max() + 1) + sets)) == len(codes):
+            return name, sets
+    return None, np.zeros_like(codes)
 
 
-def _repeats(table: Table, columns: Sequence[str], rows: Bools) -> tuple[int, int]:
-    """How many of these rows differ in those columns, and how many repeat an earlier one."""
+def _count_repeats(table: Table, columns: Sequence[str], rows: Bools) -> int:
+    """How many of these rows repeat an earlier one in those columns."""
     # Arrow would read a name such as .row as a path.
     cells = pa.table({f"c{index}": table.text(name) for index, name in enumerate(columns)})
-    distinct = len((cells if rows.all() else cells.filter(rows)).group_by(cells.column_names).aggregate([]))
-    return distinct, int(rows.sum()) - distinct
-
-
-def _window(rows: Labelled, size: int) -> Ints:
-    """About that many rows with neighbouring scores, so that a row's copies are among them wherever they stand."""
-    if (total := len(rows.scores)) <= size:
-        return np.arange(total)
-    low, high = np.quantile(rows.scores[:: total // size], [0.2 * (1 - size / total), 0.2 + 0.8 * size / total])
-    return np.flatnonzero((rows.scores >= low) & (rows.scores <= high))[: 2 * size]
-
-
-def _identifies(table: Table, name: str, numeric: bool, scores: np.ndarray, right: Bools) -> bool:
-    """Whether a column has many values, and those that repeat always bring the same score and outcome with them."""
-    cells = table.text(name)
-    codes = pc.index_in(cells, pc.unique(cells)).to_numpy()
-    firsts = np.unique(codes, return_index=True)[1]
-    copies = np.ones(len(codes), dtype=bool)
-    copies[firsts] = False
-    same = (scores == scores[firsts][codes]) & (right == right[firsts][codes])
-    if len(firsts) < ENOUGH_TO_TELL or copies.sum() < max(3, 0.01 * len(codes)) or not same.all():
-        return False
-    if not numeric:
-        return True
-    # A number worked out from the score, such as a rank or a loss, repeats with every tie.
-    ordered = np.flatnonzero(right & ~copies)
-    steps = np.sign(np.diff(parse_numbers(cells, table.decimal)[ordered[np.argsort(scores[ordered])]]))
-    return bool((copies & ~right).sum() >= 2 and min((steps > 0).sum(), (steps < 0).sum()) > 0.2 * len(steps))
-
-
-def _ties_always_agree(scores: np.ndarray, right: Bools) -> bool:
-    """Rows that merely tie differ in their outcome as often as rows with neighbouring scores. Copies never do."""
-    _, firsts, codes, sizes = np.unique(scores, return_index=True, return_inverse=True, return_counts=True)
-    rights = np.bincount(codes, right)
-    mixed = ((rights > 0) & (rights < sizes)).sum()
-    expected = ((right[firsts][1:] != right[firsts][:-1]) & (sizes[1:] > 1)).sum()
-    return bool(expected >= 12 and mixed <= expected / 8)
+    return int(rows.sum()) - len(cells.filter(rows).group_by(cells.column_names).aggregate([]))
 
 
 def fingerprint(rows: Labelled) -> tuple[int, str]:
@@ -125,7 +129,7 @@ def holds_rows_of(rows: Labelled, saved: tuple[int, str]) -> bool:
     """Whether some run of these rows is the fingerprint's, in any order."""
     size, total = saved
     # With few different scores, some run of a long file would match by chance.
-    distinct = len(np.unique(rows.scores[:_WINDOW_ROWS]))
+    distinct = len(np.unique(rows.scores[:_ROWS_ALL_CHECKED]))
     if not 0 < size <= len(rows.scores) or distinct < (3 if size == len(rows.scores) else _FEW_IDS):
         return False
     sums = np.concatenate([np.zeros(1, np.uint64), _hashes(rows, slice(None)).cumsum()])

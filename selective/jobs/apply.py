@@ -10,12 +10,13 @@ from typing import Any, BinaryIO, Literal
 import numpy as np
 import pyarrow as pa
 
-from selective.core.applied import Applied, Triaged, is_shifted
+from selective.core.applied import Applied, Triaged, chance_of_at_most, is_shifted
 from selective.core.arrays import MOST_EXAMPLES
 from selective.core.concerns import Concern, Question, Remedy
 from selective.core.decisions import Zones
 from selective.core.errors import InputError
 from selective.core.guarantee import AnyCertificate
+from selective.core.samples.dependence import answer_of_one_score
 from selective.export.answered import answered_frame, earlier_decisions, write_answered
 from selective.export.files import replacing
 from selective.inputs.names import VOCABULARY
@@ -23,7 +24,7 @@ from selective.jobs.gate import Gate, NewRowsRequest
 from selective.jobs.new_rows import options_for, source_for
 from selective.rules.applying import Decided
 from selective.rules.rule import Rule
-from selective.tables.cells import parse_numbers
+from selective.tables.cells import parse_classes, parse_numbers
 from selective.tables.reading import no_progress, read_batches
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table
@@ -38,6 +39,8 @@ FirstRows = tuple[Table, dict[str, pa.ChunkedArray]]
 _PREVIEW_ROWS = 10
 # New scores may stray this far beyond the calibrated range, as a share of it, and be on the same scale.
 _RANGE_SLACK = 0.25
+_FEWEST_FAILED = 3
+_IMPOSSIBLE = 1e-4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +74,7 @@ class Application:
         self._calibrated_range = provenance.score_range if provenance else None
         self._tally: Counter[str] = Counter()
         self._found_range = (math.inf, -math.inf)
+        self._failed_calls: Concern | None = None
         self.concerns: list[Concern] = []
         self.notes: tuple[str, ...] = ()
         self.preview: FirstRows | None = None
@@ -97,6 +101,7 @@ class Application:
                 self._replaced = self._to_replace(batch)
             decided = gate.admit(batch, only)
             self._count(gate.rule, batch, decided)
+            self._failed_calls = self._failed_calls or self._like_failed_calls(batch, decided)
             batch = batch.without(self._replaced) if self._replaced else batch
             self.notes = (f"The score is {score_in_words(gate.rule.columns)}.", *batch.notes)
             self.preview = self.preview or (
@@ -107,6 +112,7 @@ class Application:
         if not self._tally["rows"]:
             raise InputError("The file has no rows of data.")
         gate.close(may_abstain=True)
+        gate.settle([self._failed_calls])
         if self._tally["out_of_scope"] and not gate.rule.model:
             self.notes += (OTHER_ROWS,)
         self.notes += tuple(gate.notes)
@@ -142,6 +148,24 @@ class Application:
         self._tally.update({name: int(examples[rows].sum()) for name, rows in (kinds | decided.counted).items()})
         lowest, highest = self._found_range
         self._found_range = scores.min(initial=lowest, where=scored), scores.max(initial=highest, where=scored)
+
+    def _like_failed_calls(self, batch: Table, decided: Decided) -> Concern | None:
+        """A failed call often logs a score of exactly 0 or 1, which the rule takes for a sure answer."""
+        columns, scored = self._gate.rule.columns, np.isfinite(decided.scores)
+        for score in (0, 1):
+            rows = decided.counted["accepted"] & (decided.scores == score)
+            if (count := int(rows.sum())) < _FEWEST_FAILED:
+                continue
+            if columns.prediction:
+                answers = parse_classes(batch.cells[columns.prediction]).select(scored)
+                if stranger := answer_of_one_score(answers, rows[scored]):
+                    return wording.failed_calls(*stranger, score, columns.prediction)
+            low, high = self._calibrated_range or (score, score)
+            # Of all the rows with this score, none fell among the certificate's.
+            chance = chance_of_at_most(0, self._certificate.rows, count, int(scored.sum()))
+            if not (self._any_scale or low <= score <= high) and chance < _IMPOSSIBLE:
+                return wording.never_reached(count, score, columns.score, "<" if score > high else ">")
+        return None
 
     def _expected_range(self) -> tuple[float, float]:
         """Arrays and format 1 record no range, but thresholds from 0 to 1 suggest one."""

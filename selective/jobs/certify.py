@@ -206,6 +206,7 @@ def _one_threshold(certificate: Certificate, dataset: Dataset, delta: float) -> 
 
 def recorded(certificate: Any, dataset: Dataset, delta: float, missed: tuple[int, int] | None = None) -> Certified[Any]:
     """With the whole δ, the dataset's warnings, and all that the rule needs to read other files."""
+    dataset = dataset.fit_to_certify() if certificate.certified else dataset
     provenance = replace(dataset.provenance, missed_class=missed)
     certificate = replace(certificate, delta=float(delta), warnings=dataset.warnings, provenance=provenance)
     return Certified(certificate, dataset)

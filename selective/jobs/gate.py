@@ -73,7 +73,7 @@ class Gate:
                 (column_and_operator(each)[1], given[each]) for each in own
             ]:
                 # Another split was typed on purpose, and is the usual way to check.
-                self._settle([wording.overruled(key, value)] if names.is_model(column_and_operator(key)[0]) else [])
+                self.settle([wording.overruled(key, value)] if names.is_model(column_and_operator(key)[0]) else [])
                 self._notes.append(wording.chosen_otherwise(key, value))
         met: dict[str, str] = {}
         present: dict[str, str] = {}
@@ -85,7 +85,7 @@ class Gate:
                     met[found] = unmet.pop(key)
             if not unmet.keys() & present.keys():
                 break
-        self._settle(wording.other_rows_only(key, value) for key, value in unmet.items() if key in present)
+        self.settle(wording.other_rows_only(key, value) for key, value in unmet.items() if key in present)
         self.warnings += [Concern(wording.none_here(key, value)) for key, value in unmet.items() if key not in present]
         return met
 
@@ -128,7 +128,7 @@ class Gate:
             self.warnings.append(concern)
         if self._range and self._has_collapsed():
             raise Question.of(wording.collapsed(self._range))
-        self._settle([self._larger_cluster()])
+        self.settle([self._larger_cluster()])
         if self.unseen and isinstance(decision := self.rule.decision, GroupThresholds):
             self.warnings.append(Concern(wording.unseen_warning(list(self.unseen), list(decision.thresholds))))
         if self.is_rounded:
@@ -158,9 +158,9 @@ class Gate:
             )
         rates = zip(parts, self._certificate.error_rates, strict=False)
         if not wrong and math.prod(chance_of_at_most(0, size, *rate) for size, rate in rates) < _ALL_BUT_IMPOSSIBLE:
-            self._settle([wording.no_wrong_row(sum(parts), dataset.columns)])
+            self.settle([wording.no_wrong_row(sum(parts), dataset.columns)])
 
-    def _settle(self, doubts: Iterable[Concern | None]) -> None:
+    def settle(self, doubts: Iterable[Concern | None]) -> None:
         self.warnings += assumptions_made(settled_by(self._request.reading.columns.assume, doubts))
 
     def _within_the_scale(self) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from selective.core.applied import Applied, Triaged
 from selective.core.concerns import Concern, Remedy, doubt, supply
-from selective.core.conditions import in_words
+from selective.core.conditions import condition_key, in_words
 from selective.core.reading import Columns
 from selective.core.results import Summary, summarize
 from selective.wording import numbers
@@ -87,6 +87,23 @@ def collapsed(calibrated: tuple[float, float]) -> Concern:
         f"{calibrated[1]:.4g}, and would get the same call. They look like another scale. Convert them."
     )
     return Concern(text, (ANY_SCALE,), "scale")
+
+
+_FAILED = "They look like failed calls, and would be answered."
+
+
+def failed_calls(answer: str, rows: int, score: float, column: str) -> Concern:
+    said = f"the answer {answer[:60]!r}" if answer else "no answer"
+    text = f"{numbers.plural(rows, 'row')} have {said}, and every one has a score of exactly {score}. {_FAILED}"
+    return doubt("real-answers", text, Remedy("Leave those rows out", {"where": {condition_key(column, "!="): answer}}))
+
+
+def never_reached(rows: int, score: float, column: str | None, others_are: str) -> Concern:
+    text = f"{numbers.plural(rows, 'row')} have a score of exactly {score}, which no row of the certificate had."
+    remedies = (
+        [Remedy("Leave those rows out", {"where": {condition_key(column, others_are): str(score)}})] if column else []
+    )
+    return doubt("real-answers", f"{text} {_FAILED} If they failed, leave their scores blank.", *remedies)
 
 
 def larger_cluster(column: str, name: str, size: int, limit: float) -> Concern:

@@ -51,7 +51,8 @@ def test_a_refusal_gives_the_cause_the_next_step_and_the_last_pair():
 
 
 def test_missed_thresholds_are_pointed_out():
-    assert "missed thresholds that pass" in texts(open_page(upload=scores_csv(range(150), [1] * 150)))
+    app = choose(open_page(upload=scores_csv(range(150), [1] * 150)), "Assume: The labels are true")
+    assert "missed thresholds that pass" in texts(app)
 
 
 def test_a_reversed_score_is_switched_with_one_click():

@@ -161,7 +161,7 @@ YEARS = "score,correct,split,year,day,income\n" + "".join(
 )
 def test_a_condition_is_taken_as_typed(cli, write, conditions, rows):
     flags = [f"--where={each}" for each in shlex.split(conditions)]
-    assert cli("certify", write(YEARS), *flags, "--json").json()["rows"] == rows
+    assert cli("certify", write(YEARS), *flags, "--assume", "unseen", "--json").json()["rows"] == rows
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,8 @@ def test_ids_and_other_grades_are_not_searched_and_measurements_are_ranges():
 
 def test_a_value_that_points_at_a_person_stays_out_of_the_report():
     correct = (np.arange(2000) >= 20) & (np.arange(2000) % 40 > 0)
-    common = in_common(dataset_of(score=SCORES, correct=correct, who=[f"P{n // 20}" for n in range(2000)]), 0)
+    who = [f"P{n // 20}" for n in range(2000)]
+    common = in_common(dataset_of({"assume": "independent"}, score=SCORES, correct=correct, who=who), 0)
     assert ([found.values for found in common.patterns], common.shareable) == ([("P0",)], [])
 
 
@@ -105,7 +106,7 @@ def test_rows_that_go_wrong_together_are_no_proof():
         shown.append(
             [
                 bool(in_common(dataset_of(given, **columns), 0).patterns)
-                for given in ({"cluster": "doc"}, {"assume": "independent"})
+                for given in ({"cluster": "doc"}, {"assume": ("independent", "true-labels")})
             ]
         )
     clustered, naive = np.sum(shown, axis=0)

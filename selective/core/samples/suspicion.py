@@ -16,9 +16,9 @@ _MANY_SURE = 50
 _NOT_RANDOM = 0.001
 
 
-def none_wrong(sample: Sample) -> Concern | None:
+def none_wrong(sample: Sample, fewest: int = _MANY_ROWS) -> Concern | None:
     rows = (sample.evidence and sample.evidence.labelled) or sample.rows
-    if sample.total_errors or rows < _MANY_ROWS:
+    if sample.total_errors or rows < fewest:
         return None
     return doubt(
         "true-labels",

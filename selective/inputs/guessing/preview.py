@@ -1,7 +1,8 @@
 """What the columns hold, judged from rows spread through the table."""
 
+import itertools
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 import pyarrow.compute as pc
@@ -20,9 +21,11 @@ from selective.wording.numbers import listed
 _ROWS = 2000
 _CELLS = 1_000_000
 _MOST_SPARE = 200
+_CELLS_READ_WHOLE = 3_000_000
 _MOST_OFFERED = 5
 # In fewer rows, any pattern may be chance.
 ENOUGH_TO_TELL = 20
+MOST_MODELS = 100
 
 
 class Preview:
@@ -45,6 +48,10 @@ class Preview:
         """The free columns whose values are worth a look: of very many, those at either end."""
         free = self.free(columns)
         return free if len(free) <= _MOST_SPARE else free[: _MOST_SPARE // 2] + free[-_MOST_SPARE // 2 :]
+
+    def affordable(self, columns: Iterable[str]) -> list[str]:
+        """The first few, for a test that reads every row."""
+        return list(itertools.islice(columns, max(8, _CELLS_READ_WHOLE // len(self.whole))))
 
     def warn(self, text: str) -> None:
         self.concerns.append(Concern(text))
@@ -94,6 +101,16 @@ class Preview:
     def is_constant(self, name: str) -> bool:
         first = self.table.text(name)[0]
         return len(self.table) >= ENOUGH_TO_TELL and pc.all(pc.equal(self.table.text(name), first)).as_py()
+
+    def distinct(self, name: str) -> int:
+        return len(self.classes(name).names)
+
+    def has_large_part(self, name: str) -> bool:
+        return 0.05 <= np.bincount(self.classes(name).codes).max() / len(self.table) < 1
+
+    def matches(self, name: str, pattern: str) -> bool:
+        """Whether most cells do."""
+        return pc.match_substring_regex(self.table.text(name), pattern).to_numpy().mean() > 0.5
 
     def is_flag(self, name: str) -> bool:
         values = self.numbers(name)

@@ -1,0 +1,88 @@
+"""Whether rows that should be independent draws go together, or stand apart from the rest."""
+
+import numpy as np
+from scipy import special
+
+from selective.core.arrays import Bools, Floats, Ints
+from selective.core.classes import Classes
+
+_BY_CHANCE = 0.001
+_MANY_VALUES = 30
+_WINDOW_ROWS = 20_000
+
+
+def are_even(counts: Ints) -> bool:
+    """Whether many values come about equally often.
+
+    Random draws give the values that they meet counts whose variance is about their mean less one, or more.
+    """
+    return bool((counts > 1).sum() >= _MANY_VALUES and counts.var() < (counts.mean() - 1) / 4)
+
+
+def agree_beyond_chance(codes: Ints, sets: Ints, scores: Floats, right: Bools) -> bool:
+    """Whether rows with one code are alike in their score or their outcome, by an analysis of variance.
+
+    Each row is taken relative to its set, since two models' scores need not be on one scale.
+    """
+    ranks = np.sort(scores).searchsorted(scores).astype(float)
+    # The test does not hold for a handful of errors.
+    measures = [ranks, right.astype(float)] if min(right.sum(), (~right).sum()) >= _MANY_VALUES else [ranks]
+    cases, repeats = len(np.unique(codes)), len(codes) - len(np.unique(codes))
+    for measure in measures if cases > 1 and repeats else ():
+        centred = measure - _means(measure, sets)
+        shared = _means(centred, codes)
+        between, within = np.sum(shared**2) / (cases - 1), np.sum((centred - shared) ** 2) / repeats
+        if between > within * special.fdtri(cases - 1, repeats, 1 - _BY_CHANCE / len(measures)):
+            return True
+    return False
+
+
+def _means(values: Floats, codes: Ints) -> Floats:
+    """For each row, the mean of those with its code."""
+    return np.bincount(codes, values)[codes] / np.bincount(codes)[codes]
+
+
+def are_copies(codes: Ints, scores: Floats, right: Bools) -> bool:
+    """Whether there are many codes, and those that repeat always bring the same score and outcome with them."""
+    _, firsts, places, counts = np.unique(codes, return_index=True, return_inverse=True, return_counts=True)
+    if len(counts) < 20 or (counts > 1).sum() < 3 or len(counts) > 0.99 * len(codes):
+        return False
+    return bool(((scores == scores[firsts][places]) & (right == right[firsts][places])).all())
+
+
+def follows_score(values: Floats, scores: Floats) -> bool:
+    """Whether the values rise or fall with the score, as a rank, a percentile or a loss does."""
+    steps = np.diff(values[np.unique(scores, return_index=True)[1]])
+    rises, falls = (steps > 0).sum(), (steps < 0).sum()
+    return bool(min(rises, falls) <= 0.2 * (rises + falls))
+
+
+def ties_always_agree(scores: Floats, right: Bools) -> bool:
+    """Rows that merely tie differ in their outcome as often as rows with neighbouring scores. Copies never do."""
+    if (share := _WINDOW_ROWS / len(scores)) < 1:
+        # A row's copies are among the rows with neighbouring scores, wherever they stand in the file.
+        low, high = np.quantile(scores[:: int(1 / share)], [0.2 * (1 - share), 0.2 + 0.8 * share])
+        window = np.flatnonzero((scores >= low) & (scores <= high))[: 2 * _WINDOW_ROWS]
+        scores, right = scores[window], right[window]
+    _, firsts, codes, sizes = np.unique(scores, return_index=True, return_inverse=True, return_counts=True)
+    rights = np.bincount(codes, right)
+    mixed = ((rights > 0) & (rights < sizes)).sum()
+    expected = ((right[firsts][1:] != right[firsts][:-1]) & (sizes[1:] > 1)).sum()
+    return bool(expected >= 12 and mixed <= expected / 8)
+
+
+def errors_foreseen(block: Bools, scores: Floats, examples: Ints, wrong: Floats) -> float:
+    """How many of the block's examples would be wrong, at the other rows' rates in each tenth of the score."""
+    tenths = np.quantile(scores, np.arange(1, 10) / 10, method="lower").searchsorted(scores)
+    errors, totals = (np.bincount(tenths[~block], each[~block], minlength=10) for each in (wrong, examples))
+    return float((errors / np.maximum(totals, 1))[tenths[block]] @ examples[block])
+
+
+def answer_of_one_score(answers: Classes, at_score: Bools) -> tuple[str, int] | None:
+    """An answer that only ever comes with one score, far too often for chance, and how many rows have it."""
+    counts = np.bincount(answers.codes[at_score], minlength=len(answers.names))
+    counts[answers.codes[~at_score]] = 0
+    code, count = int(counts.argmax()), int(counts.max())
+    share_of_others = (at_score.sum() - count + 1) / (len(at_score) - count + 1)
+    is_beyond_chance = len(answers.names) * share_of_others**count < _BY_CHANCE**2
+    return (answers.names[code], count) if is_beyond_chance and count > len(at_score) / 200 else None

@@ -19,7 +19,8 @@ import selective
 from benchmarks.common import calibrated_rows
 from selective.charts.thresholds import ThresholdChart
 from selective.core.arrays import Floats
-from selective.core.certifying import certify_sample
+from selective.core.certificate import certify_sample
+from selective.core.delta import Delta
 from selective.core.methods import method_for
 from selective.core.samples.rows import checked_rows
 from selective.core.samples.units import sample_of
@@ -159,7 +160,7 @@ def million_rows() -> None:
         chart, redraws = ThresholdChart(profile_sample(sample), "rank"), []
         for epsilon in (0.05, 0.06, 0.07, 0.08, 0.09, 0.1):
             start = time.process_time()
-            chart.certificate(certify_sample(sample, epsilon, DELTA, None))
+            chart.certificate(certify_sample(sample, epsilon, Delta(DELTA), None))
             redraws.append(time.process_time() - start)
         print(f"1 million rows, {name}: certify {certifying:.2f} s, redraw {np.median(redraws[1:]):.2f} s")
 

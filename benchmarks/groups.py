@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import selective
-from selective.core.groups import PROMISE_KINDS
+from selective.core.kinds import PROMISE_KINDS
 from selective.core.reading import Reading
 from selective.inputs.dataset import open_dataset
 from selective.inputs.examples import FOLDER

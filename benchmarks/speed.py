@@ -61,7 +61,7 @@ def refused_groups() -> None:
     certify = partial(selective.certify_groups, scores, correct, names, weights=weights, clusters=clusters)
     passed = cold(partial(certify, epsilon=0.3))
     for epsilon in (0.01, 0.05):
-        time, parts = cold(partial(certify, epsilon=epsilon)), certify(epsilon=epsilon).parts.values()
+        time, parts = cold(partial(certify, epsilon=epsilon)), certify(epsilon=epsilon).tests
         refused = sum(not part.certified for part in parts)
         print(f"200 groups, weights and clusters: {refused} refused at {epsilon}, {time / passed:.2f} × {passed:.2f} s")
 

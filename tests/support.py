@@ -9,7 +9,13 @@ import pandas as pd
 from scipy import special, stats
 
 from selective.cli.arguments import worded
+from selective.core import certificate
+from selective.core.classes import encode_groups
 from selective.core.concerns import Question
+from selective.core.delta import Delta
+from selective.core.samples.labelled import LabelledRows
+from selective.core.samples.rows import checked_rows
+from selective.core.samples.units import sample_of
 from selective.inputs.dataset import open_dataset
 from selective.jobs.certify import CertifyRequest
 from selective.tables.source import Source
@@ -30,6 +36,15 @@ def read(content, options=None, **columns):
     except Question as question:
         question.args = (worded(question.concern, None),)
         raise
+
+
+def certify_sample(sample, epsilon, delta, method):
+    return certificate.certify_sample(sample, epsilon, Delta(delta), method)
+
+
+def labelled_rows(scores, correct, groups=None, **options):
+    rows = checked_rows(scores, correct, **options)
+    return LabelledRows(rows=rows, sample=sample_of(rows), row_groups=groups and encode_groups(groups))
 
 
 def totals(dataset):

@@ -8,13 +8,13 @@ from collections import Counter
 
 import pytest
 
-from selective import InputError
+from selective import Certificate, GroupCertificate, InputError
 from selective.core.concerns import ASSUMPTIONS
 from selective.core.reading import SINGLE_ROLES
-from selective.export.certificate_json import from_json, to_json
+from selective.export.certificate_json import checksum, from_json, to_json
 from selective.inputs.description import describe, first_rows
 from selective.jobs.apply import Application, ApplyRequest
-from selective.jobs.certify import certify_per_group, certify_single
+from selective.jobs.certify import certify_dataset
 from selective.jobs.check import CheckRequest, check_saved
 from selective.jobs.request import Settings
 from selective.rules.code import write_rule
@@ -66,8 +66,10 @@ def use(content, **columns):
     """Everything that a file goes through. Returns how far it got."""
     try:
         dataset = read(content, **columns)
-        certify = certify_per_group if dataset.columns.grouped else certify_single
-        certificate = certify(dataset, Settings(0.99, 0.5, None if dataset.sample.evidence else "scan")).certificate
+        kind = GroupCertificate if dataset.columns.grouped else Certificate
+        certificate = certify_dataset(
+            kind, dataset, Settings(0.99, 0.5, None if dataset.sample.evidence else "scan")
+        ).certificate
     except InputError:
         return "refused"
     assert describe(dataset)
@@ -160,6 +162,8 @@ def test_damaged_certificates(name):
             node = document["input"]["columns"]
             key = rng.choice(list(node))
         node[key] = rng.choice(values)
+        # The checksum would stop them all at the door.
+        document["checksum"] = checksum(document)
         try:
             certificate = from_json(json.dumps(document))
             outcomes.add(True)

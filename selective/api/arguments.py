@@ -2,21 +2,24 @@
 
 import inspect
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from selective.core.arrays import warn_caller, warn_if_misaligned
+from selective.core.classes import encode_groups
 from selective.core.errors import InputError
-from selective.core.samples.rows import Rows, checked_rows
+from selective.core.samples.labelled import LabelledRows
+from selective.core.samples.rows import checked_rows
 from selective.core.samples.suspicion import how_labelled_rows_differ, too_good
-from selective.core.samples.units import Sample
+from selective.core.samples.units import sample_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class Design(NamedTuple):
+class Sampling(NamedTuple):
     """How the rows were collected and graded. By default they are plain."""
 
     partial_credit: bool = False
@@ -27,24 +30,36 @@ class Design(NamedTuple):
     max_cluster_size: float | None = None
     judge: ArrayLike | None = None
 
-    def rows(
-        self, scores: ArrayLike, correct: ArrayLike, counts: ArrayLike | None, lower_is_better: bool, **others: Any
-    ) -> tuple[Rows, tuple[str, ...]]:
-        """The checked rows, and the warnings given about them and the other per-row arguments."""
+    def labelled(
+        self,
+        scores: ArrayLike,
+        correct: ArrayLike,
+        counts: ArrayLike | None,
+        lower_is_better: bool,
+        groups: ArrayLike | None = None,
+    ) -> "ArrayRows":
         rows = checked_rows(scores, correct, counts=counts, lower_is_better=lower_is_better, **self._asdict())
-        if rows.judge is not None and (
-            text := how_labelled_rows_differ(rows.scores, rows.judge, ~np.isnan(rows.correct))
-        ):
-            raise InputError(text)
-        return rows, warn_if_misaligned(scores=scores, correct=correct, counts=counts, **self._asdict(), **others)
+        if rows.judge is not None:
+            difference = how_labelled_rows_differ(rows.scores, rows.judge, ~np.isnan(rows.correct))
+            if difference:
+                raise InputError(difference)
+        warnings = warn_if_misaligned(scores=scores, correct=correct, counts=counts, **self._asdict(), groups=groups)
+        row_groups = None if groups is None else encode_groups(groups)
+        return ArrayRows(rows=rows, sample=sample_of(rows), row_groups=row_groups, warnings=warnings)
 
 
-def warn_if_too_good(sample: Sample) -> tuple[str, ...]:
-    """A file would raise a question. With arrays nothing was guessed."""
-    if (concern := too_good(sample)) is None:
-        return ()
-    warn_caller(concern.text)
-    return (concern.text,)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ArrayRows(LabelledRows):
+    # Those that were given about the arguments.
+    warnings: tuple[str, ...]
+
+    def with_warning_if_too_good(self) -> "ArrayRows":
+        """A file would raise a question. With arrays nothing was guessed."""
+        concern = too_good(self.sample)
+        if concern is None:
+            return self
+        warn_caller(concern.text)
+        return replace(self, warnings=(*self.warnings, concern.text))
 
 
 _ENTRIES = {
@@ -70,6 +85,11 @@ _ENTRIES = {
             How to search the thresholds. The default is "sgr" for plain rows. Partial credit, weights, clusters or a
             judge select "walk", the only one that holds for them.
         """,
+    "costs": """
+        cost_wrong, cost_review : float, optional
+            In place of `epsilon`: the cost of a wrong answer, and of sending a row to a person. The cheapest of 24
+            targets is returned, each having had its share of δ, and `costs` describes them.
+        """,
     "layout": """
         lower_is_better : bool, default False
             The score is an uncertainty, so rows at or below the threshold are answered.
@@ -77,7 +97,7 @@ _ENTRIES = {
             How many rows each entry stands for. `correct` then says how many of them were right, or, if boolean,
             whether all were. For sampling weights, use `weights`.
         """,
-    "design": """
+    "sampling": """
         partial_credit : bool, default False
             `correct` holds grades from 0 to 1, and the FDR is the mean share of the credit that the answers lose.
         weights : array_like of float, optional

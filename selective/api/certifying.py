@@ -7,14 +7,14 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from selective.api.arguments import Design, documented, warn_if_too_good
+from selective.api.arguments import ArrayRows, Sampling, documented
 from selective.api.keywords import in_keywords
+from selective.core import certifying
 from selective.core.certificate import Certificate
-from selective.core.certifying import certify_candidates, certify_sample, cheapest
-from selective.core.check import Check, check_sample
-from selective.core.costs import checked_prices
-from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError, checked_delta
-from selective.core.samples.units import sample_of
+from selective.core.check import Check
+from selective.core.costs import checked_target
+from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError
+from selective.core.kinds import check_one_threshold
 
 
 @documented
@@ -44,11 +44,9 @@ def certify(
     {rows}
     {targets}
     {method}
-    cost_wrong, cost_review : float, optional
-        In place of `epsilon`: the cost of a wrong answer, and of sending a row to a person. The cheapest of 24 targets
-        is returned, each having been certified at δ/24, and `costs` describes them.
+    {costs}
     {layout}
-    {design}
+    {sampling}
 
     Returns
     -------
@@ -87,18 +85,12 @@ def certify(
     >>> selective.certify(scores, correct, epsilon=0.05, clusters=np.arange(1000) % 200).coverage
     0.591
     """
-    design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    rows, warnings = design.rows(scores, correct, counts, lower_is_better)
-    sample = sample_of(rows)
+    sampling = Sampling(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
+    rows = sampling.labelled(scores, correct, counts, lower_is_better).with_warning_if_too_good()
     with in_keywords():
-        prices = checked_prices(cost_wrong, cost_review, epsilon)
-    if prices:
-        certificate = cheapest(
-            partial(certify_sample, sample, method=method, advice="none"), sample, prices, checked_delta(delta)
-        )
-    else:
-        certificate = certify_sample(sample, DEFAULT_EPSILON if epsilon is None else epsilon, delta, method)
-    return replace(certificate, warnings=warnings + warn_if_too_good(sample))
+        target = checked_target(epsilon, cost_wrong, cost_review)
+    certificate, _ = certifying.certify(Certificate, rows, target, delta, method)
+    return replace(certificate, warnings=rows.warnings)
 
 
 @documented
@@ -106,9 +98,11 @@ def certify_best(
     scores: Mapping[str, ArrayLike],
     correct: ArrayLike | Mapping[str, ArrayLike],
     *,
-    epsilon: float = DEFAULT_EPSILON,
+    epsilon: float | None = None,
     delta: float = DEFAULT_DELTA,
     method: str | None = None,
+    cost_wrong: float | None = None,
+    cost_review: float | None = None,
     lower_is_better: bool | Mapping[str, bool] | Collection[str] = False,
     counts: ArrayLike | None = None,
     partial_credit: bool = False,
@@ -119,7 +113,7 @@ def certify_best(
     max_cluster_size: float | None = None,
     judge: ArrayLike | Mapping[str, ArrayLike] | None = None,
 ) -> Certificate:
-    """Certify several scores or models, and keep the one that answers most.
+    """Certify several scores or models, and keep the one that answers most, or with costs the cheapest.
 
     Parameters
     ----------
@@ -129,11 +123,12 @@ def certify_best(
         Whether each answer was right. For different models, give a mapping with the same names, as `judge` may be.
     {targets}
     {method}
+    {costs}
     lower_is_better : bool, mapping of str to bool, or collection of str, default False
         Which candidates are uncertainties: all or none, each by its name, or a list of their names.
     counts : array_like of int, optional
         How many rows each entry stands for, as in `certify`.
-    {design}
+    {sampling}
 
     Returns
     -------
@@ -166,20 +161,25 @@ def certify_best(
     if len(set(map(str, names))) < len(names):
         raise InputError("Two candidates have the same name.")
     lower = _directions(lower_is_better, names)
-    samples = {}
-    warnings: list[str] = []
-    for name, values in scores.items():
+    # Bins of one score say nothing about another.
+    by_score = weights_by_score and (len(names) == 1 or weights is None)
+    warnings: dict[str, None] = {}
+
+    def read(name: str, values: ArrayLike) -> ArrayRows:
         try:
             grades = _own(judge, name, "judge")
-            # Bins of one score say nothing about another.
-            by_score = weights_by_score and (len(names) == 1 or weights is None)
-            design = Design(partial_credit, weights, by_score, max_weight, clusters, max_cluster_size, grades)
-            rows, found = design.rows(values, _own(correct, name, "correct"), counts, name in lower)
+            sampling = Sampling(partial_credit, weights, by_score, max_weight, clusters, max_cluster_size, grades)
+            rows = sampling.labelled(values, _own(correct, name, "correct"), counts, name in lower)
         except InputError as error:
             raise InputError(f"For the candidate {name!r}: {error}") from None
-        samples[str(name)] = sample_of(rows)
-        warnings += found + warn_if_too_good(samples[str(name)])
-    return replace(certify_candidates(samples, epsilon, delta, method), warnings=tuple(dict.fromkeys(warnings)))
+        warnings.update(dict.fromkeys(rows.with_warning_if_too_good().warnings))
+        return rows
+
+    with in_keywords():
+        target = checked_target(epsilon, cost_wrong, cost_review)
+    candidates = {str(name): partial(read, name, values) for name, values in scores.items()}
+    certificate, _ = certifying.certify_best(candidates, target, delta, method)
+    return replace(certificate, warnings=tuple(warnings))
 
 
 def _directions(lower_is_better: Any, names: list[str]) -> list[str]:
@@ -230,7 +230,7 @@ def check_threshold(
         The score from which the model answers.
     {targets}
     {layout}
-    {design}
+    {sampling}
 
     Returns
     -------
@@ -255,7 +255,6 @@ def check_threshold(
     >>> [selective.check_threshold(scores, correct, threshold=value).verdict for value in (0.5, 0.33, 0.1)]
     ['supported', 'inconclusive', 'violated']
     """
-    design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    rows, warnings = design.rows(scores, correct, counts, lower_is_better)
-    sample = sample_of(rows)
-    return replace(check_sample(sample, threshold, epsilon, delta), warnings=warnings + warn_if_too_good(sample))
+    sampling = Sampling(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
+    rows = sampling.labelled(scores, correct, counts, lower_is_better).with_warning_if_too_good()
+    return replace(check_one_threshold(rows, threshold, epsilon, delta), warnings=rows.warnings)

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from numpy.typing import ArrayLike
 
-from selective.api.arguments import Design, documented
-from selective.core.certifying import certify_sample
+from selective.api.arguments import Sampling, documented
+from selective.core.certificate import Certificate
+from selective.core.certifying import certify
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON
 from selective.core.inspection import bounds_at
-from selective.core.samples.units import sample_of
+from selective.core.refusal import Depth
 from selective.diagnostics.areas import Rates
 from selective.diagnostics.profile import profile_sample
 from selective.diagnostics.regions import Region, find_regions
@@ -54,7 +55,7 @@ def curve(
     {targets}
     {method}
     {layout}
-    {design}
+    {sampling}
 
     Returns
     -------
@@ -88,9 +89,10 @@ def curve(
     # pandas takes a third of a second to import, which certifying should not pay.
     import pandas as pd
 
-    design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    sample = sample_of(design.rows(scores, correct, counts, lower_is_better)[0])
-    certificate = certify_sample(sample, epsilon, delta, method, advice="brief")
+    sampling = Sampling(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
+    rows = sampling.labelled(scores, correct, counts, lower_is_better)
+    certificate, _ = certify(Certificate, rows, epsilon, delta, method, Depth.NONE)
+    sample = rows.sample
     thresholds, accepted, errors = sample.counts.curve()
     _, bounds, passed = bounds_at(sample, certificate, thresholds)
     return pd.DataFrame(
@@ -147,8 +149,7 @@ def areas(
     >>> round(aurc, 6), round(augrc, 6)
     (0.114583, 0.09375)
     """
-    rows, _ = Design(partial_credit, weights, judge=judge).rows(scores, correct, counts, lower_is_better)
-    sample = sample_of(rows)
+    sample = Sampling(partial_credit, weights, judge=judge).labelled(scores, correct, counts, lower_is_better).sample
     rates = Rates.along(sample, sample.counts.curve())
     return Areas(rates.aurc, rates.augrc)
 
@@ -186,7 +187,7 @@ def non_monotone_regions(
     >>> rise.start, rise.end, rise.fdr_end, rise.significant
     (0.8, 0.99, 0.3, True)
     """
-    counted = sample_of(Design().rows(scores, correct, counts, lower_is_better)[0]).counts
+    counted = Sampling().labelled(scores, correct, counts, lower_is_better).sample.counts
     return find_regions(counted, counted.curve())
 
 
@@ -216,7 +217,7 @@ def chart(
     {targets}
     {method}
     {layout}
-    {design}
+    {sampling}
 
     Returns
     -------
@@ -253,8 +254,9 @@ def chart(
     from selective.charts.drawing import as_altair
     from selective.charts.thresholds import ThresholdChart
 
-    design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    sample = sample_of(design.rows(scores, correct, counts, lower_is_better)[0])
-    certificate = certify_sample(sample, epsilon, delta, method, advice="brief")
+    sampling = Sampling(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
+    rows = sampling.labelled(scores, correct, counts, lower_is_better)
+    certificate, _ = certify(Certificate, rows, epsilon, delta, method, Depth.NONE)
+    sample = rows.sample
     profile = profile_sample(sample)
     return as_altair(ThresholdChart(profile, readable_spacing(profile)).certificate(certificate), _WIDTH)

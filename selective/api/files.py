@@ -3,24 +3,21 @@
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal, TypeVar
 
 from selective.api.keywords import asking, warn_of
-from selective.core.certificate import Certificate
 from selective.core.certifying import before_any_round
 from selective.core.errors import DEFAULT_DELTA, InputError
-from selective.core.groups import GroupCertificate, Promise
-from selective.core.guarantee import AnyCertificate, require_certificate
-from selective.core.overall import OverallCertificate
+from selective.core.guarantee import require_certificate
+from selective.core.kinds import AnyCertificate, AnyCheck, AnyFdrCertificate, Promise
 from selective.core.reading import Reading
 from selective.core.sheet import Unfinished
-from selective.core.triage.certificate import TriageCertificate
 from selective.export.answered import OUTPUT_SUFFIXES
 from selective.export.certificate_json import read_certificate, to_json
 from selective.export.files import replacing
 from selective.jobs.apply import Application, ApplyRequest
 from selective.jobs.certify import Certified, CertifyRequest, certify_data
-from selective.jobs.check import AnyCheck, CheckRequest, check_saved
+from selective.jobs.check import CheckRequest, check_saved
 from selective.jobs.request import Request
 from selective.jobs.sample import SampleRequest, draw_sheet
 from selective.tables.source import Source
@@ -28,6 +25,7 @@ from selective.tables.source import Source
 AnyPath = str | PathLike[str]
 # A path, or a pandas, Polars or Arrow frame.
 Data = Any
+Kind = TypeVar("Kind", bound=AnyCertificate)
 _DATA_SUFFIXES = (*OUTPUT_SUFFIXES, ".xlsx", ".npz", ".jsonl", ".ndjson", ".gz")
 
 
@@ -48,7 +46,7 @@ def certify_file(
     cost_review: float | None = None,
     note: str | None = None,
     **reading: Any,
-) -> Certificate | GroupCertificate | OverallCertificate:
+) -> AnyFdrCertificate:
     """Certify a threshold on a file or a DataFrame of labelled scores, as ``selective certify`` does.
 
     Parameters
@@ -108,21 +106,15 @@ def certify_file(
     >>> print(selective.certify_file(frame, method="uniform"))
     Answer when the score is ≥ 0.95: with 95% confidence, at most 5% of those answers are wrong.
     """
-    own: dict[str, Any] = {
-        "epsilon": epsilon,
-        "delta": delta,
-        "method": method,
-        "directions": directions,
-        "model": model,
-    }
+    settings = {"epsilon": epsilon, "delta": delta, "method": method, "promise": promise}
+    costs = {"cost_wrong": cost_wrong, "cost_review": cost_review}
     scores = [candidates] if isinstance(candidates, str) else candidates
-    own |= {"predictions": predictions, "outcomes": outcomes, "promise": promise}
-    own |= {"cost_wrong": cost_wrong, "cost_review": cost_review}
-    with asking(CertifyRequest, reading | own | {"candidates": scores}) as request:
+    lineup = {"candidates": scores, "directions": directions, "predictions": predictions, "outcomes": outcomes}
+    with asking(CertifyRequest, {**reading, **settings, **costs, **lineup, "model": model}) as request:
         try:
             return hand_over(certify_data(request, path).with_note(note), request, report, path)
         except Unfinished as unfinished:
-            return before_any_round(unfinished.design, *request.settings)
+            return before_any_round(request.kind, unfinished.design, *request.settings)
 
 
 def sample_file(
@@ -216,7 +208,7 @@ def save_certificate(certificate: AnyCertificate, path: AnyPath, *, note: str | 
         file.write(content)
 
 
-def load_certificate(path: AnyPath) -> Certificate | GroupCertificate | OverallCertificate | TriageCertificate:
+def load_certificate(path: AnyPath) -> AnyCertificate:
     """Open a certificate that this release or an earlier one saved.
 
     Parameters
@@ -231,11 +223,11 @@ def load_certificate(path: AnyPath) -> Certificate | GroupCertificate | OverallC
     Raises
     ------
     InputError
-        If the file is damaged, or its counts do not support its claim, as after an edit to ε or δ.
+        If the file is damaged, or was edited after it was saved.
 
     Notes
     -----
-    A certificate is not signed. An edited threshold shows only when it is checked on data.
+    A checksum notices edits, and lets the JSON be reformatted. It is no signature: anyone can work it out again.
 
     Examples
     --------
@@ -244,7 +236,7 @@ def load_certificate(path: AnyPath) -> Certificate | GroupCertificate | OverallC
     >>> selective.load_certificate("certificate.json").accepts([0.95, 0.5]).tolist()
     [True, False]
     """
-    return cast(Certificate | GroupCertificate | OverallCertificate | TriageCertificate, read_certificate(Path(path)))
+    return read_certificate(Path(path))
 
 
 def check_certificate(
@@ -365,7 +357,7 @@ def apply_certificate(
     return result
 
 
-def hand_over(certified: Certified[Any], request: Request, report: AnyPath | None, data: Data) -> Any:
+def hand_over(certified: Certified[Kind], request: Request, report: AnyPath | None, data: Data) -> Kind:
     """Give the warnings, write any report, and return the certificate."""
     warn_of(certified.dataset.concerns, request)
     if report is not None:

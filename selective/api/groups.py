@@ -4,14 +4,16 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from selective.api.arguments import Design, documented, warn_if_too_good
+from selective.api.arguments import Sampling, documented
 from selective.api.keywords import in_keywords
+from selective.core.certifying import certify
 from selective.core.check import Check
-from selective.core.classes import ByGroup, encode_groups
+from selective.core.classes import ByGroup
+from selective.core.costs import checked_target
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON
-from selective.core.groups import GroupCertificate, Promise, certify_each, checked_promise, describe_each, split_groups
-from selective.core.overall import OverallCertificate, certify_together, ranking_of
-from selective.core.samples.units import sample_of
+from selective.core.groups import GroupCertificate
+from selective.core.kinds import Promise, describe_each, kind_for
+from selective.core.overall import OverallCertificate
 
 
 @documented
@@ -43,7 +45,7 @@ def describe_groups(
         The score from which the model answers.
     {targets}
     {layout}
-    {design}
+    {sampling}
 
     Returns
     -------
@@ -72,10 +74,10 @@ def describe_groups(
     >>> checks["print"].fdr, checks["scan"].fdr
     (0.0, 0.25)
     """
-    design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    rows, warnings = design.rows(scores, correct, counts, lower_is_better, groups=groups)
-    checks = describe_each(split_groups(rows, encode_groups(groups)), threshold, epsilon, delta)
-    return ByGroup({name: replace(check, warnings=warnings) for name, check in checks.items()})
+    sampling = Sampling(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
+    rows = sampling.labelled(scores, correct, counts, lower_is_better, groups)
+    checks = describe_each(rows, threshold, epsilon, delta)
+    return ByGroup({name: replace(check, warnings=rows.warnings) for name, check in checks.items()})
 
 
 @documented
@@ -84,10 +86,12 @@ def certify_groups(
     correct: ArrayLike,
     groups: ArrayLike,
     *,
-    epsilon: float = DEFAULT_EPSILON,
+    epsilon: float | None = None,
     delta: float = DEFAULT_DELTA,
     method: str | None = None,
     promise: Promise = "each",
+    cost_wrong: float | None = None,
+    cost_review: float | None = None,
     lower_is_better: bool = False,
     counts: ArrayLike | None = None,
     partial_credit: bool = False,
@@ -109,8 +113,9 @@ def certify_groups(
     promise : {"each", "overall"}, default "each"
         Whether ε holds in each group, or for all the answers together. The second can answer far more where a score
         means different things in different groups, but any one group may then be above ε. It needs 500 plain rows.
+    {costs}
     {layout}
-    {design}
+    {sampling}
 
     Returns
     -------
@@ -136,11 +141,9 @@ def certify_groups(
     >>> {name: part.threshold for name, part in certificate.groups.items()}
     {'print': 0.002, 'scan': 0.391}
     """
-    design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    rows, warnings = design.rows(scores, correct, counts, lower_is_better, groups=groups)
-    warnings += warn_if_too_good(sample_of(rows))
-    named = encode_groups(groups)
-    if checked_promise(promise) == "overall" and len(named.names) > 1:
-        with in_keywords():
-            return replace(certify_together(ranking_of(rows, named), epsilon, delta, method), warnings=warnings)
-    return replace(certify_each(split_groups(rows, named), epsilon, delta, method), warnings=warnings)
+    sampling = Sampling(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
+    rows = sampling.labelled(scores, correct, counts, lower_is_better, groups).with_warning_if_too_good()
+    with in_keywords():
+        target = checked_target(epsilon, cost_wrong, cost_review)
+        certificate, _ = certify(kind_for(promise), rows, target, delta, method)
+    return replace(certificate, warnings=rows.warnings)

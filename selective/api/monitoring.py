@@ -19,7 +19,7 @@ from selective.core.arrays import (
 from selective.core.classes import encode_groups
 from selective.core.concerns import Question
 from selective.core.errors import InputError
-from selective.core.guarantee import AnyCertificate
+from selective.core.kinds import AnyCertificate
 from selective.core.monitor.alarms import Monitoring, monitor_log, require_monitorable
 from selective.core.monitor.log import DEFAULT_EVERY, Days, Every, Log, far_from_the_rest, waiting
 from selective.core.samples.counts import checked_outcomes

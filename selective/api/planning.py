@@ -4,11 +4,10 @@ from collections.abc import Iterable
 
 from numpy.typing import ArrayLike
 
-from selective.api.arguments import Design, documented
+from selective.api.arguments import Sampling, documented
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON
 from selective.core.methods import DEFAULT_METHOD
-from selective.core.planning import DEFAULT_CHANCE, LabelPlan, TradeOff, plan_sample, tradeoff_of
-from selective.core.samples.units import sample_of
+from selective.core.planning import DEFAULT_CHANCE, LabelPlan, TradeOff, plan_rows, tradeoff_of
 
 
 @documented
@@ -40,7 +39,7 @@ def coverage_tradeoff(
         The largest acceptable chance that any one of the claims is false.
     {method}
     {layout}
-    {design}
+    {sampling}
 
     Returns
     -------
@@ -64,9 +63,8 @@ def coverage_tradeoff(
     >>> [point.coverage for point in selective.coverage_tradeoff(scores, correct, epsilons=[0.005, 0.05, 0.3])]
     [0.0, 0.636, 0.999]
     """
-    design = Design(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    sample = sample_of(design.rows(scores, correct, counts, lower_is_better)[0])
-    return tradeoff_of([sample], delta, method, epsilons)
+    sampling = Sampling(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
+    return tradeoff_of(sampling.labelled(scores, correct, counts, lower_is_better), delta, method, epsilons)
 
 
 @documented
@@ -121,5 +119,5 @@ def plan_labels(
     >>> selective.plan_labels(scores, correct, coverage=0.9).obstacle
     'too_many_errors'
     """
-    rows, _ = Design().rows(scores, correct, counts, lower_is_better)
-    return plan_sample(sample_of(rows), coverage, epsilon, delta, method, chance)
+    rows = Sampling().labelled(scores, correct, counts, lower_is_better)
+    return plan_rows(rows, coverage, epsilon, delta, method, chance)

@@ -8,11 +8,14 @@ from numpy.typing import ArrayLike
 from selective.api.files import AnyPath, Data, hand_over
 from selective.api.keywords import asking, in_keywords
 from selective.core.arrays import warn_if_misaligned
+from selective.core.certifying import certify_triage
 from selective.core.errors import DEFAULT_DELTA
-from selective.core.triage.certificate import TriageCertificate, certify_zones, checked_claims
-from selective.core.triage.counts import count_classes
+from selective.core.samples.labelled import LabelledRows
+from selective.core.samples.units import sample_of
+from selective.core.triage.certificate import TriageCertificate, checked_claims
+from selective.core.triage.counts import binary_rows
 from selective.inputs.dataset import open_dataset
-from selective.jobs.triage import TriageRequest, binary_rows, certify_binary
+from selective.jobs.triage import TriageRequest, as_binary, certify_binary
 
 
 def triage(
@@ -92,7 +95,9 @@ def triage(
     with in_keywords():
         targets = checked_claims(epsilon_positive, epsilon_negative, max_missed)
     misaligned = warn_if_misaligned(scores=scores, positive=positive, counts=counts)
-    return replace(certify_zones(count_classes(scores, positive, counts), targets, delta), warnings=misaligned)
+    rows = binary_rows(scores, positive, counts)
+    certificate, _ = certify_triage(LabelledRows(rows=rows, sample=sample_of(rows)), targets, delta)
+    return replace(certificate, warnings=misaligned)
 
 
 def triage_file(
@@ -147,5 +152,5 @@ def triage_file(
     """
     targets = {"epsilon_positive": epsilon_positive, "epsilon_negative": epsilon_negative, "max_missed": max_missed}
     with asking(TriageRequest, reading | targets | {"delta": delta}) as request:
-        rows = binary_rows(open_dataset(path, request.binary_reading))
+        rows = as_binary(open_dataset(path, request.binary_reading))
         return hand_over(certify_binary(request, rows).with_note(note), request, report, path)

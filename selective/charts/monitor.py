@@ -7,7 +7,7 @@ import numpy as np
 
 from selective.charts import style
 from selective.charts.drawing import Drawing, data, named, template, tooltips
-from selective.core.bounds import upper_bounds
+from selective.core.bounds import intervals
 from selective.core.monitor.alarms import Monitoring
 from selective.core.triage.audit import among_all
 from selective.wording import monitor as wording
@@ -73,8 +73,7 @@ def monitor_chart(result: Monitoring, name: str) -> Drawing:
     )
     present = np.where(accepted > 0, 1, np.nan)
     rates = present * errors / np.maximum(accepted, 1)
-    low = present * (1 - upper_bounds(accepted - errors, accepted, result.delta / 2))
-    high = present * upper_bounds(errors, accepted, result.delta / 2)
+    low, high = (present * end for end in intervals(errors, accepted, result.delta))
     if audit_rate := result.audit_of(name):
         rates, low, high = (among_all(each, audit_rate) for each in (rates, low, high))
     # The wide intervals of thin periods are cut off, so that they do not flatten the rest.
@@ -115,7 +114,7 @@ def monitor_chart(result: Monitoring, name: str) -> Drawing:
     )
     spec = _spec(result.every == "month")
     spec["params"][0]["value"] = times[:: 1 + len(times) // _MOST_TICKS].tolist()
-    rate = wording.claim_name(result, name) if result.kind == "triage" else "FDR"
+    rate = wording.words_for(result).rate(name)
     capped = f", drawn up to {_HEADROOM * line:g}" if evidence.max() > _HEADROOM * line else ""
     waiting = "; grey rows wait for their labels" if result.label_delay is not None else ""
     titles = (

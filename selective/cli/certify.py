@@ -2,7 +2,6 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
 
 from selective.cli import arguments
 from selective.cli.output import (
@@ -22,7 +21,7 @@ from selective.cli.output import (
 from selective.core.certificate import Certificate
 from selective.core.certifying import before_any_round
 from selective.core.errors import InputError
-from selective.core.groups import PROMISE_KINDS
+from selective.core.kinds import PROMISE_KINDS, AnyFdrCertificate
 from selective.core.results import summarize
 from selective.core.sheet import Unfinished
 from selective.export.certificate_json import to_json
@@ -74,23 +73,23 @@ def run(options: argparse.Namespace) -> int:
     if options.curve and options.request.reading.columns.grouped:
         raise InputError("--curve describes one threshold for all rows; leave out the grouping.")
     try:
-        certified: Certified[Any] = certify_data(options.request, options.file, show_progress)
+        certified = certify_data(options.request, options.file, show_progress)
     except Unfinished as unfinished:
         if options.json:
-            write(to_json(before_any_round(unfinished.design, *options.request.settings)))
+            write(to_json(before_any_round(options.request.kind, unfinished.design, *options.request.settings)))
         (note if options.json else say)(str(unfinished))
         return NOT_MET
     certified = certified.with_note(options.note)
     note_reading(certified.dataset, options.request)
     if options.curve:
         with writing_files(), replacing(options.curve, input_paths(options)) as file:
-            file.write(curve_csv(certified.dataset.sample, certified.certificate))
+            file.write(curve_csv(certified.dataset.sample, *certified.certificate.tests))
     write_any_report(certified, options)
     _present(certified, options)
     return status_of(certified.certificate.certified, certified.certificate.coverage, options)
 
 
-def _present(certified: Certified[Any], options: argparse.Namespace) -> None:
+def _present(certified: Certified[AnyFdrCertificate], options: argparse.Namespace) -> None:
     certificate, dataset = certified.certificate, certified.dataset
     scores = arguments.as_flags({"candidates": tuple(filter(None, [dataset.columns.score, *dataset.other_scores]))})
     advice = []

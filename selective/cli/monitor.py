@@ -51,6 +51,7 @@ def run(options: argparse.Namespace) -> int:
     else:
         claim = wording.worst_first(result)[0]
         latest = table(wording.period_rows(result, claim)[-_PERIODS_SHOWN:])
-        whose = f" of {wording.claim_name(result, claim)!r}" if result.kind == "groups" else ""
+        words = wording.words_for(result)
+        whose = f" of {words.claim(claim)!r}" if words.has_named_claims else ""
         say_summary(summarize(result), f"The latest {result.every}s{whose}:", *latest, wording.ASSUMPTIONS_IN_BRIEF)
     return NOT_MET if result.alarm else OK

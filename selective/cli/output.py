@@ -15,6 +15,7 @@ from typing import Any
 from selective.cli.arguments import as_flags, worded
 from selective.core.concerns import Concern
 from selective.core.errors import InputError
+from selective.core.kinds import AnyCertificate
 from selective.core.reading import Reading
 from selective.core.results import Summary
 from selective.inputs.dataset import Dataset
@@ -136,7 +137,7 @@ def input_paths(options: argparse.Namespace) -> list[Path]:
     return [Path(path) for path in named if path]
 
 
-def write_any_report(certified: Certified[Any], options: argparse.Namespace) -> None:
+def write_any_report(certified: Certified[AnyCertificate], options: argparse.Namespace) -> None:
     if options.report:
         from selective.jobs.report import write_report
 

@@ -17,7 +17,7 @@ from selective.cli.output import (
 from selective.export.certificate_json import to_json
 from selective.export.files import REPORT_SUFFIXES, require_suffix
 from selective.inputs.dataset import open_dataset
-from selective.jobs.triage import TriageRequest, binary_rows, certify_binary, counts_behind
+from selective.jobs.triage import TriageRequest, as_binary, certify_binary
 from selective.wording import triage as wording
 
 _TARGETS = {
@@ -43,12 +43,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     request = options.request
     require_suffix(options.report, "a report", *REPORT_SUFFIXES)
-    rows = binary_rows(open_dataset(options.file, request.binary_reading, show_progress))
-    certified = certify_binary(request, rows).with_note(options.note)
+    dataset = as_binary(open_dataset(options.file, request.binary_reading, show_progress))
+    certified = certify_binary(request, dataset).with_note(options.note)
     certificate = certified.certificate
-    note_reading(rows.dataset, request)
+    note_reading(dataset, request)
     write_any_report(certified, options)
-    summary = wording.summary(certificate, counts_behind(certified, rows), arguments.as_flags)
+    summary = wording.summary(certificate, certified.dataset.binary_counts, arguments.as_flags)
     if options.json:
         for line in summary.notes:
             note(line)

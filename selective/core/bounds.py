@@ -82,6 +82,11 @@ def lower_bound(errors: int, accepted: int, level: float) -> float:
     return 1 - upper_bound(accepted - errors, accepted, level)
 
 
+def intervals(errors: Ints, accepted: Ints, delta: float) -> tuple[Floats, Floats]:
+    """The two-sided Clopper–Pearson interval of each count, which misses with a chance of at most δ."""
+    return 1 - upper_bounds(accepted - errors, accepted, delta / 2), upper_bounds(errors, accepted, delta / 2)
+
+
 def _bisect(errors: Any, accepted: Any, level: float) -> Floats:
     # Positive floats sort like their bit patterns, so this ends on neighbouring floats.
     low = np.zeros(len(errors), dtype=np.int64)

@@ -1,67 +1,91 @@
-"""The certificate, and the selective classifier that it defines."""
+"""The certificate of one threshold, which every other claim about an FDR is made of."""
 
-import math
 from abc import abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from selective.core.arrays import MOST_EXAMPLES, Bools, object_array, require_length, warn_if_misaligned
-from selective.core.bounds import passes
-from selective.core.check import Check, check_sample
-from selective.core.costs import Costs
+from selective.core.arrays import Bools, object_array, require_length, warn_if_misaligned
+from selective.core.check import Check, FdrCheck, check_sample
 from selective.core.decisions import IDK, OneThreshold, reaches
+from selective.core.delta import Delta
 from selective.core.errors import checked_targets
-from selective.core.guarantee import AnyCertificate, LabelledRows
-from selective.core.methods import METHODS, method_named
-from selective.core.methods.base import SLACK, Search, Step, Tested
+from selective.core.guarantee import Guarantee
+from selective.core.methods import METHODS, method_for
+from selective.core.methods.base import Step, Tested
 from selective.core.monitor.log import Calendar, Claims, Log, stacked, tally
 from selective.core.reading import Columns
-from selective.core.refusal import Reason
+from selective.core.refusal import Depth, Reason, Refusal, refusal_of
 from selective.core.samples.counts import Comparison
-from selective.core.samples.evidence import Evidence
+from selective.core.samples.labelled import LabelledRows
+from selective.core.samples.units import Sample, observed_fdr
 
 # At an ordinary δ, no method has been seen to fail too often.
 _SMALL_DELTA = 0.01
 
 
 @dataclass(frozen=True, kw_only=True)
-class FdrCertificate(AnyCertificate):
-    """The kinds that claim an FDR of at most ε."""
+class FdrCertificate(Guarantee):
+    """The kinds that claim an FDR of at most ε. With its fields at their defaults, each of them answers nothing."""
 
-    comparison: Comparison
-    total_errors: int
-    accepted: int
-    errors: int
-    coverage: float
+    comparison: Comparison = ">="
+    total_errors: int = 0
+    accepted: int = 0
+    errors: int = 0
+    coverage: float = 0.0
     method: str
     epsilon: float
     fdr: float | None = None
-    evidence: Evidence | None = None
-    # None unless ε was chosen for its cost.
-    costs: Costs | None = field(default=None, repr=False)
+    # Why nothing is certified, and what to try. It is no part of the claim.
+    refusal: Refusal = field(default_factory=Refusal)
 
-    @property
-    def own_delta(self) -> float:
-        return super().own_delta / (len(self.costs.options) if self.costs else 1)
+    @classmethod
+    @abstractmethod
+    def of(cls, rows: LabelledRows, epsilon: float, delta: Delta, method: str | None, advice: Depth) -> Self:
+        """Certifies one look at one ε. Only `certifying.certify` calls it."""
 
-    @property
-    def has_plain_rows(self) -> bool:
-        return self.evidence is None
+    @classmethod
+    def has_enough(cls, rows: LabelledRows) -> bool:
+        """Whether `of` can be tried on so few rows."""
+        return True
+
+    @staticmethod
+    def facts(sample: Sample, epsilon: float, delta: Delta, method: str) -> dict[str, Any]:
+        """The fields that do not depend on the rule."""
+        found = {"comparison": sample.comparison, "total_errors": sample.total_errors, "method": method}
+        return FdrCheck.facts(sample, epsilon, delta) | found
 
     @property
     @abstractmethod
-    def parts(self) -> Mapping[str, "Certificate"]:
-        """The results among which δ was shared, if any."""
+    def tests(self) -> list["Certificate"]:
+        """The runs of the method that its claims rest on."""
+
+    @abstractmethod
+    def samples_tested(self, rows: LabelledRows) -> list[Sample]:
+        """The sample behind each of its `tests`, given the rows that it was made from."""
+
+    @abstractmethod
+    def check_on(self, fresh: LabelledRows, epsilon: float | None, delta: Delta) -> FdrCheck: ...
+
+    @property
+    def reason(self) -> Reason | None:
+        return self.refusal.reason
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"epsilon": self.epsilon, "delta": self.delta, "method": self.method}
+
+    @property
+    def lacks_rows(self) -> bool:
+        return any(test.reason not in (None, "reversed_score", "review_is_cheaper") for test in self.tests)
 
     @property
     def lacks_proof(self) -> bool:
         """Whether δ is below 0.01 and the level is above `uniform`'s, so that `uniform` is the proved choice."""
-        settings = {(part.rows, part.epsilon, part.delta) for part in self.parts.values() or [self]}
-        return self.delta < _SMALL_DELTA and not all(METHODS[self.method].proved(*each) for each in settings)
+        tried = {(test.rows, test.epsilon, test.shared_delta.share) for test in self.tests if test.rows}
+        return self.delta < _SMALL_DELTA and not all(METHODS[self.method].proved(*each) for each in tried)
 
     @property
     def error_rates(self) -> list[tuple[int, int]]:
@@ -71,35 +95,12 @@ class FdrCertificate(AnyCertificate):
         parts = [(self.errors, self.accepted), (self.total_errors - self.errors, self.rows - self.accepted)]
         return [(errors, max(errors, round(share * rows))) for errors, rows in parts]
 
-    def repeats(self, check: Any, fresh: LabelledRows) -> bool:
+    def has_the_counts_of(self, fresh: LabelledRows) -> bool:
+        if (fresh.sample.rows, fresh.sample.total_errors) != (self.rows, self.total_errors):
+            return False
+        check = self.check_on(fresh, None, Delta(self.delta))
         # Four equal counts are no accident, unless they say next to nothing.
-        found = (check.rows, check.accepted, check.errors, fresh.sample.total_errors)
-        return found == (self.rows, self.accepted, self.errors, self.total_errors) and self.errors < self.total_errors
-
-    def _counts_add_up(self, unscored: int = 0) -> bool:
-        """Raises InputError for an ε, δ or method that no certificate could have."""
-        checked_targets(self.epsilon, self.delta)
-        if not (method_named(self.method).takes_evidence or self.has_plain_rows):
-            return False
-        if not (0 <= self.errors <= self.accepted <= self.rows <= self.rows + unscored <= MOST_EXAMPLES and self.rows):
-            return False
-        if not (self.errors <= self.total_errors <= self.rows and self._others_add_up()):
-            return False
-        if self.costs and not self.costs.describes(self.certified, self.epsilon, self.coverage):
-            return False
-        if self.evidence and not self.evidence.could_describe(self.rows):
-            return False
-        if self.evidence and self.evidence.weighted:
-            return 0 <= self.coverage <= SLACK
-        return math.isclose(self.coverage, self.share_answered(self.accepted, unscored))
-
-    def _parts_share(self, delta: float) -> bool:
-        parts = self.parts.values()
-        return (
-            math.isclose(sum(part.delta for part in parts), delta)
-            and all(part.method == self.method and (part.epsilon == self.epsilon or part.costs) for part in parts)
-            and all(part.supports_claim() for part in parts)
-        )
+        return (check.accepted, check.errors) == (self.accepted, self.errors) and self.errors < self.total_errors
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,6 +128,8 @@ class Certificate(FdrCertificate):
         As observed at the threshold, allowing for any weights, partial credit or judge.
     method, epsilon, delta, level
         The settings, and the level α at which the threshold was tested.
+    delta_divisors : dict
+        What δ was shared among, such as ``{"candidates": 3, "rounds": 2}``. The method had δ over their product.
     reason : {"too_few_rows", "too_many_errors", "reversed_score", "search_missed", "review_is_cheaper"} or None
     cause_unclear : bool
         With "too_few_rows": these rows cannot tell that from too many errors, so more may not help.
@@ -151,21 +154,41 @@ class Certificate(FdrCertificate):
     kind = "threshold"
     plain_columns = Columns(score="score", prediction="prediction")
 
-    threshold: float | None
-    bound: float | None
-    level: float
+    threshold: float | None = None
+    bound: float | None = None
+    level: float = 0.0
     unscored: int = field(default=0, repr=False)
-    reason: Reason | None
-    rows_needed: int | None
-    suggested_epsilon: float | None
-    steps: tuple[Step, ...] = field(repr=False)
+    steps: tuple[Step, ...] = field(default=(), repr=False)
     tested: tuple[Tested, ...] = field(default=(), repr=False)
-    cause_unclear: bool = field(default=False, repr=False)
-    fewest_rows: int | None = field(default=None, repr=False)
-    rows_needed_chance: float | None = field(default=None, repr=False)
-    uniform_rows_needed: int | None = field(default=None, repr=False)
-    chosen: str | None = None
     candidates: dict[str, "Certificate"] = field(default_factory=dict, repr=False, hash=False)
+
+    @classmethod
+    def of(cls, rows: LabelledRows, epsilon: float, delta: Delta, method: str | None, advice: Depth) -> "Certificate":
+        return certify_sample(rows.sample, epsilon, delta, method, advice)
+
+    @property
+    def cause_unclear(self) -> bool:
+        return self.refusal.cause_unclear
+
+    @property
+    def suggested_epsilon(self) -> float | None:
+        return self.refusal.suggested_epsilon
+
+    @property
+    def rows_needed(self) -> int | None:
+        return self.refusal.rows_needed
+
+    @property
+    def rows_needed_chance(self) -> float | None:
+        return self.refusal.rows_needed_chance
+
+    @property
+    def fewest_rows(self) -> int | None:
+        return self.refusal.fewest_rows
+
+    @property
+    def uniform_rows_needed(self) -> int | None:
+        return self.refusal.uniform_rows_needed
 
     @property
     def units_needed(self) -> int | None:
@@ -222,64 +245,49 @@ class Certificate(FdrCertificate):
         return answers(self.accepts(scores), predictions, abstain)
 
     @property
-    def parts(self) -> Mapping[str, "Certificate"]:
-        return self.candidates
+    def tests(self) -> list["Certificate"]:
+        return [self]
 
-    @property
-    def lacks_rows(self) -> bool:
-        return self.reason not in (None, "reversed_score", "review_is_cheaper")
+    def samples_tested(self, rows: LabelledRows) -> list[Sample]:
+        return [rows.sample]
 
     def decision(self) -> OneThreshold:
         assert self.threshold is not None
         return OneThreshold(self.threshold, self.comparison)
 
-    def check_on(self, fresh: LabelledRows, epsilon: float | None, delta: float) -> Check:
-        return check_sample(
-            fresh.sample, self.decision().threshold, self.epsilon if epsilon is None else epsilon, delta
-        )
+    def check_on(self, fresh: LabelledRows, epsilon: float | None, delta: Delta) -> Check:
+        epsilon = self.epsilon if epsilon is None else epsilon
+        return check_sample(fresh.sample, self.decision().threshold, epsilon, delta)
 
     def claims_on(self, log: Log, periods: Calendar) -> Claims:
         overall = tally(log, periods, self.accepts(log.scores), log.labelled - log.hits)
         return Claims("single", {"fdr": self.epsilon}, overall, stacked([overall]))
 
-    def supports_claim(self) -> bool:
-        if self.design and not self.design.look:
-            return self._others_add_up() and not (self.certified or self.rows) and self._passed()
-        if not self._counts_add_up(self.unscored):
-            return False
-        if self.candidates or self.chosen is not None:
-            winner = None if self.chosen is None else self.candidates.get(self.chosen)
-            return winner is not None and self._parts_share(self.delta) and self._claim() == winner._claim()
-        if self.reason == "review_is_cheaper":
-            return self.costs is not None and not self.certified and self._passed()
-        search = Search(*(getattr(self, name) for name in Search._fields))
-        settings = self.rows, self.epsilon, self.own_delta
-        return 0 < self.level <= 0.5 * SLACK and self._passed() and METHODS[self.method].supports(search, *settings)
 
-    def _claim(self) -> tuple[object, ...]:
-        rule = self.certified, self.threshold, self.comparison, self.epsilon, self.bound, self.level
-        return *rule, self.rows, self.accepted, self.errors, self.evidence, self.costs
-
-    def _passed(self) -> bool:
-        if self.threshold is None or self.bound is None:
-            return not self.certified and self.threshold is None and self.accepted == 0
-        if not (self.certified and 0 < self.bound <= self.epsilon):
-            return False
-        if any(
-            step.passed
-            and step.threshold == self.threshold
-            and (step.accepted, step.errors) != (self.accepted, self.errors)
-            for step in self.steps
-        ):
-            return False
-        if self.evidence is None:
-            return math.isclose(self.fdr or 0, self.errors / max(self.accepted, 1)) and bool(
-                passes(self.errors, self.accepted, self.bound, min(self.level, self.delta) * SLACK)
-            )
-        # The units are not saved. With clusters, the FDR shown includes those that were set aside and never tested.
-        units = self.evidence.clusters or self.accepted
-        enough = self.evidence.judged or bool(passes(0, units, self.bound, self.delta * SLACK))
-        return enough and (self.evidence.clustered or (self.fdr or 0) < self.bound)
+def certify_sample(
+    sample: Sample, epsilon: float, delta: Delta, method: str | None, advice: Depth = Depth.FULL
+) -> Certificate:
+    """One run of a method, at the share of δ that is left for it."""
+    epsilon, _ = checked_targets(epsilon, delta.total)
+    procedure = method_for(sample, method)
+    search = procedure.run(sample, epsilon, delta.share)
+    unlabelled = sample.counts.unlabelled
+    facts = Certificate.facts(sample, epsilon, delta, procedure.name) | search._asdict()
+    facts |= {"unscored": sample.counts.unscored, "unlabelled": unlabelled.total if unlabelled else 0}
+    if search.threshold is None:
+        refusal = refusal_of(sample, epsilon, delta.share, procedure, search, advice)
+        return Certificate(certified=False, refusal=refusal, **facts)
+    threshold = sample.flip(search.threshold)
+    errors, accepted = sample.counts.at(threshold)
+    return Certificate(
+        certified=True,
+        accepted=accepted,
+        errors=errors,
+        fdr=observed_fdr(sample, threshold),
+        coverage=float(sample.coverage(threshold)),
+        unlabelled_answered=int(unlabelled.at_least(threshold)) if unlabelled else 0,
+        **facts,
+    )
 
 
 def answers(accepted: Bools, predictions: ArrayLike, abstain: object) -> NDArray[np.object_]:

@@ -1,140 +1,151 @@
-"""Finding the certificate of one threshold, on one sample or on the best of several."""
+"""The one way to certify. Arrays, files and the dashboard differ only in how they get their rows.
+
+    for each candidate, target and look:  certify at its share of δ;  keep the best
+
+All those claims hold together, so whichever is kept is certified.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, Literal, TypeVar
+from typing import TypeVar
 
-from selective.core.arrays import MOST_EXAMPLES
 from selective.core.certificate import Certificate, FdrCertificate
 from selective.core.costs import COST_EPSILONS, Prices, priced
-from selective.core.errors import InputError, checked_targets
-from selective.core.methods import DEFAULT_METHOD, METHODS, method_for
-from selective.core.methods.base import Method
-from selective.core.refusal import Reason, Refusal, explain_refusal, fresh_chance, reason_for, rows_at_present_rates
+from selective.core.delta import Delta
+from selective.core.errors import InputError
+from selective.core.guarantee import Guarantee
+from selective.core.methods import DEFAULT_METHOD, METHODS
+from selective.core.refusal import Depth, Refusal, fresh_chance
 from selective.core.samples.counts import Counts
-from selective.core.samples.units import Sample, observed_fdr
+from selective.core.samples.labelled import LabelledRows
+from selective.core.samples.units import Sample
 from selective.core.sheet import SheetDesign
+from selective.core.triage.certificate import TriageCertificate, certify_zones
+from selective.core.triage.counts import ClaimName
 
-# How much a refusal says: its reason alone; a target and a size too; or also that size's chance and another method's.
-Depth = Literal["none", "brief", "full"]
-Found = TypeVar("Found", bound=FdrCertificate)
-_FAR_FEWER = 2 / 3
+Kind = TypeVar("Kind", bound=FdrCertificate)
+Found = TypeVar("Found", bound=Guarantee)
+Look = TypeVar("Look", bound=LabelledRows)
 _FAIR_CHANCE = 0.1
 
 
-def certify_sample(
-    sample: Sample, epsilon: float, delta: float, method: str | None, *, advice: Depth = "full"
-) -> Certificate:
-    epsilon, delta = checked_targets(epsilon, delta)
-    procedure = method_for(sample, method)
-    search = procedure.run(sample, epsilon, delta)
-    threshold = None if search.threshold is None else sample.flip(search.threshold)
-    errors, accepted = (0, 0) if threshold is None else sample.counts.at(threshold)
-    refusal = Refusal()
-    if threshold is None and advice == "none":
-        refusal = reason_for(sample, epsilon, delta, procedure)
-    elif threshold is None:
-        refusal = explain_refusal(sample, epsilon, delta, procedure, search)
-    unlabelled = sample.counts.unlabelled
-    certificate = Certificate(
-        certified=threshold is not None,
-        comparison=sample.comparison,
-        rows=sample.rows,
-        unscored=sample.counts.unscored,
-        unlabelled=unlabelled.total if unlabelled else 0,
-        unlabelled_answered=int(unlabelled.at_least(threshold)) if unlabelled and threshold is not None else 0,
-        pool_share=float(sample.counts.pool_share),
-        total_errors=sample.total_errors,
-        accepted=accepted,
-        errors=errors,
-        fdr=None if threshold is None else observed_fdr(sample, threshold),
-        coverage=0.0 if threshold is None else float(sample.coverage(threshold)),
-        method=procedure.name,
+def certify(
+    kind: type[Kind], rows: Look, target: float | Prices, delta: float, method: str | None, advice: Depth = Depth.FULL
+) -> tuple[Kind, Look]:
+    """Returns a certificate of that kind and the look that it rests on. `target` is ε, or the prices that choose it."""
+    shared = rows.delta_to_certify(delta)
+    looks = [look for look in rows.earlier_looks if kind.has_enough(look)]
+
+    def at(epsilon: float, delta: Delta, advice: Depth) -> tuple[Kind, Look]:
+        def on(look: Look) -> Kind:
+            # An earlier look is kept only if it is certified, so it needs no advice.
+            return kind.of(look, epsilon, delta, method, advice if look is rows else Depth.NONE)
+
+        return _best_look(rows, looks, on)
+
+    if not isinstance(target, Prices):
+        certificate, look = at(target, shared, advice)
+        return _with_outlook(certificate, look), look
+    shared = shared.among("targets", len(COST_EPSILONS))
+    found = {epsilon: at(epsilon, shared, Depth.NONE) for epsilon in COST_EPSILONS}
+    costs = priced({epsilon: certificate for epsilon, (certificate, _) in found.items()}, rows, target)
+    if costs.epsilon is None:
+        loosest, _ = found[COST_EPSILONS[-1]]
+        facts = kind.facts(rows.sample, loosest.epsilon, loosest.shared_delta, loosest.method)
+        return _with_draw(kind(certified=False, refusal=Refusal("review_is_cheaper"), costs=costs, **facts), rows), rows
+    certificate, look = found[costs.epsilon]
+    return replace(certificate, costs=costs), look
+
+
+def certify_best(
+    candidates: Mapping[str, Callable[[], Look]], target: float | Prices, delta: float, method: str | None
+) -> tuple[Certificate, Look]:
+    """Keeps the first of the cheapest, or of those that answer most. Only the best one's rows so far are held."""
+    if not candidates:
+        raise InputError("There are no candidates to compare.")
+    results: dict[str, Certificate] = {}
+    for name, read in candidates.items():
+        results[name], look = certify(Certificate, read().among(len(candidates)), target, delta, method, Depth.BRIEF)
+        if max(results, key=lambda each: _merit(results[each])) == name:
+            chosen, chosen_look = name, look
+        del look
+    winner = results[chosen]
+    if winner.design:
+        hopeful = any(result.design and result.design.hopeful for result in results.values())
+        winner = replace(winner, design=replace(winner.design, hopeful=hopeful))
+    return replace(
+        winner, chosen=chosen, candidates={name: _alone(each) for name, each in results.items()}
+    ), chosen_look
+
+
+def certify_triage(rows: Look, targets: Mapping[ClaimName, float], delta: float) -> tuple[TriageCertificate, Look]:
+    shared = rows.delta_to_certify(delta)
+    return _best_look(rows, list(rows.earlier_looks), lambda look: certify_zones(look.binary_counts, targets, shared))
+
+
+def before_any_round(kind: type[Kind], design: SheetDesign, epsilon: float, delta: float, method: str | None) -> Kind:
+    """The result for a sheet with too few complete rounds to go by."""
+    return kind(
+        certified=False,
+        refusal=Refusal("too_few_rows"),
+        rows=0,
         epsilon=epsilon,
         delta=delta,
-        evidence=sample.evidence,
-        **search._asdict(),
-        **refusal._asdict(),
+        delta_divisors=Delta(delta).among("rounds", len(design.sizes)).divisors,
+        method=method or DEFAULT_METHOD,
+        design=replace(design, look=0),
     )
-    return _advised(certificate, sample, procedure) if advice == "full" and isinstance(sample, Counts) else certificate
 
 
-def _advised(certificate: Certificate, counts: Counts, method: Method) -> Certificate:
-    needed = certificate.rows_needed
-    targets = (certificate.epsilon, certificate.delta)
-    if needed and needed <= MOST_EXAMPLES:
-        certificate = replace(certificate, rows_needed_chance=fresh_chance(counts, needed, *targets, method))
-    if certificate.reason == "too_few_rows" and (other := method.alternative):
-        certifies_now = other.threshold(counts, *targets) is not None
-        fewer = counts.rows if certifies_now else rows_at_present_rates(counts, *targets, other)
-        if fewer and (needed is None or fewer <= _FAR_FEWER * needed):
-            certificate = replace(certificate, uniform_rows_needed=fewer)
-    return certificate
+def _best_look(latest: Look, earlier: list[Look], certify_look: Callable[[Look], Found]) -> tuple[Found, Look]:
+    """The look whose rule answers most of the latest one's rows. In a tie, it is the later."""
+
+    def answered(result: tuple[Found, Look]) -> int:
+        certificate, _ = result
+        if not certificate.certified:
+            return 0
+        return int(certificate.decision().answers(latest.rows.scores, latest.row_groups).sum())
+
+    results = [(certify_look(look), look) for look in (latest, *reversed(earlier))]
+    certificate, look = max(results, key=answered) if earlier else results[0]
+    return _with_draw(certificate, look), look
 
 
-def certify_candidates(samples: Mapping[str, Sample], epsilon: float, delta: float, method: str | None) -> Certificate:
-    """Certify each of S candidates at δ/S, and keep the first of those with the most coverage."""
-    epsilon, delta = checked_targets(epsilon, delta)
-    if not samples:
-        raise InputError("There are no candidates to compare.")
-    each = {
-        name: certify_sample(sample, epsilon, delta / len(samples), method, advice="brief")
-        for name, sample in samples.items()
-    }
-    return best_candidate(each, delta)
+def _with_draw(certificate: Found, look: LabelledRows) -> Found:
+    draw = look.draw
+    if draw.unlabelled is None:
+        return replace(certificate, design=draw.design) if draw.design else certificate
+    answered = look.unlabelled_answered(certificate.decision()) if certificate.certified else 0
+    return replace(certificate, design=draw.design, unlabelled=len(draw.unlabelled), unlabelled_answered=answered)
 
 
-def merit(certificate: Certificate) -> float:
-    """What candidates compete on: their cost if they have one, and otherwise their coverage."""
+def _with_outlook(certificate: Kind, look: LabelledRows) -> Kind:
+    """After a refusal, a sheet's design says whether its remaining rounds are worth labelling."""
+    design = certificate.design
+    if certificate.certified or not (design and design.left):
+        return certificate
+    growth = sum(design.sizes) / sum(design.sizes[: design.look])
+    tests = zip(certificate.tests, certificate.samples_tested(look), strict=True)
+    hopeful = any(_may_yet_pass(test, sample, growth) for test, sample in tests)
+    return replace(certificate, design=replace(design, hopeful=hopeful))
+
+
+def _may_yet_pass(refused: Certificate, sample: Sample, growth: float) -> bool:
+    """Whether a sample that many times as large has a fair chance."""
+    if refused.reason in ("search_missed", "reversed_score"):
+        return refused.reason == "search_missed"
+    if not isinstance(sample, Counts):
+        return refused.reason == "too_few_rows"
+    rows = round(sample.rows * growth)
+    chance = fresh_chance(sample, rows, refused.epsilon, refused.shared_delta.share, METHODS[refused.method])
+    return chance >= _FAIR_CHANCE
+
+
+def _merit(certificate: Certificate) -> float:
     return -certificate.costs.cost if certificate.costs else certificate.coverage
 
 
-def best_candidate(each: dict[str, Certificate], delta: float) -> Certificate:
-    chosen = max(each, key=lambda name: merit(each[name]))
-    return replace(each[chosen], delta=delta, chosen=chosen, candidates=each)
-
-
-def before_any_round(design: SheetDesign, epsilon: float, delta: float, method: str | None) -> Certificate:
-    """The result for a sheet with too few complete rounds to go by."""
-    design = replace(design, look=0)
-    return _nothing("too_few_rows", epsilon, delta, method or DEFAULT_METHOD, pool_share=design.share, design=design)
-
-
-def _nothing(reason: Reason, epsilon: float, delta: float, method: str, **fields: Any) -> Certificate:
-    empty: dict[str, Any] = dict.fromkeys(("threshold", "bound", "rows_needed", "suggested_epsilon"))
-    empty |= {
-        "comparison": ">=",
-        "rows": 0,
-        "total_errors": 0,
-        "accepted": 0,
-        "errors": 0,
-        "coverage": 0.0,
-        "steps": (),
-    }
-    return Certificate(
-        certified=False, reason=reason, epsilon=epsilon, delta=delta, level=delta, method=method, **empty | fields
-    )
-
-
-def cheapest(
-    certify_at: Callable[[float, float], Found], everything: Sample, prices: Prices, delta: float
-) -> Found | Certificate:
-    """`certify_at` takes ε and δ. Every target gets a share of δ, so the one that is picked is certified."""
-    found = [certify_at(epsilon, delta / len(COST_EPSILONS)) for epsilon in COST_EPSILONS]
-    costs = priced([(each.epsilon, each.coverage, each.fdr) for each in found], everything, prices)
-    if costs.epsilon is not None:
-        return replace(found[COST_EPSILONS.index(costs.epsilon)], delta=delta, costs=costs)
-    loosest = found[-1]
-    kept = ("comparison", "rows", "total_errors", "evidence", "unlabelled", "pool_share", "design")
-    fields = {name: getattr(loosest, name) for name in kept}
-    return _nothing("review_is_cheaper", loosest.epsilon, delta, loosest.method, costs=costs, **fields)
-
-
-def may_yet_pass(refusal: Certificate, sample: Sample, growth: float) -> bool:
-    """Whether a sample that many times as large has a fair chance, at the refusal's own δ."""
-    if refusal.reason in ("search_missed", "reversed_score"):
-        return refusal.reason == "search_missed"
-    if not isinstance(sample, Counts):
-        return refusal.reason == "too_few_rows"
-    rows = round(sample.rows * growth)
-    return fresh_chance(sample, rows, refusal.epsilon, refusal.own_delta, METHODS[refusal.method]) >= _FAIR_CHANCE
+def _alone(candidate: Certificate) -> Certificate:
+    """As it is listed beside the other candidates, with its own δ."""
+    own = candidate.shared_delta.for_one_of("candidates")
+    return replace(candidate, delta=own.total, delta_divisors=own.divisors)

@@ -1,10 +1,11 @@
 """The check of a threshold that was fixed before the rows were seen."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 from selective.core.bounds import Tally
+from selective.core.delta import Delta, Divisor
 from selective.core.errors import checked_targets, finite_number
 from selective.core.results import Result
 from selective.core.samples.counts import Comparison
@@ -16,34 +17,53 @@ Verdict = Literal["supported", "inconclusive", "violated"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Check(Result):
+class CheckResult(Result):
+    """What every kind of check says."""
+
+    verdict: Verdict
+    rows: int
+    coverage: float
+    delta: float
+    delta_divisors: dict[Divisor, int] = field(hash=False)
+    warnings: tuple[str, ...] = ()
+    score: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FdrCheck(CheckResult):
+    """The kinds that test an FDR against ε."""
+
+    accepted: int
+    errors: int
+    epsilon: float
+    evidence: Evidence | None = None
+
+    @staticmethod
+    def facts(sample: Sample, epsilon: float, delta: Delta) -> dict[str, Any]:
+        """The fields that do not depend on the rule."""
+        settings = {"epsilon": float(epsilon), "delta": delta.total, "delta_divisors": delta.divisors}
+        return settings | {"rows": sample.rows, "evidence": sample.evidence}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check(FdrCheck):
     """`lower` and `upper` each hold with probability 1 − δ. With nothing accepted, they and `fdr` are None.
 
     Attributes
     ----------
     verdict : {"supported", "inconclusive", "violated"}
         Supported if `upper` is at most ε, and violated if `lower` is above it.
-    rows, accepted, errors, fdr, coverage, evidence, warnings
+    rows, accepted, errors, fdr, coverage, evidence, delta_divisors, warnings
         As in `Certificate`.
     score : str or None
         For a file, what the threshold was applied to, in words.
     """
 
-    verdict: Verdict
     threshold: float
     comparison: Comparison
-    rows: int
-    accepted: int
-    errors: int
     fdr: float | None
     lower: float | None
     upper: float | None
-    coverage: float
-    epsilon: float
-    delta: float
-    evidence: Evidence | None = None
-    warnings: tuple[str, ...] = ()
-    score: str | None = None
 
 
 class Finding(NamedTuple):
@@ -54,15 +74,16 @@ class Finding(NamedTuple):
     upper: float | None
 
 
-def put_to_the_test(units: Tally | Units, rows: int, target: float, level: float) -> Finding:
-    supported = units.passes(target, level)
-    violated = units.exceeds(target, level)
+def put_to_the_test(worst: Tally | Units, best: Tally | Units, rows: int, target: float, level: float) -> Finding:
+    """The two cases differ if some outcomes are unknown. Those must neither support a claim nor violate it."""
+    supported = worst.passes(target, level)
+    violated = best.exceeds(target, level)
     verdict: Verdict = "supported" if supported else "violated" if violated else "inconclusive"
     if not rows:
         return Finding(verdict, None, None)
     # The inverses are rounded; the tests that decided are not.
-    lower = min(units.lower_bound(level), 1 if violated else target)
-    upper = min(units.upper_bound(level), target if supported else 1)
+    lower = min(best.lower_bound(level), 1 if violated else target)
+    upper = min(worst.upper_bound(level), target if supported else 1)
     return Finding(verdict, lower, upper)
 
 
@@ -73,21 +94,20 @@ def joint_verdict(verdicts: Collection[Verdict], complete: bool = True) -> Verdi
     return "supported" if set(verdicts) == {"supported"} and complete else "inconclusive"
 
 
-def check_sample(sample: Sample, threshold: float, epsilon: float, delta: float) -> Check:
-    epsilon, delta = checked_targets(epsilon, delta)
+def check_sample(sample: Sample, threshold: float, epsilon: float, delta: Delta) -> Check:
+    epsilon, _ = checked_targets(epsilon, delta.total)
     threshold = finite_number(threshold, "threshold")
     oriented = sample.flip(threshold)
     errors, accepted = sample.counts.at(oriented)
+    worst = sample.at(oriented)
+    best = sample.if_deleted_were_right.at(oriented) if sample.if_deleted_were_right else worst
     return Check(
-        **put_to_the_test(sample.at(oriented), accepted, epsilon, delta)._asdict(),
         threshold=threshold,
         comparison=sample.comparison,
-        rows=sample.rows,
         accepted=accepted,
         errors=errors,
         fdr=observed_fdr(sample, oriented),
         coverage=float(sample.coverage(oriented)),
-        epsilon=epsilon,
-        delta=delta,
-        evidence=sample.evidence,
+        **put_to_the_test(worst, best, accepted, epsilon, delta.share)._asdict(),
+        **Check.facts(sample, epsilon, delta),
     )

@@ -1,16 +1,16 @@
 """What a rule costs for each row, when a wrong answer has one price and a review by a person another."""
 
-import math
 import sys
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from selective.core.concerns import Question, Remedy, supply
-from selective.core.errors import InputError, finite_number
-from selective.core.samples.units import Sample, observed_fdr
+from selective.core.errors import DEFAULT_EPSILON, InputError, finite_number
+from selective.core.samples.labelled import AtThreshold, LabelledRows
+from selective.core.samples.units import observed_fdr
 
 COST_EPSILONS = [float(f"{epsilon:.2g}") for epsilon in np.geomspace(0.001, 0.5, 24)]
 
@@ -23,10 +23,10 @@ class Prices(NamedTuple):
         return coverage * fdr * self.wrong + (1 - coverage) * self.review
 
 
-def checked_prices(wrong: object, review: object, epsilon: object) -> Prices | None:
-    """None if neither is given. They take the place of ε."""
+def checked_target(epsilon: float | None, wrong: object, review: object) -> float | Prices:
+    """Returns ε, or the prices that take its place."""
     if wrong is None and review is None:
-        return None
+        return DEFAULT_EPSILON if epsilon is None else epsilon
     if wrong is None or review is None:
         missing = "cost_wrong" if wrong is None else "cost_review"
         raise Question(
@@ -75,42 +75,28 @@ class Costs:
     cost: float
     cost_at_epsilon: float
 
-    def describes(self, certified: bool, epsilon: float, coverage: float) -> bool:
-        """Whether a certificate with these numbers could be the pick."""
-        if [option.epsilon for option in self.options] != COST_EPSILONS or min(self.wrong, self.review) <= 0:
-            return False
-        pick = _pick(self.options, self.review)
-        if pick is None:
-            return not certified and self.epsilon is None
-        limit = Prices(self.wrong, self.review).of(coverage, epsilon)
-        same = (pick.epsilon, pick.coverage, pick.cost) == (epsilon, coverage, self.cost) and self.epsilon == epsilon
-        return certified and same and math.isclose(self.cost_at_epsilon, limit)
 
-
-def priced(found: Iterable[tuple[float, float, float | None]], everything: Sample, prices: Prices) -> Costs:
-    """Of each ε with its coverage and observed FDR."""
+def priced(results: Mapping[float, AtThreshold], rows: LabelledRows, prices: Prices) -> Costs:
+    """Prices what was certified at each ε, strictest first, and picks the first of the cheapest."""
     options = tuple(
         CostOption(
             epsilon=epsilon,
-            coverage=coverage,
-            cost=prices.of(coverage, fdr or 0),
-            cost_at_epsilon=prices.of(coverage, epsilon),
+            coverage=result.coverage,
+            cost=prices.of(result.coverage, result.fdr or 0),
+            cost_at_epsilon=prices.of(result.coverage, epsilon),
         )
-        for epsilon, coverage, fdr in found
+        for epsilon, result in results.items()
     )
-    pick = _pick(options, prices.review)
+    worthwhile = [option for option in options if option.cost < prices.review]
+    pick = min(worthwhile, key=lambda option: option.cost, default=None)
     lowest = -sys.float_info.max
+    everything = prices.of(float(rows.sample.coverage(lowest)), observed_fdr(rows.sample, lowest) or 0)
     return Costs(
         wrong=prices.wrong,
         review=prices.review,
-        answer_everything=prices.of(float(everything.coverage(lowest)), observed_fdr(everything, lowest) or 0),
+        answer_everything=everything if rows.draw.cut is None else None,
         options=options,
         epsilon=pick.epsilon if pick else None,
         cost=pick.cost if pick else prices.review,
         cost_at_epsilon=pick.cost_at_epsilon if pick else prices.review,
     )
-
-
-def _pick(options: Iterable[CostOption], review: float) -> CostOption | None:
-    """The cheapest, and in a tie the strictest."""
-    return min((option for option in options if option.cost < review), key=lambda option: option.cost, default=None)

@@ -1,30 +1,26 @@
-"""Groups of rows: a description at one threshold, or a certified threshold for each."""
+"""A threshold for each group, with a promise for each."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Literal, get_args
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from selective.core.arrays import Bools, Ints, require_length, warn_if_misaligned
-from selective.core.certificate import Certificate, FdrCertificate, answers
-from selective.core.certifying import certify_sample
-from selective.core.check import Check, Verdict, check_sample, joint_verdict
-from selective.core.classes import ByGroup, Classes, encode_groups, group_name
+from selective.core.arrays import Bools, warn_if_misaligned
+from selective.core.certificate import Certificate, FdrCertificate, answers, certify_sample
+from selective.core.check import Check, FdrCheck, check_sample, joint_verdict
+from selective.core.classes import ByGroup, encode_groups, group_name
 from selective.core.decisions import IDK, GroupThresholds
-from selective.core.errors import InputError, checked_targets
-from selective.core.guarantee import LabelledRows
+from selective.core.delta import Delta
+from selective.core.errors import InputError
 from selective.core.monitor.log import Calendar, Claims, Log, Tallies, tally
 from selective.core.reading import Columns
-from selective.core.results import Result
-from selective.core.samples.evidence import Evidence
-from selective.core.samples.rows import Rows
-from selective.core.samples.units import Sample, UnitSample, sample_of
+from selective.core.refusal import Depth
+from selective.core.samples.labelled import LabelledRows
+from selective.core.samples.units import Sample
 
-Promise = Literal["each", "overall"]
-PROMISE_KINDS: tuple[Promise, ...] = get_args(Promise)
-MOST_GROUPS = 2000
 # Sizes and targets to try cost far more than certifying, so of many refused groups only the largest get them.
 MOST_ADVISED = 20
 _MOST_CLAIM_PERIODS = 500_000
@@ -35,7 +31,9 @@ class GroupedCertificate(FdrCertificate):
     """The kinds whose rule has a threshold for each group."""
 
     plain_columns = Columns(score="score", prediction="prediction", group="group")
-    promise: ClassVar[Promise]
+
+    @abstractmethod
+    def decision(self) -> GroupThresholds: ...
 
     def accepts(self, scores: ArrayLike, groups: ArrayLike) -> Bools:
         """Which rows the classifier answers. A missing or infinite score is never answered.
@@ -91,6 +89,17 @@ class GroupedCertificate(FdrCertificate):
         warn_if_misaligned(scores=scores, predictions=predictions, groups=groups)
         return answers(self.decision().answers(scores, encode_groups(groups)), predictions, abstain)
 
+    def _decision(self, thresholds: Mapping[str, float | None]) -> GroupThresholds:
+        return GroupThresholds(thresholds, self.comparison, self.provenance.group_spellings if self.provenance else {})
+
+    def _meeting(self, fresh: LabelledRows) -> tuple[dict[str, float], tuple[str, ...], tuple[str, ...]]:
+        """The thresholds of the groups that have fresh rows, the certified groups that have none, and the new ones."""
+        known = self.decision().thresholds
+        certified = {name: threshold for name, threshold in known.items() if threshold is not None}
+        thresholds = {name: certified[name] for name in fresh.groups if name in certified}
+        missing = tuple(name for name in certified if name not in fresh.groups)
+        return thresholds, missing, tuple(name for name in fresh.groups if name not in known)
+
 
 @dataclass(frozen=True, kw_only=True)
 class GroupCertificate(GroupedCertificate):
@@ -109,45 +118,62 @@ class GroupCertificate(GroupedCertificate):
     """
 
     kind = "groups"
-    promise = "each"
 
-    groups: dict[str, Certificate] = field(repr=False, hash=False)
+    groups: dict[str, Certificate] = field(default_factory=dict, repr=False, hash=False)
     # Further keys that stand for the group of missing values. Only the migration from format 1 sets any.
     missing_as: tuple[str, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "groups", ByGroup(self.groups))
 
-    @property
-    def parts(self) -> Mapping[str, Certificate]:
-        return self.groups
+    @classmethod
+    def of(cls, rows: LabelledRows, epsilon: float, delta: Delta, method: str | None, advice: Depth) -> Self:
+        delta = delta.among("groups", len(rows.groups))
+        own = delta.for_one_of("groups")
+        groups = {
+            name: certify_sample(sample, epsilon, own, method, Depth.NONE) for name, sample in rows.groups.items()
+        }
+        if advice:
+            refused = [name for name, part in groups.items() if not part.certified]
+            for name in sorted(refused, key=lambda name: -groups[name].rows)[:MOST_ADVISED]:
+                groups[name] = with_advice(groups[name], rows.groups[name])
+        decision = GroupThresholds({name: part.threshold for name, part in groups.items()}, rows.sample.comparison)
+        return cls(
+            certified=any(part.certified for part in groups.values()),
+            groups=groups,
+            **rows.pooled(decision, groups)._asdict(),
+            **cls.facts(rows.sample, epsilon, delta, next(iter(groups.values())).method),
+        )
 
     @property
-    def lacks_rows(self) -> bool:
-        return any(part.lacks_rows for part in self.groups.values())
+    def tests(self) -> list[Certificate]:
+        return list(self.groups.values())
+
+    def samples_tested(self, rows: LabelledRows) -> list[Sample]:
+        return list(rows.groups.values())
 
     def decision(self) -> GroupThresholds:
-        thresholds = {name: None if key is None else self.groups[key].threshold for name, key in self._keys().items()}
-        return GroupThresholds(thresholds, self.comparison, self.provenance.group_spellings if self.provenance else {})
-
-    def check_on(self, fresh: LabelledRows, epsilon: float | None, delta: float) -> "GroupCheck":
-        epsilon, delta = checked_targets(self.epsilon if epsilon is None else epsilon, delta)
-        groups = fresh.groups
         keys = self._keys()
-        known = self.decision().thresholds
-        thresholds = {name: value for name in groups if (value := known.get(name)) is not None}
-        found = {keys[name] for name in thresholds}
-        missing = tuple(key for key, part in self.groups.items() if part.certified and key not in found)
-        share = delta / (len(thresholds) + len(missing))
-        checks = {name: check_sample(groups[name], value, epsilon, share) for name, value in thresholds.items()}
+        return self._decision({name: None if key is None else self.groups[key].threshold for name, key in keys.items()})
+
+    def check_on(self, fresh: LabelledRows, epsilon: float | None, delta: Delta) -> "GroupCheck":
+        epsilon = self.epsilon if epsilon is None else epsilon
+        thresholds, missing, unseen = self._meeting(fresh)
+        delta = delta.among("groups", max(len(thresholds) + len(missing), 1))
+        checks = {
+            name: check_sample(fresh.groups[name], threshold, epsilon, delta.for_one_of("groups"))
+            for name, threshold in thresholds.items()
+        }
+        answered = fresh.pooled(self.decision(), checks)
         return GroupCheck(
             verdict=joint_verdict([check.verdict for check in checks.values()], complete=not missing),
-            epsilon=epsilon,
-            delta=delta,
+            accepted=answered.accepted,
+            errors=answered.errors,
+            coverage=answered.coverage,
             groups=checks,
             missing=missing,
-            unseen=tuple(name for name in groups if name not in known),
-            **_totals(groups, checks),
+            unseen=unseen,
+            **GroupCheck.facts(fresh.sample, epsilon, delta),
         )
 
     def claims_on(self, log: Log, periods: Calendar) -> Claims:
@@ -165,17 +191,6 @@ class GroupCertificate(GroupedCertificate):
         each = np.reshape(tally(log, chained, answered, log.labelled - log.hits), (len(Tallies._fields), -1, length))
         return Claims("groups", targets, Tallies(*each.sum(axis=1)), Tallies(*each[:, :-1]))
 
-    def supports_claim(self) -> bool:
-        parts = self.groups.values()
-        return (
-            self._counts_add_up()
-            and self._parts_share(self.own_delta)
-            and all(part.comparison == self.comparison for part in parts)
-            and len({each.evidence and each.evidence.kinds for each in (self, *parts)}) == 1
-            and self.certified == any(part.certified for part in parts)
-            and self.groups.keys() >= set(self.missing_as)
-        )
-
     def _keys(self) -> dict[str, str | None]:
         """The key in `groups` for each group's name. None for a name that fits several, which is answered in none."""
         keys: dict[str, str | None] = {}
@@ -185,112 +200,21 @@ class GroupCertificate(GroupedCertificate):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GroupCheck(Result):
+class GroupCheck(FdrCheck):
     """A check of each certified group's threshold at δ/G.
 
     `missing` groups are certified but have no rows in the new data. `unseen` groups have rows there, but the
     certificate never met them, so they are never answered. `coverage` is over all the new rows.
     """
 
-    verdict: Verdict
-    rows: int
-    accepted: int
-    errors: int
-    coverage: float
-    epsilon: float
-    delta: float
     groups: dict[str, Check] = field(hash=False)
     missing: tuple[str, ...]
     unseen: tuple[str, ...] = ()
-    evidence: Evidence | None = None
-    warnings: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "groups", ByGroup(self.groups))
 
 
-def checked_promise(promise: object) -> Promise:
-    if promise not in PROMISE_KINDS:
-        raise InputError(f'promise must be "each" or "overall", not {promise!r}.')
-    return "each" if promise == "each" else "overall"
-
-
-def require_few_groups(count: int) -> None:
-    if count > MOST_GROUPS:
-        raise InputError(f"That makes {count:,} groups; the limit is {MOST_GROUPS:,}. Choose a coarser column.")
-
-
-def in_reading_order(names: Iterable[str]) -> list[str]:
-    """Padding sorts numbered groups by value."""
-    return sorted(names, key=lambda name: name.zfill(20) if name.isdecimal() else name)
-
-
-def _rows_by_group(codes: Ints, names: Sequence[str]) -> Iterator[tuple[str, Ints]]:
-    # Small integers are sorted by counting.
-    order = np.argsort(codes.astype(np.uint16) if len(names) <= 2**16 else codes, kind="stable")
-    ends = np.cumsum(np.bincount(codes, minlength=len(names)))
-    return ((name, rows) for name, rows in zip(names, np.split(order, ends[:-1]), strict=False) if len(rows))
-
-
-def split_groups(rows: Rows, groups: Classes, of_unlabelled: Classes | None = None) -> dict[str, Sample]:
-    """The sample of each group that has rows, in the order of the names.
-
-    A cluster that spans groups is a unit in each: sharing δ needs no independence between them.
-    """
-    codes, names = groups
-    require_length(codes, len(rows.scores), "groups")
-    require_few_groups(int(np.count_nonzero(np.bincount(codes))))
-    unlabelled = {}
-    if of_unlabelled is not None and rows.unlabelled is not None:
-        unlabelled = {name: rows.unlabelled[members] for name, members in _rows_by_group(*of_unlabelled)}
-    found = {
-        name: sample_of(replace(rows.take(members), unlabelled=unlabelled.get(name)))
-        for name, members in _rows_by_group(codes, names)
-        if rows.counts is None or rows.counts[members].any()
-    }
-    return {name: found[name] for name in in_reading_order(found)}
-
-
-def describe_each(groups: Mapping[str, Sample], threshold: float, epsilon: float, delta: float) -> dict[str, Check]:
-    return ByGroup({name: check_sample(sample, threshold, epsilon, delta) for name, sample in groups.items()})
-
-
-def certify_each(
-    groups: Mapping[str, Sample], epsilon: float, delta: float, method: str | None, *, advise: bool = True
-) -> GroupCertificate:
-    epsilon, delta = checked_targets(epsilon, delta)
-    share = delta / len(groups)
-    each = {name: certify_sample(sample, epsilon, share, method, advice="none") for name, sample in groups.items()}
-    refused = sorted((name for name, part in each.items() if not part.certified), key=lambda name: -each[name].rows)
-    for name in refused[:MOST_ADVISED] if advise else ():
-        each[name] = certify_sample(groups[name], epsilon, share, method, advice="brief")
-    parts = list(each.values())
-    return GroupCertificate(
-        certified=any(part.certified for part in parts),
-        comparison=parts[0].comparison,
-        total_errors=sum(part.total_errors for part in parts),
-        method=parts[0].method,
-        epsilon=epsilon,
-        delta=delta,
-        groups=each,
-        fdr=_pooled_fdr(groups, each),
-        **_totals(groups, each),
-    )
-
-
-def _pooled_fdr(groups: Mapping[str, Sample], each: Mapping[str, Certificate]) -> float | None:
-    answered = {name: part.coverage * groups[name].total_weight for name, part in each.items() if part.certified}
-    wrong = sum(weight * (each[name].fdr or 0) for name, weight in answered.items())
-    return wrong / sum(answered.values()) if answered else None
-
-
-def _totals(groups: Mapping[str, Sample], results: Mapping[str, Certificate | Check]) -> dict[str, Any]:
-    """The fields that describe all the groups' rows together."""
-    rows, accepted = sum(sample.rows for sample in groups.values()), sum(part.accepted for part in results.values())
-    first, coverage = next(iter(groups.values())), accepted / rows
-    evidence = first.overall_evidence if isinstance(first, UnitSample) else None
-    if evidence and evidence.weighted:
-        answered = sum(part.coverage * groups[name].total_weight for name, part in results.items())
-        coverage = answered / sum(sample.total_weight for sample in groups.values())
-    errors = sum(part.errors for part in results.values())
-    return {"rows": rows, "accepted": accepted, "errors": errors, "coverage": coverage, "evidence": evidence}
+def with_advice(group: Certificate, sample: Sample) -> Certificate:
+    """A refused group's result again, with a size and a target to try."""
+    return certify_sample(sample, group.epsilon, group.shared_delta, group.method, Depth.BRIEF)

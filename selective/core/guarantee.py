@@ -1,22 +1,22 @@
-"""What every kind of certificate is and does. A new kind subclasses this in a file of its own."""
+"""What every kind of certificate is and does. A new kind subclasses this, and is listed in `kinds`."""
 
-import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from selective.core.arrays import MOST_EXAMPLES
-from selective.core.classes import Classes
+from selective.core.check import CheckResult
 from selective.core.concerns import ASSUMPTIONS
+from selective.core.costs import Costs
 from selective.core.decisions import Decision
+from selective.core.delta import Delta, Divisor
 from selective.core.errors import InputError
 from selective.core.monitor.log import Calendar, Claims, Log
 from selective.core.provenance import Provenance, as_json
 from selective.core.reading import Columns
 from selective.core.results import Result
-from selective.core.samples.rows import Rows
-from selective.core.samples.units import Sample
+from selective.core.samples.evidence import Evidence
+from selective.core.samples.labelled import LabelledRows
 from selective.core.sheet import SheetDesign
 from selective.version import __version__
 
@@ -27,23 +27,8 @@ def _now() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-class LabelledRows(Protocol):
-    """What a check needs of a dataset."""
-
-    @property
-    def rows(self) -> Rows: ...
-
-    @property
-    def sample(self) -> Sample: ...
-
-    @property
-    def groups(self) -> dict[str, Sample]: ...
-    @property
-    def row_groups(self) -> Classes | None: ...
-
-
 @dataclass(frozen=True, kw_only=True)
-class AnyCertificate(Result, ABC):
+class Guarantee(Result, ABC):
     # Its name in the saved format.
     kind: ClassVar[str]
     # The columns that its rule reads if it was made from arrays.
@@ -52,10 +37,16 @@ class AnyCertificate(Result, ABC):
     certified: bool
     rows: int
     delta: float
-    # What the coverage counts beside those rows: rows without a label, and the share of a pool that was drawn from.
+    delta_divisors: dict[Divisor, int] = field(default_factory=dict, repr=False, hash=False)
+    # None for plain rows.
+    evidence: Evidence | None = None
+    # None unless ε was chosen for its cost.
+    costs: Costs | None = field(default=None, repr=False)
+    # Further rows without a label, and those of them that the rule answers. The coverage counts them.
     unlabelled: int = field(default=0, repr=False)
     unlabelled_answered: int = field(default=0, repr=False)
-    pool_share: float = field(default=1.0, repr=False)
+    # After a comparison, the winner's name.
+    chosen: str | None = None
     # None unless the rows are a sheet's.
     design: SheetDesign | None = field(default=None, repr=False)
     warnings: tuple[str, ...] = ()
@@ -88,28 +79,23 @@ class AnyCertificate(Result, ABC):
         return tuple(ASSUMPTIONS[kind] for kind in self.provenance.columns.assume) if self.provenance else ()
 
     @property
-    def own_delta(self) -> float:
-        """The share of δ that these rows had, as the best of several candidates or of several looks at a sheet."""
-        return self.delta / (self.provenance.rivals if self.provenance else 1) / self.looks
+    def shared_delta(self) -> Delta:
+        return Delta(self.delta, self.delta_divisors)
 
     @property
-    def looks(self) -> int:
-        return len(self.design.sizes) if self.design else 1
-
-    def share_answered(self, answered: int, unscored: int = 0) -> float:
-        """The coverage, if it answers so many of its own rows and they have no weights."""
-        return self.pool_share * (answered + self.unlabelled_answered) / (self.rows + unscored + self.unlabelled)
-
-    def _others_add_up(self) -> bool:
-        return (
-            0 <= self.unlabelled_answered <= self.unlabelled <= MOST_EXAMPLES
-            and 0 < self.pool_share <= 1
-            and (self.design is None or (self.design.adds_up and math.isclose(self.design.share, self.pool_share)))
-        )
+    def pool_share(self) -> float:
+        """The share of a pool that the rows were drawn from."""
+        return self.design.share if self.design else 1.0
 
     @property
-    def has_plain_rows(self) -> bool:
-        return True
+    def needs_audit(self) -> bool:
+        """Whether it claims something about rows that nobody labels unless an audit draws them."""
+        return False
+
+    @property
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """The targets, δ and the method that it was made with, by their keywords."""
 
     @property
     @abstractmethod
@@ -126,28 +112,24 @@ class AnyCertificate(Result, ABC):
         """Which rows it answers."""
 
     @abstractmethod
-    def supports_claim(self) -> bool:
-        """Whether its numbers add up, which catches an edited target, δ or count, but not an edited threshold."""
-
-    @abstractmethod
-    def check_on(self, fresh: LabelledRows, epsilon: float | None, delta: float) -> Any:
+    def check_on(self, fresh: LabelledRows, epsilon: float | None, delta: Delta) -> CheckResult:
         """The check of its claims on fresh labelled rows, at its own targets unless `epsilon` is given."""
 
     @abstractmethod
     def claims_on(self, log: Log, periods: Calendar) -> Claims:
         """The counts by which monitoring tests its claims."""
 
-    def repeats(self, check: Any, fresh: LabelledRows) -> bool:
-        """Whether a check's counts show that its rows are the certified ones."""
+    def has_the_counts_of(self, fresh: LabelledRows) -> bool:
+        """Whether its counts show that these are the rows that it was made from."""
         return False
 
 
 def require_certificate(value: object) -> None:
-    if not isinstance(value, AnyCertificate):
+    if not isinstance(value, Guarantee):
         raise InputError(f"This needs a certificate, not {type(value).__name__}. load_certificate opens a saved one.")
 
 
-def require_rule(certificate: AnyCertificate) -> None:
+def require_rule(certificate: Guarantee) -> None:
     require_certificate(certificate)
     if not certificate.certified:
         raise InputError("This result certified no threshold, so there is no rule to use.")

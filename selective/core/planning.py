@@ -2,17 +2,19 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from selective.core.bounds import passes
+from selective.core.delta import Delta
 from selective.core.errors import InputError, checked_targets, finite_number
 from selective.core.methods import method_for
 from selective.core.results import Result
 from selective.core.samples.counts import Counts, Curve
+from selective.core.samples.labelled import LabelledRows
 from selective.core.samples.plausible import from_the_top, plausible_populations
 from selective.core.samples.units import Sample
 from selective.core.sheet import round_sizes, top_rank
@@ -69,33 +71,54 @@ class LabelPlan(Result):
 
 
 def tradeoff_of(
-    samples: Sequence[Sample], delta: float, method: str | None, epsilons: Iterable[float] | None
+    rows: LabelledRows, delta: float, method: str | None, epsilons: Iterable[float] | None
 ) -> list[TradeOff]:
-    """Each sample is certified at `delta`. By default ε takes round values, up to one that answers nearly every row."""
-    procedure = method_for(samples[0], method)
-    shares = np.array([sample.total_weight for sample in samples], dtype=float)
-    shares /= shares.sum()
+    """By default ε takes round values, up to one that answers nearly every row. With groups, no threshold is given."""
+    is_grouped = rows.row_groups is not None
+    samples = list(rows.groups.values()) if is_grouped else [rows.sample]
+    share = _planned_delta(rows, delta).share
+    procedure = method_for(rows.sample, method)
+    weights = np.array([sample.total_weight for sample in samples], dtype=float)
+    weights *= (rows.draw.pool_share if is_grouped else 1) / weights.sum()
     points = []
     for value in _EPSILONS if epsilons is None else epsilons:
-        epsilon, delta = checked_targets(value, delta)
-        found = [procedure.threshold(sample, epsilon, delta) for sample in samples]
+        epsilon, _ = checked_targets(value, delta)
+        found = [procedure.threshold(sample, epsilon, share) for sample in samples]
         each = [0 if at is None else sample.coverage(at) for sample, at in zip(samples, found, strict=True)]
-        threshold = samples[0].flip(found[0]) if len(samples) == 1 and found[0] is not None else None
-        points.append(TradeOff(epsilon=epsilon, threshold=threshold, coverage=float(shares @ each)))
+        threshold = None if is_grouped or found[0] is None else rows.sample.flip(found[0])
+        points.append(TradeOff(epsilon=epsilon, threshold=threshold, coverage=float(weights @ each)))
         if epsilons is None and points[-1].coverage > 0.995:
             break
     return points
 
 
-def plan_sample(
-    sample: Sample, coverage: float, epsilon: float, delta: float, method: str | None, chance: float
+def _planned_delta(rows: LabelledRows, delta: float) -> Delta:
+    return rows.delta_to_certify(delta).among("groups", 1 if rows.row_groups is None else len(rows.groups))
+
+
+def plan_rows(
+    rows: LabelledRows,
+    coverage: float,
+    epsilon: float,
+    delta: float,
+    method: str | None,
+    chance: float,
+    group: str | None = None,
+) -> LabelPlan:
+    """If the rows have groups, the plan is for the one named."""
+    sample = rows.sample if group is None else rows.groups[group]
+    return _plan_sample(sample, coverage, epsilon, _planned_delta(rows, delta), method, chance)
+
+
+def _plan_sample(
+    sample: Sample, coverage: float, epsilon: float, delta: Delta, method: str | None, chance: float
 ) -> LabelPlan:
     if sample.evidence:
         raise InputError(
             f"A plan for labels cannot allow for {' and '.join(sample.evidence.kinds)}. It simulates independent rows, "
             "each right or wrong by a true label, and would give the wrong number for this sample."
         )
-    epsilon, delta = checked_targets(epsilon, delta)
+    epsilon, _ = checked_targets(epsilon, delta.total)
     counts, procedure = sample.counts, method_for(sample, method)
     for name, value in (("coverage", coverage), ("chance", chance)):
         if not 0 < finite_number(value, name) <= 1:
@@ -116,24 +139,19 @@ def plan_sample(
     def succeeds(rows: int, trial: int) -> bool:
         drawn = np.random.default_rng([rows, trial]).multinomial(rows, shares[trial].ravel()).reshape(2, -1)
         threshold = procedure.threshold(
-            Counts.from_totals(population.thresholds, drawn.sum(axis=0), drawn[0]), epsilon, delta
+            Counts.from_totals(population.thresholds, drawn.sum(axis=0), drawn[0]), epsilon, delta.share
         )
         return threshold is not None and bool(covers[trial, population.thresholds.searchsorted(threshold)])
 
     needed, chances, span = _search(succeeds, chance) if best_fdr < epsilon else (None, {}, (None, None))
+    doubt: Literal["uncertain", "method"] = "uncertain" if hopeless > (1 - chance) / 2 else "method"
     share_low_enough = 1 - counts.scores.above(strictest) / counts.rows
     return LabelPlan(
         rows_needed=needed,
         chance=chances[needed] if needed else None,
-        obstacle=None
-        if needed
-        else "too_many_errors"
-        if best_fdr >= epsilon
-        else "uncertain"
-        if hopeless > (1 - chance) / 2
-        else "method",
+        obstacle=None if needed else "too_many_errors" if best_fdr >= epsilon else doubt,
         fragile=hopeless > _FRAGILE
-        or not passes(population.errors[enough], population.accepted[enough], epsilon, delta).any(),
+        or not passes(population.errors[enough], population.accepted[enough], epsilon, delta.share).any(),
         rows_range=span,
         chance_of_no_number=hopeless,
         best_fdr=best_fdr,
@@ -141,20 +159,20 @@ def plan_sample(
         chances=tuple(sorted(chances.items())),
         coverage=float(coverage),
         epsilon=epsilon,
-        delta=delta,
+        delta=delta.total,
         method=procedure.name,
         set_by_lowest_scores=bool(needed and coverage > 0.99 and needed * share_low_enough < 10),
     )
 
 
 def _plan_for_top(
-    counts: Counts, coverage: float, epsilon: float, delta: float, method: str | None, chance: float
+    counts: Counts, coverage: float, epsilon: float, delta: Delta, method: str | None, chance: float
 ) -> LabelPlan:
     """For more labels from the same share of the pool. Its coverages are the pool's."""
     share = counts.pool_share
     if coverage > share:
         raise InputError(f"These rows were drawn from {share:.1%} of the pool, so they cannot plan for more coverage.")
-    plan = plan_sample(replace(counts, pool_share=1), coverage / share, epsilon, delta, method, chance)
+    plan = _plan_sample(replace(counts, pool_share=1), coverage / share, epsilon, delta, method, chance)
     return replace(plan, coverage=float(coverage), best_coverage=plan.best_coverage * share)
 
 
@@ -207,11 +225,12 @@ def forecast_sheet(
     first = np.count_nonzero(population.accepted >= top_rank(top, counts.rows)) - 1
     thresholds = population.thresholds[first:]
     rng = np.random.default_rng(0)
+    share = Delta(delta).among("rounds", rounds).share
     found = []
     for shares in plausible_populations(population, TRIALS, rng)[:, :, first:]:
         drawn = [rng.multinomial(size, shares.ravel() / shares.sum()) for size in round_sizes(budget, rounds)]
         looks = np.cumsum(drawn, axis=0).reshape(rounds, 2, -1)
         samples = (Counts.from_totals(thresholds, look.sum(axis=0), look[0]) for look in looks)
-        cuts = [procedure.threshold(sample, epsilon, delta / rounds) for sample in samples]
+        cuts = [procedure.threshold(sample, epsilon, share) for sample in samples]
         found.append(shares[:, thresholds >= min((cut for cut in cuts if cut is not None), default=np.inf)].sum())
     return float(np.mean(found))

@@ -3,8 +3,10 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import partial
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, TypeVar
 
 import numpy as np
 
@@ -27,17 +29,50 @@ Option = TypeVar("Option")
 
 _LIKELY_LEVEL = 0.1
 _TRIALS = 200
+_FAR_FEWER = 2 / 3
 _EVEN_BINS, _TOP_BINS = 51, 30
 
 
-class Refusal(NamedTuple):
-    """The fields of a `Certificate` that explain a refusal."""
+class Depth(IntEnum):
+    """How much a refusal says. Advice costs far more than certifying."""
+
+    # The reason alone.
+    NONE = 0
+    # Also a target and a size that would do.
+    BRIEF = 1
+    # Also that size's chance, and the size for another method.
+    FULL = 2
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """`Certificate` describes these fields, and offers each as its own attribute."""
 
     reason: Reason | None = None
+    cause_unclear: bool = False
     suggested_epsilon: float | None = None
     rows_needed: int | None = None
+    rows_needed_chance: float | None = None
     fewest_rows: int | None = None
-    cause_unclear: bool = False
+    uniform_rows_needed: int | None = None
+
+
+def refusal_of(sample: Sample, epsilon: float, delta: float, method: Method, search: Search, depth: Depth) -> Refusal:
+    if depth == Depth.NONE:
+        return reason_for(sample, epsilon, delta, method)
+    refusal = explain_refusal(sample, epsilon, delta, method, search)
+    if depth == Depth.BRIEF or not isinstance(sample, Counts):
+        return refusal
+    needed = refusal.rows_needed
+    if needed and needed <= MOST_EXAMPLES:
+        refusal = replace(refusal, rows_needed_chance=fresh_chance(sample, needed, epsilon, delta, method))
+    other = method.alternative
+    if refusal.reason == "too_few_rows" and other:
+        certifies_now = other.threshold(sample, epsilon, delta) is not None
+        fewer = sample.rows if certifies_now else rows_at_present_rates(sample, epsilon, delta, other)
+        if fewer and (needed is None or fewer <= _FAR_FEWER * needed):
+            refusal = replace(refusal, uniform_rows_needed=fewer)
+    return refusal
 
 
 def reason_for(sample: Sample, epsilon: float, delta: float, method: Method) -> Refusal:
@@ -61,12 +96,12 @@ def explain_refusal(sample: Sample, epsilon: float, delta: float, method: Method
     # A search that failed throughout would go the same way at any ε under all its bounds.
     hopeless = max(epsilon, min((step.bound for step in search.steps), default=0) * _JUST_UNDER)
     refusal = reason_for(sample, epsilon, delta, method)
-    refusal = refusal._replace(suggested_epsilon=_nearest_epsilon(sample, hopeless, delta, method, level))
+    refusal = replace(refusal, suggested_epsilon=_nearest_epsilon(sample, hopeless, delta, method, level))
     too_small = not method.could_pass(sample, epsilon, level)
     if refusal.reason != "too_few_rows" and not (too_small and refusal.reason == "search_missed"):
         return refusal
     fewest = method.fewest_rows(epsilon, delta, sample.rows + 1) if too_small and not sample.evidence else None
-    return refusal._replace(rows_needed=rows_at_present_rates(sample, epsilon, delta, method), fewest_rows=fewest)
+    return replace(refusal, rows_needed=rows_at_present_rates(sample, epsilon, delta, method), fewest_rows=fewest)
 
 
 def looks_reversed(sample: Sample) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from selective.core.guarantee import AnyCertificate
+from selective.core.kinds import AnyCertificate
 from selective.dashboard import url, widgets
 from selective.dashboard.drafts import Draft
 from selective.dashboard.session import Kept, action, visit
@@ -18,7 +18,7 @@ from selective.wording import certificates
 _SYMBOLS = {"epsilon": "ε = {:g}", "delta": "δ = {:g}", "method": "{}"}
 
 
-def use_button(certified: Certified[Any], draft: Draft, also: Callable[[], None] = lambda: None) -> None:
+def use_button(certified: Certified[AnyCertificate], draft: Draft, also: Callable[[], None] = lambda: None) -> None:
     """Beside a result. Once it is the kept one, the ways on take the button's place."""
     if not certified.certificate.certified:
         return
@@ -86,7 +86,7 @@ def describe_certificate(kept: Kept, title: str) -> None:
         if kept.is_example:
             st.badge("Example data", color="orange")
     st.container(key="claim").text(str(certificate))
-    origin = f"{certificates.origin(certificate)} {_worded(_settings_of(certificate))}."
+    origin = f"{certificates.origin(certificate)} {_worded(certificate.settings)}."
     st.text(" ".join([origin, *certificates.made(certificate)]))
     widgets.warnings_box("It rests on what was assumed about its file.", certificate.assumed)
     widgets.warnings_box("It was made with a warning.", certificate.warnings)
@@ -94,7 +94,7 @@ def describe_certificate(kept: Kept, title: str) -> None:
 
 def _kept_card(kept: Kept, workspace: Workspace, settings: Settings) -> None:
     describe_certificate(kept, "Kept certificate")
-    own = _settings_of(kept.certificate)
+    own = kept.certificate.settings
     other = {name: value for name, value in settings._asdict().items() if own.get(name, value) != value}
     differences = [_worded(other)] if other else []
     if kept.certified and _rows_of(kept.certified.dataset) != _rows_of(workspace.dataset):
@@ -109,9 +109,5 @@ def _rows_of(dataset: Dataset) -> tuple[object, ...]:
     return dataset.file.sha256, dataset.file.options, dataset.file.model, dataset.columns.outcome
 
 
-def _settings_of(certificate: AnyCertificate) -> dict[str, Any]:
-    return {name: getattr(certificate, name) for name in Settings._fields if hasattr(certificate, name)}
-
-
 def _worded(settings: dict[str, Any]) -> str:
-    return ", ".join(_SYMBOLS[name].format(value) for name, value in settings.items())
+    return ", ".join(_SYMBOLS[name].format(value) for name, value in settings.items() if name in _SYMBOLS)

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from selective.core.concerns import Concern
-from selective.core.guarantee import AnyCertificate
+from selective.core.kinds import AnyCertificate
 from selective.core.reading import Columns, Reading
 from selective.dashboard import session, widgets
 from selective.dashboard.drafts import Draft, Slot

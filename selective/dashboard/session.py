@@ -12,7 +12,8 @@ import streamlit as st
 
 from selective.core.concerns import Concern, concern_of
 from selective.core.errors import InputError
-from selective.core.guarantee import AnyCertificate, require_rule
+from selective.core.guarantee import require_rule
+from selective.core.kinds import AnyCertificate
 from selective.dashboard.drafts import Draft, Slot
 from selective.dashboard.workspace import Contest, Memo, Stopped, read_draft
 from selective.export.certificate_json import MOST_BYTES, from_json
@@ -26,7 +27,7 @@ _VISIT = "visit"
 class Kept(NamedTuple):
     certificate: AnyCertificate
     # Its rows, for the report and the curve. A loaded certificate comes without.
-    certified: Certified[Any] | None = None
+    certified: Certified[AnyCertificate] | None = None
     is_example: bool = False
 
 

@@ -17,8 +17,8 @@ from selective.core.sheet import SheetDesign, Unfinished
 from selective.dashboard.drafts import Draft
 from selective.diagnostics.profile import Profile, profile_sample
 from selective.inputs.dataset import Dataset
-from selective.jobs.candidates import Entrants, as_rivals, entrants_in, for_further_file
-from selective.jobs.certify import Certified, certify_best_of, certify_single
+from selective.jobs.candidates import Entrants, entrants_in, for_further_file, require_few
+from selective.jobs.certify import Certified, certify_dataset, certify_entrants
 from selective.jobs.request import Settings
 from selective.tables.reading import no_progress
 from selective.tables.source import Progress
@@ -74,8 +74,6 @@ class Workspace(Memo):
         self._best = best
         # The visitor's upload is gone, and this example stands in for it on the lessons alone.
         self.missing = False
-        # Thresholds that were shown for these rows, by how many they accept. The same rows cannot then check them.
-        self.chosen_here: set[int] = set()
 
     @cached_property
     def profile(self) -> Profile:
@@ -91,14 +89,12 @@ class Workspace(Memo):
 
     def certified(self, settings: Settings) -> Certified[Certificate]:
         """What Explore shows."""
-        certified = self._best(settings) if self._best else self.alone(settings)
-        self.chosen_here.add(certified.certificate.accepted)
-        return certified
+        return self._best(settings) if self._best else self.alone(settings)
 
     def cheapest(self, settings: Settings, prices: Prices) -> Certified[Certificate]:
         """Among all the candidates, if there are any. ε plays no part."""
         settings = settings._replace(epsilon=DEFAULT_EPSILON)
-        certify = self._best or partial(certify_single, self.dataset)
+        certify = self._best or partial(certify_dataset, Certificate, self.dataset)
         return self.remember((settings, prices), lambda: certify(settings, prices))
 
     def behind(self, look: Dataset) -> "Workspace":
@@ -115,9 +111,7 @@ class Workspace(Memo):
     def by_each_method(self, settings: Settings) -> list[Certificate]:
         """For these rows alone, at their share of δ, since another method may have another winner."""
         methods = methods_for(self.dataset.sample)
-        found = [self.alone(settings._replace(method=method.name)).certificate for method in methods]
-        self.chosen_here.update(each.accepted for each in found)
-        return found
+        return [self.alone(settings._replace(method=method.name)).certificate for method in methods]
 
     def grouped(self, column: str | None) -> Dataset | Concern:
         """By one of the dataset's `group_columns`, or with None by the predicted class."""
@@ -131,7 +125,7 @@ class Workspace(Memo):
 
     def alone(self, settings: Settings) -> Certified[Certificate]:
         """Of these rows, whether or not they would win."""
-        return self.remember(settings, lambda: certify_single(self.dataset, settings))
+        return self.remember(settings, lambda: certify_dataset(Certificate, self.dataset, settings))
 
 
 class Contest:
@@ -141,9 +135,10 @@ class Contest:
         self.draft = draft
         # The file as it was read, or its first model.
         self.own = Workspace(draft, own)
-        entrants = _at_hand({name: dataset for name, (_, dataset) in entries.items()})
-        rivals = {name: read() for name, read in as_rivals(entrants).items()} if entries else {}
-        self.best = lru_cache(maxsize=32)(partial(certify_best_of, _at_hand(rivals)))
+        if entries:
+            require_few(len(entries))
+        rivals = {name: dataset.among(len(entries)) for name, (_, dataset) in entries.items()}
+        self.best = lru_cache(maxsize=32)(partial(certify_entrants, _at_hand(rivals)))
         self.candidates = {name: Workspace(entries[name][0], each, name, self.best) for name, each in rivals.items()}
 
     def shown(self, settings: Settings) -> Workspace:

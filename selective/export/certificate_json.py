@@ -1,32 +1,30 @@
 """Certificates as strict JSON. Every released format version must keep opening: see docs/certificates.md."""
 
+import hashlib
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from selective.core.arrays import MOST_EXAMPLES
 from selective.core.certificate import Certificate
 from selective.core.concerns import ASSUMPTIONS
 from selective.core.errors import InputError
 from selective.core.groups import GroupCertificate
-from selective.core.guarantee import AnyCertificate, require_certificate
+from selective.core.guarantee import require_certificate
+from selective.core.kinds import AnyCertificate
 from selective.core.overall import OverallCertificate
-from selective.core.reading import OPTIONS
 from selective.core.triage.certificate import TriageCertificate
 from selective.export import schema
-from selective.export.consistency import is_consistent
 from selective.tables.source import Source
 from selective.wording.certificates import assumptions
 
 MOST_BYTES = 2**26
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
+_FIRST_WITH_CHECKSUM = 4
 Document = dict[str, Any]
 
-
-_SAVED: dict[type[AnyCertificate], type[msgspec.Struct]] = {
+_SAVED: dict[type[AnyCertificate], type[schema.Guarantee]] = {
     Certificate: schema.OneThreshold,
     GroupCertificate: schema.PerGroup,
     OverallCertificate: schema.Overall,
@@ -36,24 +34,31 @@ _SAVED: dict[type[AnyCertificate], type[msgspec.Struct]] = {
 
 def to_json(certificate: AnyCertificate) -> str:
     require_certificate(certificate)
-    plain = msgspec.to_builtins(replace(certificate, provenance=None), enc_hook=lambda number: number.item())
-    fields = _saved_keys(plain | {"input": certificate.input}, type(certificate))
     document = {
         "format_version": FORMAT_VERSION,
-        "package_version": fields.pop("package_version"),
         "kind": certificate.kind,
-        "created": fields.pop("created"),
-        "note": fields.pop("note"),
         "summary": str(certificate),
-        **fields,
+        **_keys_of(certificate, _SAVED[type(certificate)]),
         "assumptions": [*assumptions(certificate), *certificate.assumed],
+        **_keys_of(certificate, schema.Envelope),
     }
-    return json.dumps(document, indent=2, allow_nan=False) + "\n"
+    return json.dumps(document | {"checksum": checksum(document)}, indent=2, allow_nan=False) + "\n"
 
 
-def _saved_keys(document: Document, kind: type[AnyCertificate]) -> Document:
+def _keys_of(source: object, struct: type[msgspec.Struct]) -> Document:
     """The keys that the schema lists, as JSON's own types."""
-    return msgspec.json.decode(msgspec.json.encode(msgspec.convert(document, _SAVED[kind])))
+    return msgspec.json.decode(msgspec.json.encode(msgspec.convert(source, struct, from_attributes=True)))
+
+
+def checksum(document: Document) -> str:
+    """Neither the layout, the order of keys nor the spelling of a number plays a part, since JSON tools change them."""
+
+    def number(text: str) -> float:
+        return float(text) + 0.0
+
+    content = {key: value for key, value in document.items() if key != "checksum"}
+    content = json.loads(json.dumps(content), parse_int=number, parse_float=number)
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
 def read_certificate(path: Path) -> AnyCertificate:
@@ -61,38 +66,49 @@ def read_certificate(path: Path) -> AnyCertificate:
 
 
 def from_json(content: bytes | str) -> AnyCertificate:
-    document = migrated(_parsed(content))
-    kind = next((kind for kind in _SAVED if kind.kind == document.get("kind")), None)
-    if kind is None:
-        raise InputError(f"The certificate is damaged: its kind is {document.get('kind')!r}.")
+    document = _parsed(content)
+    is_summed = "checksum" in document or document["format_version"] >= _FIRST_WITH_CHECKSUM
+    if is_summed and document.get("checksum") != checksum(document):
+        raise InputError("The certificate was edited or damaged after it was saved: it does not match its checksum.")
     try:
-        fields = _saved_keys(document, kind)
-        parts = [*fields.get("groups", {}).values(), *fields.get("candidates", {}).values(), fields.get("test", {})]
-        for part in parts:
-            part |= {"package_version": fields["package_version"], "created": fields["created"]}
-        certificate = msgspec.convert(fields | {"provenance": fields["input"]}, kind)
+        certificate = _built(_migrated(document))
     # Before 0.21, msgspec raises SystemError for an integer too large for a float.
     except (msgspec.ValidationError, OverflowError, RecursionError, SystemError) as error:
         raise InputError(f"The certificate is damaged: {str(error).replace('$.provenance', '$.input')}.") from None
-    if not (_input_fits(certificate, fields["input"]) and certificate.supports_claim() and is_consistent(certificate)):
-        raise InputError("The certificate's numbers do not support its claim. It was edited or damaged.")
+    if not _names_its_columns(certificate):
+        raise InputError("The certificate is damaged: its input does not say how to read the rows.")
     return certificate
 
 
-def _input_fits(certificate: AnyCertificate, saved: Document) -> bool:
-    """Whether the recorded input is whole, and could have given this kind of certificate."""
+def _built(document: Document) -> AnyCertificate:
+    kind = next((kind for kind in _SAVED if kind.kind == document.get("kind")), None)
+    if kind is None:
+        raise InputError(f"The certificate is damaged: its kind is {document.get('kind')!r}.")
+    envelope = _keys_of(document, schema.Envelope)
+    claim = _keys_of(document, _SAVED[kind])
+    for part in _with_parts(claim):
+        # A refusal's advice is saved among the claim's own keys.
+        part |= {"refusal": dict(part), "package_version": envelope["package_version"], "created": envelope["created"]}
+    return msgspec.convert(claim | envelope | {"provenance": envelope["input"]}, kind)
+
+
+def _with_parts(document: Document) -> list[Document]:
+    """A result, and the results of its groups, its candidates or its test."""
+    named = [each for key in ("groups", "candidates") if isinstance(each := document.get(key), dict)]
+    parts = [document.get("test"), *(part for each in named for part in each.values())]
+    return [document, *(part for part in parts if isinstance(part, dict))]
+
+
+def _names_its_columns(certificate: AnyCertificate) -> bool:
     if certificate.provenance is None:
         return True
     columns, plain = certificate.provenance.columns, certificate.plain_columns
     return (
-        {name for name, option in OPTIONS.items() if option.since == 1} <= {*saved["options"], *saved["columns"]}
-        and 1 <= certificate.provenance.rivals <= MOST_EXAMPLES
-        and set(columns.assume) <= ASSUMPTIONS.keys()
+        set(columns.assume) <= ASSUMPTIONS.keys()
         and bool(columns.score or columns.per_class)
-        and (len(columns.classes) >= 2 or not columns.per_class)
+        and (not columns.per_class or len(columns.classes) >= max(2, len(columns.per_class)))
         and (columns.positive_class in columns.classes if columns.positive_only else not plain.positive_only)
-        and (columns.grouped == plain.grouped or getattr(certificate, "reason", None) == "review_is_cheaper")
-        and bool(columns.lower_is_better) == (getattr(certificate, "comparison", ">=") == "<=")
+        and (columns.grouped == plain.grouped or not certificate.certified)
     )
 
 
@@ -113,7 +129,7 @@ def _parsed(content: bytes | str) -> Document:
     return document
 
 
-def migrated(document: Document) -> Document:
+def _migrated(document: Document) -> Document:
     for version in range(document["format_version"], FORMAT_VERSION):
         document = _FROM[version](document)
     return document
@@ -151,4 +167,25 @@ def _from_2(document: Document) -> Document:
     return document | {"input": source}
 
 
-_FROM = {1: _from_1, 2: _from_2}
+def _from_3(document: Document) -> Document:
+    """What δ was shared among was not saved, but follows from the other keys."""
+    for part in _with_parts(document):
+        counts = {
+            "groups": _size(part, "groups") if part.get("kind") == "groups" else 1,
+            "claims": _size(part, "claims"),
+            "candidates": _size(part, "input", "rivals") or _size(part, "candidates"),
+            "targets": _size(part, "costs", "options"),
+            "rounds": _size(part, "design", "sizes"),
+        }
+        part["delta_divisors"] = {name: count for name, count in counts.items() if count > 1}
+    return document
+
+
+def _size(value: Any, *path: str) -> int:
+    """The number at that path, or the length of what is there. It is 0 for anything else."""
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return len(value) if isinstance(value, dict | list) else value if isinstance(value, int) else 0
+
+
+_FROM = {1: _from_1, 2: _from_2, 3: _from_3}

@@ -10,7 +10,7 @@ import vl_convert
 
 from selective.charts.drawing import Drawing, standalone
 from selective.core.errors import InputError
-from selective.core.guarantee import AnyCertificate
+from selective.core.kinds import AnyCertificate
 from selective.core.results import Summary
 from selective.inputs.dataset import Dataset
 from selective.inputs.description import describe

@@ -8,7 +8,23 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 Comparison = Literal[">=", "<="]
+Reason = Literal["too_few_rows", "too_many_errors", "reversed_score", "search_missed", "review_is_cheaper"]
+ClaimName = Literal["positive", "negative", "missed"]
 Moment = Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")]
+Count = Annotated[int, Meta(ge=0, le=10**15)]
+Size = Annotated[int, Meta(ge=1, le=10**15)]
+Target = Annotated[float, Meta(gt=0, lt=1)]
+Share = Annotated[float, Meta(ge=0, le=1.000001)]
+
+
+class Envelope(Struct, kw_only=True):
+    """What a file says beside the claim."""
+
+    package_version: str
+    created: Moment | None = None
+    note: str | None = None
+    warnings: list[str] = []
+    input: dict[str, Any] | None
 
 
 class Step(Struct):
@@ -40,26 +56,17 @@ class Evidence(Struct):
 
 
 class Design(Struct):
-    sizes: list[int]
-    pool_rows: int
-    drawn_from: int
+    sizes: Annotated[list[Count], Meta(min_length=1)]
+    pool_rows: Size
+    drawn_from: Size
     cut: float | None
     seed: int
     continues: bool
-    complete: int
-    left: int
-    look: int
-    deleted: int
+    complete: Count
+    left: Count
+    look: Count
+    deleted: Count
     hopeful: bool
-
-
-class Sampled(Struct, kw_only=True):
-    """What the rows of any kind of certificate were drawn from."""
-
-    unlabelled: int = 0
-    unlabelled_answered: int = 0
-    pool_share: float = 1.0
-    design: Design | None = None
 
 
 class CostOption(Struct):
@@ -79,116 +86,108 @@ class Costs(Struct):
     cost_at_epsilon: float
 
 
-class Part(Sampled, kw_only=True):
+class Guarantee(Struct, kw_only=True):
+    certified: bool
+    rows: Count
+    delta: Annotated[float, Meta(gt=0, le=0.5)]
+    delta_divisors: dict[Literal["groups", "claims", "candidates", "targets", "rounds"], Size] = {}
+    unlabelled: Count = 0
+    unlabelled_answered: Count = 0
+    pool_share: Share = 1.0
+    design: Design | None = None
+
+    def __post_init__(self) -> None:
+        if self.certified and not self.rows:
+            raise ValueError("Nothing can be certified on no rows")
+
+
+class AboutFdr(Guarantee, kw_only=True):
+    comparison: Comparison
+    total_errors: Count
+    accepted: Count
+    errors: Count
+    fdr: Share | None = None
+    coverage: Share
+    method: Literal["sgr", "scan", "uniform", "walk"]
+    epsilon: Target
+    evidence: Evidence | None = None
+    costs: Costs | None = None
+    reason: Reason | None = None
+
+
+class Part(AboutFdr, kw_only=True):
     """What was certified for one group or one candidate, or for all the rows."""
 
-    certified: bool
     threshold: float | None
-    comparison: Comparison
-    bound: float | None
-    level: float
-    rows: int
-    unscored: int = 0
-    total_errors: int
-    accepted: int
-    errors: int
-    fdr: float | None = None
-    coverage: float
-    method: str
-    epsilon: float
-    delta: float
-    evidence: Evidence | None = None
-    reason: Literal["too_few_rows", "too_many_errors", "reversed_score", "search_missed", "review_is_cheaper"] | None
+    bound: Share | None
+    level: Share
+    unscored: Count = 0
     rows_needed: int | None
-    rows_needed_chance: float | None = None
+    rows_needed_chance: Share | None = None
     cause_unclear: bool = False
     fewest_rows: int | None = None
     uniform_rows_needed: int | None = None
     suggested_epsilon: float | None
     steps: list[Step]
     tested: list[Tested] = []
-    costs: Costs | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.certified != (self.threshold is not None):
+            raise ValueError("There must be a threshold exactly if it is certified")
 
 
 class OneThreshold(Part, kw_only=True):
     chosen: str | None = None
     candidates: dict[str, Part] = {}
-    warnings: list[str] = []
-    input: dict[str, Any] | None
-    package_version: str
-    note: str | None = None
-    created: Moment | None = None
 
 
-class Grouped(Sampled, kw_only=True):
-    certified: bool
-    comparison: Comparison
-    rows: int
-    total_errors: int
-    accepted: int
-    errors: int
-    fdr: float | None = None
-    coverage: float
-    method: str
-    epsilon: float
-    delta: float
-    evidence: Evidence | None = None
-    costs: Costs | None = None
-    warnings: list[str] = []
-    input: dict[str, Any] | None
-    package_version: str
-    note: str | None = None
-    created: Moment | None = None
-
-
-class PerGroup(Grouped, kw_only=True):
+class PerGroup(AboutFdr, kw_only=True):
     groups: dict[str, Part]
     missing_as: list[str] = []
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.groups.keys() >= set(self.missing_as):
+            raise ValueError("`missing_as` must name groups")
 
 
 class GroupShare(Struct):
     threshold: float | None
-    rows: int
-    accepted: int
-    errors: int
+    rows: Size
+    accepted: Count
+    errors: Count
 
 
-class Overall(Grouped, kw_only=True):
+class Overall(AboutFdr, kw_only=True):
     groups: dict[str, GroupShare]
-    learning_rows: int
-    test: Part
+    learning_rows: Count
+    test: Part | None
 
 
 class Claim(Struct):
     certified: bool
-    target: float
-    errors: int
-    among: int
-    bound: float | None
-    level: float
+    target: Target
+    errors: Count
+    among: Count
+    bound: Share | None
+    level: Share
     reason: str | None
     rows_needed: int | None
     suggested_target: float | None
 
 
-class Triage(Sampled, kw_only=True):
-    certified: bool
+class Triage(Guarantee, kw_only=True):
+    rows: Size
     lower: float | None
     upper: float | None
-    rows: int
-    positives: int
-    called_negative: int
-    called_positive: int
-    review: int
-    epsilon_positive: float | None
-    epsilon_negative: float | None
-    max_missed: float | None
-    delta: float
+    positives: Count
+    called_negative: Count
+    called_positive: Count
+    review: Count
+    epsilon_positive: Target | None
+    epsilon_negative: Target | None
+    max_missed: Target | None
     lower_reason: str | None
     upper_reason: str | None
-    claims: dict[str, Claim]
-    warnings: list[str]
-    input: dict[str, Any] | None
-    package_version: str
-    note: str | None = None
-    created: Moment | None = None
+    claims: Annotated[dict[ClaimName, Claim], Meta(min_length=1)]

@@ -13,16 +13,15 @@ from selective.core.arrays import Bools, Ints
 from selective.core.classes import Classes
 from selective.core.concerns import Concern, Question, concern_of, settled_by, supply
 from selective.core.conditions import column_and_operator, in_words
-from selective.core.decisions import Decision
 from selective.core.errors import InputError
-from selective.core.groups import split_groups
-from selective.core.overall import Ranking, ranking_of
 from selective.core.provenance import Provenance, columns_read
 from selective.core.reading import Columns, FileOptions, Reading
 from selective.core.samples.counts import Counts
+from selective.core.samples.draw import Draw
+from selective.core.samples.labelled import LabelledRows
 from selective.core.samples.rows import Rows, checked_rows
 from selective.core.samples.suspicion import none_wrong
-from selective.core.samples.units import Sample, sample_of
+from selective.core.samples.units import sample_of
 from selective.core.sheet import SheetDesign
 from selective.inputs.doubts import doubts_about
 from selective.inputs.guessing import spare
@@ -73,7 +72,16 @@ class OpenFile:
             needed = settled_by(assumed, itertools.chain(self.joined.doubts if self.joined else (), [deleted], signs))
         columns = replace(columns, assume=tuple(dict.fromkeys(columns.assume + needed)))
         concerns += map(Concern, labelled.warnings)
-        return Dataset(self, given, columns, tuple(concerns), labelled, rows, sample, design)
+        dataset = Dataset(
+            file=self,
+            given=given,
+            columns=columns,
+            concerns=tuple(concerns),
+            labelled=labelled,
+            rows=rows,
+            sample=sample,
+        )
+        return dataset.with_its_groups()
 
     def _read(self, given: Columns, unlabelled: Bools | None) -> ReadRows:
         found = np.ones(len(self.table), dtype=bool) if unlabelled is None else ~unlabelled
@@ -188,20 +196,16 @@ def open_dataset(data: Any, reading: Reading, progress: Progress = no_progress) 
     return open_file(data, reading.options, progress).labelled(reading.columns)
 
 
-@dataclass(frozen=True, eq=False)
-class Dataset:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset(LabelledRows):
+    """A file's labelled rows. Those of a sheet are its complete rounds."""
+
     file: OpenFile
     # What the user said about the columns, and what was made of that.
     given: Columns
     columns: Columns
     concerns: tuple[Concern, ...]
     labelled: Labelled = field(repr=False)
-    rows: Rows = field(repr=False)
-    sample: Sample = field(repr=False)
-    # For a sheet, whose complete rounds these rows are.
-    design: SheetDesign | None = None
-    # Of how many candidates it is one. Any certificate from these rows gets only their share of δ.
-    rivals: int = 1
     # Whether `correct` says that a row is positive, where it otherwise says that its answer is right.
     for_triage: bool = False
 
@@ -221,61 +225,46 @@ class Dataset:
     def warnings(self) -> tuple[str, ...]:
         return tuple(concern.text for concern in self.concerns)
 
-    @cached_property
-    def groups(self) -> dict[str, Sample]:
-        """The sample of each of the groups that the columns ask for."""
-        if (groups := self.row_groups) is None:
-            raise InputError("The file has no predictions to group by.")
-        return split_groups(self.rows, groups, self._unlabelled_groups)
-
-    @cached_property
-    def row_groups(self) -> Classes | None:
-        if self.columns.group:
-            return self.classes(self.columns.group)
-        return self.labelled.predictions if self.columns.group_by_prediction else None
-
-    @cached_property
-    def _unlabelled_groups(self) -> Classes | None:
-        if self.rows.unlabelled is None or not self.columns.grouped:
-            return None
-        table = self.table.take(self.labelled.unlabelled)
-        return (
-            parse_classes(table.cells[self.columns.group])
-            if self.columns.group
-            else score_rows(table, self.columns).predictions
-        )
-
-    @cached_property
-    def ranking(self) -> Ranking:
-        """For one promise over all its groups."""
-        assert self.row_groups is not None
-        return ranking_of(self.rows, self.row_groups)
-
-    def unlabelled_answered(self, decision: Decision) -> int:
-        scores = self.rows.unlabelled
-        return 0 if scores is None else int(decision.answers(scores, self._unlabelled_groups).sum())
-
     @property
-    def shares(self) -> int:
-        """Among how many claims δ is shared before any certificate from these rows has its part."""
-        return self.rivals * (len(self.design.sizes) if self.design else 1)
+    def design(self) -> SheetDesign | None:
+        return self.draw.design
+
+    def with_its_groups(self) -> "Dataset":
+        """With each row's group, if the columns ask for groups."""
+        columns = self.columns
+        if not columns.grouped:
+            return self
+        own = self.classes(columns.group) if columns.group else self.labelled.predictions
+        others = None
+        if self.draw.unlabelled is not None:
+            table = self.table.take(self.labelled.unlabelled)
+            others = (
+                parse_classes(table.cells[columns.group]) if columns.group else score_rows(table, columns).predictions
+            )
+        if own is None:
+            raise InputError("The file has no predictions to group by.")
+        return replace(self, row_groups=own, unlabelled_groups=others)
 
     @cached_property
     def earlier_looks(self) -> tuple["Dataset", ...]:
-        """A sheet's rows as they stood after each complete round but the last."""
-        if not (self.design and (sheet := self.file.sheet)):
+        design, sheet = self.design, self.file.sheet
+        if not (design and sheet):
             return ()
         found = []
-        for look in range(1, self.design.look):
+        for look in range(1, design.look):
             inside = (sheet.rounds > 0) & (sheet.rounds <= look)
             labelled = self.labelled.only(inside)
             if 0 < len(labelled.scores) < len(self.labelled.scores):
                 unscored = int((inside & ~labelled.kept).sum())
                 labelled = replace(labelled, left_out=unscored, unscored=unscored, unscored_weight=unscored)
-                design = replace(self.design, look=look, deleted=sheet.deleted(look))
-                rows = _checked(labelled, self.columns, design)
-                found.append(replace(self, labelled=labelled, rows=rows, sample=sample_of(rows), design=design))
+                rows = _checked(labelled, self.columns, replace(design, look=look, deleted=sheet.deleted(look)))
+                found.append(replace(self, labelled=labelled, rows=rows, sample=sample_of(rows)).with_its_groups())
         return tuple(found)
+
+    def at_look(self, design: SheetDesign | None) -> "Dataset":
+        """The rows behind a result with that design, since an earlier look may have won."""
+        looks = (each for each in self.earlier_looks if each.design and design and each.design.look == design.look)
+        return next(looks, self)
 
     @cached_property
     def other_scores(self) -> tuple[str, ...]:
@@ -305,7 +294,7 @@ class Dataset:
             sha256=file.sha256,
             rows_left_out=self.labelled.left_out,
             options=file.saved_options,
-            columns=columns,
+            columns=replace(columns, weight_by_score=False) if self.rivals > 1 else columns,
             model=file.model,
             rivals=self.rivals,
             places=places_of(table, columns_read(columns, file.model)),
@@ -325,20 +314,18 @@ class Dataset:
     def classes(self, column: str) -> Classes:
         return parse_classes(self.table.cells[column]).select(self.labelled.kept)
 
-    def among(self, rivals: int) -> "Dataset":
-        """The same rows as one of several candidates, which are all measured alike."""
-        if rivals == 1:
-            return self
-        labelled = self.labelled
-        rows = replace(self.rows.as_candidate(), unscored=labelled.unscored, unscored_weight=labelled.unscored_weight)
-        sample = sample_of(rows) if labelled.unscored or self.rows.by_score else self.sample
-        return replace(
-            self, columns=replace(self.columns, weight_by_score=False), rows=rows, sample=sample, rivals=rivals
-        )
+    def _as_candidate(self) -> Rows:
+        """Rows without this candidate's score count against its coverage, so that all are measured alike."""
+        rows, labelled = super()._as_candidate(), self.labelled
+        if not labelled.unscored:
+            return rows
+        draw = replace(rows.draw, unscored=labelled.unscored, unscored_weight=labelled.unscored_weight)
+        return replace(rows, draw=draw)
 
     def grouped_by(self, column: str | None) -> "Dataset":
         """The same rows in the groups of one of `group_columns`, or with None of the predicted class."""
-        return replace(self, columns=replace(self.columns, group=column, group_by_prediction=column is None))
+        columns = replace(self.columns, group=column, group_by_prediction=column is None)
+        return replace(self, columns=columns).with_its_groups()
 
     def read_again(self, source: Source, reading: Reading) -> "Dataset":
         """Its file by another reading, for the same model and with the same share of δ."""
@@ -374,8 +361,8 @@ def _checked(labelled: Labelled, columns: Columns, design: SheetDesign | None) -
         judge=judge,
     )
     if design:
-        return replace(rows, unscored=labelled.unscored, pool_share=design.share, deleted=design.deleted)
+        return replace(rows, draw=Draw(design=design, deleted=design.deleted, unscored=labelled.unscored))
     # Weights already stand for the whole population.
     if len(labelled.unlabelled) and weights is None:
-        return replace(rows, unscored=labelled.unscored, unlabelled=labelled.unlabelled_scores)
+        return replace(rows, draw=Draw(unscored=labelled.unscored, unlabelled=labelled.unlabelled_scores))
     return rows

@@ -1,10 +1,11 @@
 """What a user should know about a result, although nothing is wrong with it."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from selective.core.concerns import Remedy
-from selective.core.overall import FEWEST_ROWS
+from selective.core.kinds import AnyFdrCertificate
 from selective.core.reading import Columns
+from selective.core.samples.ranking import FEWEST_ROWS
 from selective.jobs.certify import Certified
 from selective.wording.numbers import listed
 
@@ -18,13 +19,13 @@ class Advice(NamedTuple):
     text: str
 
 
-def advice_on(certified: Certified[Any], triage: str) -> list[Advice]:
+def advice_on(certified: Certified[AnyFdrCertificate], triage: str) -> list[Advice]:
     """`triage` is what the front end calls it. A choice among groups or candidates needs no advice."""
     certificate, dataset = certified.certificate, certified.dataset
     if dataset.columns.grouped:
         return []
     found = []
-    if certificate.provenance.missed_class:
+    if certificate.provenance and certificate.provenance.missed_class:
         found.append(Advice("triage", f"To limit how much of the rare class is missed, use {triage}."))
     if dataset.other_scores and not certified.candidates:
         found.append(Advice("scores", f"The file has other plausible scores: {listed(dataset.other_scores, 5)}."))

@@ -15,7 +15,7 @@ from selective.core.arrays import MOST_EXAMPLES
 from selective.core.concerns import Concern, Question, Remedy
 from selective.core.decisions import Zones
 from selective.core.errors import InputError
-from selective.core.guarantee import AnyCertificate
+from selective.core.kinds import AnyCertificate
 from selective.core.samples.dependence import answer_of_one_score
 from selective.export.answered import answered_frame, earlier_decisions, write_answered
 from selective.export.files import replacing

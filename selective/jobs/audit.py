@@ -4,7 +4,7 @@ import numpy as np
 
 from selective.core.arrays import Floats, Ints
 from selective.core.concerns import Concern, Question, Remedy, doubt, supply
-from selective.core.guarantee import AnyCertificate
+from selective.core.kinds import AnyCertificate
 from selective.core.triage.audit import ByZone, thinned_zone, uneven_labels
 from selective.core.triage.certificate import TriageCertificate
 from selective.wording import triage as wording
@@ -13,24 +13,19 @@ _ENOUGH_FOR_A_RATE = 20
 
 
 def require_auditable(certificate: AnyCertificate, audit_rate: float | None) -> None:
-    if audit_rate is not None and not isinstance(certificate, TriageCertificate):
+    if audit_rate is not None and not certificate.plain_columns.positive_only:
         remedy = Remedy("Go on without", {"audit_rate": None})
         raise Question(
             "An audit rate is for a triage certificate. Other claims need a random sample of the answers.", remedy
         )
 
 
-def claims_missed(certificate: AnyCertificate) -> bool:
-    return isinstance(certificate, TriageCertificate) and "missed" in certificate.certified_claims
-
-
 def audit_doubt(
     certificate: AnyCertificate, scores: Floats, totals: Ints, labelled: Ints, audit_rate: float | None
 ) -> Concern | None:
     """Each entry stands for `totals` rows, of which `labelled` have a label."""
-    if not claims_missed(certificate):
+    if not (isinstance(certificate, TriageCertificate) and certificate.needs_audit):
         return None
-    assert isinstance(certificate, TriageCertificate)
     negative = certificate.decision().counted(scores, None)["called_negative"]
     other = np.isfinite(scores) & ~negative
     rows, known = (ByZone(int(sizes[negative].sum()), int(sizes[other].sum())) for sizes in (totals, labelled))

@@ -69,22 +69,12 @@ class Lineup:
             raise Question("Each candidate has its own answers.", Remedy("Name no others", dict.fromkeys(named)))
 
 
-def as_rivals(entrants: Entrants) -> Entrants:
-    """Wherever the candidates come from, this makes them share δ and be measured alike."""
-    _require_few(len(entrants))
-
-    def among_all(read: Callable[[], Dataset]) -> Dataset:
-        return read().among(len(entrants))
-
-    return {name: partial(among_all, read) for name, read in entrants.items()}
-
-
 def entrants_in(file: OpenFile, given: Columns, lineup: Lineup) -> Entrants:
     scores = {} if lineup.candidates is None else _scores(file, given, lineup)
     column = lineup.model and named_column(lineup.model, file.table.names, "model")
     models = _models(file, column) if column else []
     count = max(len(models), 1) * max(len(scores), 1)
-    _require_few(count if models or scores else 0)
+    require_few(count if models or scores else 0)
     if column and not (file.sheet or file.joined):
         # Split by its outcome, each part would raise some other question first.
         _require_known(file, column, guess_columns(file.table, next(iter(scores.values()), given))[0])
@@ -181,7 +171,7 @@ def as_candidate(given: Columns, rivals: int) -> Columns:
     return replace(given, weight_by_score=False) if rivals > 1 else given
 
 
-def _require_few(count: int) -> None:
+def require_few(count: int) -> None:
     if not 0 < count <= MOST_CANDIDATES:
         raise InputError(f"That makes {count:,} candidates; from 1 to {MOST_CANDIDATES} can be compared.")
 

@@ -13,7 +13,7 @@ from selective.core.arrays import Ints
 from selective.core.concerns import Concern, Question, assumptions_made, settled_by
 from selective.core.conditions import column_and_operator, condition_key
 from selective.core.decisions import GroupThresholds, Zones
-from selective.core.guarantee import AnyCertificate
+from selective.core.kinds import AnyCertificate
 from selective.core.triage.certificate import TriageCertificate
 from selective.inputs import names
 from selective.inputs.dataset import Dataset
@@ -197,10 +197,10 @@ class Gate:
         return chance_of_at_most(scored - zones[zone], scored, elsewhere, certificate.rows) < _IMPOSSIBLE
 
     def _larger_cluster(self) -> Concern | None:
-        evidence = getattr(self._certificate, "evidence", None)
+        evidence = self._certificate.evidence
         self._cluster_sizes.pop("", None)
         for name, size in self._cluster_sizes.most_common(1):
-            if evidence and size > evidence.max_cluster_size:
+            if evidence and evidence.max_cluster_size and size > evidence.max_cluster_size:
                 return wording.larger_cluster(self._cluster or "", name, size, evidence.max_cluster_size)
         return None
 

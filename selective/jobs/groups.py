@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from selective.core.certificate import Certificate
 from selective.core.check import Check
-from selective.core.groups import describe_each
+from selective.core.kinds import describe_each
 from selective.inputs.dataset import Dataset
-from selective.jobs.certify import certify_single
-from selective.jobs.check import require_drawn
+from selective.jobs.certify import certify_dataset
 from selective.jobs.request import Settings, TargetRequest
 
 
@@ -28,8 +27,7 @@ class Described(NamedTuple):
 def describe_dataset(dataset: Dataset, threshold: float | None, settings: Settings) -> Described:
     certificate = None
     if threshold is None:
-        certificate = certify_single(dataset, settings).certificate
+        certificate = certify_dataset(Certificate, dataset, settings).certificate
         if (threshold := certificate.threshold) is None:
             return Described(None, {}, certificate)
-    require_drawn(dataset, [threshold])
-    return Described(threshold, describe_each(dataset.groups, threshold, settings.epsilon, settings.delta), certificate)
+    return Described(threshold, describe_each(dataset, threshold, settings.epsilon, settings.delta), certificate)

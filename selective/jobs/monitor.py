@@ -12,7 +12,7 @@ from selective.core.arrays import Bools, Floats, Ints
 from selective.core.classes import Classes
 from selective.core.concerns import Concern, Question, Remedy, assumptions_made, doubt, settled_by, supply
 from selective.core.errors import InputError
-from selective.core.guarantee import AnyCertificate
+from selective.core.kinds import AnyCertificate
 from selective.core.monitor.alarms import Monitoring, monitor_log, require_monitorable
 from selective.core.monitor.log import DEFAULT_EVERY, Days, Every, Log, far_from_the_rest, waiting
 from selective.core.reading import Columns

@@ -8,7 +8,7 @@ import numpy as np
 from selective.core.arrays import MOST_EXAMPLES, Bools, Ints
 from selective.core.concerns import Concern, Question, Remedy, settled_by, supply
 from selective.core.errors import InputError
-from selective.core.guarantee import AnyCertificate
+from selective.core.kinds import AnyCertificate
 from selective.core.reading import ABOUT_THE_BYTES, EVIDENCE_ROLES, OUTCOME_ROLES, Columns, FileOptions
 from selective.inputs.bad_rows import RowFault
 from selective.inputs.columns import resolved

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import singledispatch
 from pathlib import Path
-from typing import Any
 
 from selective.charts.axis import readable_spacing
 from selective.charts.candidates import candidates_chart
@@ -12,10 +11,11 @@ from selective.charts.risk_coverage import risk_coverage
 from selective.charts.thresholds import ThresholdChart
 from selective.charts.triage import triage_chart
 from selective.core.certificate import Certificate, FdrCertificate
-from selective.core.groups import GroupedCertificate
+from selective.core.groups import GroupCertificate
+from selective.core.kinds import AnyCertificate
+from selective.core.overall import OverallCertificate
 from selective.core.results import summarize
 from selective.core.triage.certificate import TriageCertificate
-from selective.core.triage.counts import binary_counts
 from selective.diagnostics.profile import Profile, profile_sample
 from selective.export.files import REPORT_SUFFIXES, replacing, require_suffix
 from selective.export.report import Section, page
@@ -26,23 +26,23 @@ from selective.jobs.explain import report_lines
 from selective.wording import certificates, numbers, patterns, triage
 
 
-def write_report(certified: Certified[Any], path: Path, inputs: Sequence[Path]) -> None:
+def write_report(certified: Certified[AnyCertificate], path: Path, inputs: Sequence[Path]) -> None:
     require_suffix(path, "a report", *REPORT_SUFFIXES)
     with replacing(path, inputs) as file:
         file.write(report_html(certified).encode())
 
 
-def report_html(certified: Certified[Any]) -> str:
+def report_html(certified: Certified[AnyCertificate]) -> str:
     return _report(certified.certificate, certified)
 
 
 @singledispatch
-def _report(certificate: Any, certified: Certified[Any]) -> str:
+def _report(certificate: AnyCertificate, certified: Certified[AnyCertificate]) -> str:
     raise NotImplementedError(certificate.kind)
 
 
 @_report.register
-def _one(certificate: Certificate, certified: Certified[Any]) -> str:
+def _one(certificate: Certificate, certified: Certified[AnyCertificate]) -> str:
     dataset = certified.dataset
     profile = profile_sample(dataset.sample)
     chart = _chart(profile)
@@ -61,7 +61,7 @@ def _one(certificate: Certificate, certified: Certified[Any]) -> str:
 
 
 @_report.register
-def _per_group(certificate: GroupedCertificate, certified: Certified[Any]) -> str:
+def _per_group(certificate: GroupCertificate | OverallCertificate, certified: Certified[AnyCertificate]) -> str:
     dataset = certified.dataset
     profile = profile_sample(dataset.sample)
     summary = summarize(certificate)
@@ -78,9 +78,9 @@ def _per_group(certificate: GroupedCertificate, certified: Certified[Any]) -> st
 
 
 @_report.register
-def _triage(certificate: TriageCertificate, certified: Certified[Any]) -> str:
+def _triage(certificate: TriageCertificate, certified: Certified[AnyCertificate]) -> str:
     summary = summarize(certificate)
-    claims = Section("Claims", (), summary.table, [triage_chart(binary_counts(certified.dataset.rows), certificate)])
+    claims = Section("Claims", (), summary.table, [triage_chart(certified.dataset.binary_counts, certificate)])
     return page(certificate, certified.dataset, summary, [claims], triage.PROMISE)
 
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
+from selective.core.certifying import certify_triage
 from selective.core.concerns import Concern, Question, Remedy
-from selective.core.errors import DEFAULT_DELTA, InputError, checked_delta
+from selective.core.errors import DEFAULT_DELTA, checked_delta
 from selective.core.reading import Reading
-from selective.core.triage.certificate import TriageCertificate, certify_zones, checked_claims
-from selective.core.triage.counts import BinaryCounts, ClaimName, binary_counts
+from selective.core.triage.certificate import TriageCertificate, checked_claims
+from selective.core.triage.counts import ClaimName
 from selective.inputs.columns import require_plain_rows
 from selective.inputs.dataset import Dataset
-from selective.jobs.certify import Certified, best_look, recorded, with_the_rest
+from selective.jobs.certify import Certified, with_provenance
 from selective.jobs.request import Request
 from selective.wording import triage as wording
 
@@ -50,27 +50,14 @@ class TriageRequest(Request):
         return self.reading.revised({"positive_only": True, "lower_is_better": direction})
 
 
-class BinaryRows(NamedTuple):
-    dataset: Dataset
-    counts: BinaryCounts
+def as_binary(dataset: Dataset) -> Dataset:
+    """Takes a dataset that was read by a request's `binary_reading`, and adds the signs that triage looks for."""
+    cautions = map(Concern, wording.cautions(dataset.binary_counts))
+    return replace(dataset, concerns=(*dataset.concerns, *cautions), for_triage=True)
 
 
-def binary_rows(dataset: Dataset) -> BinaryRows:
-    """Of a dataset that was read by a request's `binary_reading`."""
-    if dataset.design and dataset.design.cut is not None:
-        raise InputError("Triage needs both ends of the score, and this sheet was drawn from the top alone.")
-    counts = binary_counts(dataset.rows)
-    concerns = (*dataset.concerns, *map(Concern, wording.cautions(counts)))
-    return BinaryRows(replace(dataset, concerns=concerns, for_triage=True), counts)
-
-
-def certify_binary(request: TriageRequest, rows: BinaryRows) -> Certified[TriageCertificate]:
-    def certify(look: Dataset) -> TriageCertificate:
-        counts = rows.counts if look is rows.dataset else binary_counts(look.rows)
-        return certify_zones(counts, request.targets, request.delta / look.shares)
-
-    certificate, look = best_look(rows.dataset, certify)
-    return recorded(with_the_rest(replace(certificate, design=look.design), look), look, request.delta)
+def certify_binary(request: TriageRequest, dataset: Dataset) -> Certified[TriageCertificate]:
+    return with_provenance(*certify_triage(dataset, request.targets, request.delta))
 
 
 def for_triage(dataset: Dataset) -> Reading:
@@ -88,8 +75,3 @@ def class_choices(dataset: Dataset) -> Sequence[str]:
         return columns.classes
     labels = dataset.classes(columns.label).present()
     return labels if len(labels) == 2 else ()
-
-
-def counts_behind(certified: Certified[TriageCertificate], rows: BinaryRows) -> BinaryCounts:
-    """An earlier look at a sheet may have won."""
-    return rows.counts if certified.dataset is rows.dataset else binary_counts(certified.dataset.rows)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from selective.core.applied import confident_limit
 from selective.core.decisions import Decision, Zones
-from selective.core.guarantee import AnyCertificate, require_rule
+from selective.core.guarantee import require_rule
+from selective.core.kinds import AnyCertificate
 from selective.core.provenance import Place
 from selective.core.reading import Columns
 from selective.core.samples.counts import Comparison

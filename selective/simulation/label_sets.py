@@ -7,8 +7,9 @@ import numpy as np
 
 from selective.core.arrays import Bools, Floats, Ints
 from selective.core.bounds import Tally
-from selective.core.certificate import Certificate
-from selective.core.certifying import certify_sample
+from selective.core.certificate import Certificate, certify_sample
+from selective.core.delta import Delta
+from selective.core.refusal import Depth
 from selective.core.samples.counts import count_rows
 
 # In pairs that look alike.
@@ -77,7 +78,7 @@ def compare_on_split(
     scores = probabilities.max(axis=1)
     predictions = probabilities.argmax(axis=1)
     counts = count_rows(scores[calibration], (predictions == labels)[calibration])
-    certificate = certify_sample(counts, epsilon, delta, method, advice="none")
+    certificate = certify_sample(counts, epsilon, Delta(delta), method, Depth.NONE)
     true_class_scores = np.where(labels < 0, -np.inf, probabilities[np.arange(len(labels)), labels])
     threshold = conformal_threshold(true_class_scores[calibration], epsilon)
     answered = certificate.accepts(scores[test])

@@ -8,7 +8,9 @@ import numpy as np
 
 from selective.core.arrays import Bools, Floats, Ints
 from selective.core.bounds import lower_tail, upper_bound
-from selective.core.certifying import certify_sample
+from selective.core.certificate import certify_sample
+from selective.core.delta import Delta
+from selective.core.refusal import Depth
 from selective.core.samples.counts import Counts, draw_sample
 from selective.simulation import populations
 
@@ -38,7 +40,7 @@ def search_case(case: str, seed: int) -> Counts:
     truth, rng = make_population(), np.random.default_rng(seed)
     while True:
         sample = draw_sample(truth, SEARCH_ROWS, rng)
-        if certify_sample(sample, SEARCH_EPSILON, SEARCH_DELTA, "sgr", advice="none").reason == reason:
+        if certify_sample(sample, SEARCH_EPSILON, Delta(SEARCH_DELTA), "sgr", Depth.NONE).reason == reason:
             return sample
 
 

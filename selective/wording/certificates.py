@@ -1,14 +1,14 @@
 """What a certificate promises."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import singledispatch
-from typing import Any
 
-from selective.core.certificate import Certificate, FdrCertificate
+from selective.core.certificate import Certificate
 from selective.core.conditions import in_words
-from selective.core.groups import GroupCertificate, GroupedCertificate
-from selective.core.guarantee import AnyCertificate
+from selective.core.delta import DIVISORS, Divisor
+from selective.core.groups import GroupCertificate
 from selective.core.inspection import Inspection
+from selective.core.kinds import AnyCertificate, AnyFdrCertificate
 from selective.core.methods import METHODS
 from selective.core.reading import Columns
 from selective.core.results import Summary, summarize
@@ -25,7 +25,7 @@ PROVED_CHOICE = "At a δ this small, sgr's guarantee can fail in extreme cases; 
 
 
 @singledispatch
-def assumptions(certificate: Any) -> Sequence[str]:
+def assumptions(certificate: AnyCertificate) -> Sequence[str]:
     """Those of a claim about the FDR. Any other kind of certificate registers its own."""
     return [
         *evidence.sampling_assumptions(certificate.evidence, evidence.cluster_noun(certificate.provenance)),
@@ -38,12 +38,14 @@ def assumptions(certificate: Any) -> Sequence[str]:
 
 def how_many(certificate: AnyCertificate) -> list[str]:
     """The assumptions about which rows were labelled."""
-    fixed = "The number of rows in each round was" if certificate.looks > 1 else "The number of rows was"
+    fixed = (
+        "The number of rows in each round was" if "rounds" in certificate.delta_divisors else "The number of rows was"
+    )
     random = ["The labelled rows are a random sample of all the rows."] if certificate.unlabelled else []
     return [f"{fixed} fixed beforehand: none were added after a refusal.", *random]
 
 
-def assumptions_in_brief(certificate: FdrCertificate) -> str:
+def assumptions_in_brief(certificate: AnyFdrCertificate) -> str:
     known = certificate.evidence or evidence.PLAIN
     units = f"{evidence.cluster_noun(certificate.provenance)}s" if known.clustered else "rows"
     drawn = f"independent, rightly weighted {units}" if known.weighted else f"independent, typical {units}"
@@ -55,28 +57,41 @@ def assumptions_in_brief(certificate: FdrCertificate) -> str:
     )
 
 
-def target(certificate: FdrCertificate) -> str:
+def target(certificate: AnyFdrCertificate) -> str:
     rate = "a mean loss" if certificate.evidence and certificate.evidence.partial_credit else "an FDR"
     sure = numbers.confidence(certificate.delta)
     return f"{rate} of at most {numbers.setting(certificate.epsilon)} with {sure} confidence"
 
 
-def claim(certificate: FdrCertificate, answers: str, where: str = "") -> str:
+def claim(certificate: AnyFdrCertificate, answers: str, where: str = "") -> str:
     within = evidence.within(certificate.evidence, certificate.epsilon, answers)
     proviso = evidence.proviso(certificate.evidence, evidence.cluster_noun(certificate.provenance))
     return f"with {numbers.confidence(certificate.delta)} confidence, {within}{where}{proviso}."
 
 
+def no_rule(certificate: AnyFdrCertificate, start: str) -> str:
+    """The sentence of a result that certifies nothing."""
+    if certificate.costs:
+        return costs.review_everything(certificate.costs)
+    design = certificate.design
+    yet = " yet" if design and design.left and design.hopeful else ""
+    return f"{start}{yet} for {target(certificate)}."
+
+
+def without_a_test(certificate: AnyFdrCertificate, sentence: str) -> Summary | None:
+    """The summary if no one ε was tested: a sheet has too few labels yet, or reviewing everything is cheaper."""
+    if certificate.design and not certificate.rows:
+        return Summary(sentence, notes=[sheets.nothing_yet(certificate.design)])
+    if certificate.reason != "review_is_cheaper":
+        return None
+    figures = [*row_figures(certificate), *costs.figures(certificate.costs)]
+    return Summary(sentence, figures, notes=[*refusals.going_on(certificate), *cautions(certificate)])
+
+
 def verdict(certificate: Certificate, counts: Counts | None = None) -> str:
     """The guarantee in one sentence. With `counts`, the threshold is shortened as far as is harmless."""
-    if certificate.costs and not certificate.certified:
-        return costs.review_everything(certificate.costs)
     if certificate.threshold is None:
-        design = certificate.design
-        return (
-            f"No threshold is certified{' yet' if design and design.left and design.hopeful else ''} for "
-            f"{target(certificate)}."
-        )
+        return no_rule(certificate, "No threshold is certified")
     rule = f"{numbers.sign(certificate.comparison)} {numbers.threshold_text(certificate.threshold, counts)}"
     sentence = f"Answer when the score is {rule}: {claim(certificate, 'those answers')}"
     if certificate.provenance and certificate.provenance.missed_class:
@@ -93,7 +108,7 @@ def assumed(certificate: AnyCertificate) -> list[str]:
     return [f"Assumed: {sentence}" for sentence in certificate.assumed]
 
 
-def cautions(certificate: FdrCertificate) -> list[str]:
+def cautions(certificate: AnyFdrCertificate) -> list[str]:
     notes = [*costs.notes(certificate.costs), *assumed(certificate), *evidence.about_judge(certificate.evidence)]
     return [*notes, PROVED_CHOICE] if certificate.lacks_proof else notes
 
@@ -103,22 +118,22 @@ def summary(
     certificate: Certificate, counts: Counts | None = None, switch: str | None = "turn the score's direction round"
 ) -> Summary:
     """`switch` says how to mend a reversed score in the caller's front end."""
-    notes = refusals.refusal(certificate, switch, counts) if certificate.reason else refusals.going_on(certificate)
-    if not certificate.rows:
-        return Summary(verdict(certificate), notes=notes)
-    shared = shared_by(certificate, len(certificate.candidates))
-    settings = f"{settings_text(certificate)}{shared}, each test at a level of {numbers.level(certificate.level)}"
-    figures = [*row_figures(certificate), *_threshold_figures(certificate), *costs.figures(certificate.costs)]
-    if certificate.reason != "review_is_cheaper":
-        figures.append(("Method", settings))
+    sentence = verdict(certificate, counts)
     table = part_rows(certificate.candidates, "Candidate")
-    return Summary(verdict(certificate, counts), figures, table, [*notes, *cautions(certificate)])
+    if untested := without_a_test(certificate, sentence):
+        return untested._replace(table=table)
+    notes = refusals.refusal(certificate, switch, counts) if certificate.reason else refusals.going_on(certificate)
+    settings = f"{settings_text(certificate)}, each test at a level of {numbers.level(certificate.level)}"
+    figures = [*row_figures(certificate), *_threshold_figures(certificate), *costs.figures(certificate.costs)]
+    return Summary(sentence, [*figures, ("Method", settings)], table, [*notes, *cautions(certificate)])
 
 
 @summarize.register
 def _group_summary(certificate: GroupCertificate) -> Summary:
     groups = numbers.plural(len(certificate.groups), "group")
-    sentence = f"No group has a threshold certified for {target(certificate)}."
+    sentence = no_rule(certificate, "No group has a threshold certified")
+    if untested := without_a_test(certificate, sentence):
+        return untested
     if certified := sum(part.certified for part in certificate.groups.values()):
         promised = claim(certificate, "the answers", " in every one of them")
         sentence = f"{certified:,} of {groups} can answer, each at its own threshold: {promised}"
@@ -127,35 +142,29 @@ def _group_summary(certificate: GroupCertificate) -> Summary:
         *row_figures(certificate),
         ("Coverage", f"{numbers.percent(certificate.coverage)} ({answered})"),
         *costs.figures(certificate.costs),
-        ("Method", settings_text(certificate) + shared_by(certificate, parts=groups)),
+        ("Method", settings_text(certificate)),
     ]
     table = part_rows(certificate.groups, "Group", coverage_heading(certificate))
     return Summary(sentence, figures, table, [*refusals.going_on(certificate), *cautions(certificate)])
 
 
-def coverage_heading(certificate: GroupedCertificate) -> str:
+def coverage_heading(certificate: AnyFdrCertificate) -> str:
     """A sheet from the top does not tell how many rows each group has in the pool."""
     return "Of its top rows" if certificate.design and certificate.design.cut is not None else "Coverage"
 
 
-def shared_by(certificate: AnyCertificate, candidates: int = 0, parts: str = "") -> str:
-    """Who had a share of δ, to follow its value."""
-    candidates = candidates or (certificate.provenance.rivals if certificate.provenance else 1)
-    among = [parts] if parts else []
-    if candidates > 1:
-        among.append(numbers.plural(candidates, "candidate"))
-    if chosen_by_cost := getattr(certificate, "costs", None):
-        among.append(f"{len(chosen_by_cost.options)} targets")
-    if certificate.looks > 1:
-        among.append(numbers.plural(certificate.looks, "round"))
-    return f" shared among {' and '.join(among)}" if among else ""
+def delta_text(delta: float, divisors: Mapping[Divisor, int]) -> str:
+    """δ, and where it went."""
+    among = " and ".join(f"{divisors[name]:,} {name}" for name in DIVISORS if name in divisors)
+    return f"{delta:g}, shared among {among}" if among else f"{delta:g}"
 
 
-def settings_text(certificate: FdrCertificate) -> str:
-    return f"{certificate.method}, ε = {certificate.epsilon:g}, δ = {certificate.delta:g}"
+def settings_text(certificate: AnyFdrCertificate) -> str:
+    delta = delta_text(certificate.delta, certificate.delta_divisors)
+    return f"{certificate.method}, ε = {certificate.epsilon:g}, δ = {delta}"
 
 
-def row_figures(certificate: FdrCertificate) -> list[tuple[str, str]]:
+def row_figures(certificate: AnyFdrCertificate) -> list[tuple[str, str]]:
     provenance = certificate.provenance
     noun = evidence.cluster_noun(provenance)
     figures = [("Rows", evidence.rows_held(certificate.evidence, certificate.rows, certificate.total_errors, noun))]
@@ -258,8 +267,8 @@ def origin(certificate: AnyCertificate) -> str:
     if certificate.design:
         parts.append(f"{sheets.rounds_used(certificate.design)} of a sheet")
     parts.append(f"scored by {numbers.listed([columns.score] if columns.score else columns.per_class, 3)}")
-    if provenance.rivals > 1:
-        parts.append(f"the best of {provenance.rivals:,} candidates")
+    if rivals := certificate.delta_divisors.get("candidates"):
+        parts.append(f"the best of {rivals:,} candidates")
     if columns.grouped:
         parts.append(f"with one threshold per {repr(columns.group) if columns.group else 'predicted class'}")
     return ", ".join(parts) + "."

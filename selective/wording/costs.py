@@ -15,7 +15,13 @@ def prices(costs: Costs) -> str:
 
 
 def review_everything(costs: Costs) -> str:
-    return f"Review every row: at {prices(costs)}, no rule that these rows can certify costs less."
+    """Each target had only a share of δ, so one ε at the whole δ may still be certified."""
+    epsilons = [option.epsilon for option in costs.options] or [0]
+    span = f"from {numbers.setting(min(epsilons))} to {numbers.setting(max(epsilons))}"
+    return (
+        f"Review every row: at {prices(costs)}, none of the {len(costs.options)} targets that were tried, {span} and "
+        "sharing δ, gave a rule that costs less."
+    )
 
 
 def figures(costs: Costs | None) -> list[tuple[str, str]]:
@@ -37,6 +43,11 @@ def notes(costs: Costs | None) -> list[str]:
     if costs.epsilon is not None:
         chosen = f"ε = {numbers.setting(costs.epsilon)} is the cheapest of {len(costs.options)} targets"
         found.append(f"{chosen}, at {prices(costs)}. {OPTIMISTIC}")
+    if costs.cost_at_epsilon > costs.review:
+        found.append(
+            f"The saving is not promised: with the FDR at ε a row would cost {amount(costs.cost_at_epsilon)}, against "
+            f"{amount(costs.review)} for reviewing everything."
+        )
     if costs.answer_everything is not None and costs.answer_everything < 0.99 * costs.cost:
         found.append("Answering everything costs less on these rows, but comes with no promise.")
     return found

@@ -4,19 +4,20 @@ import itertools
 import math
 from collections.abc import Sequence
 from datetime import date
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from selective.core.applied import is_shifted
 from selective.core.concerns import Concern, supply
-from selective.core.guarantee import AnyCertificate
+from selective.core.kinds import AnyCertificate
 from selective.core.monitor.alarms import Monitoring, Period
 from selective.core.monitor.log import Every, Log
 from selective.core.results import Summary, summarize
 from selective.core.triage.counts import ClaimName
 from selective.wording import numbers, triage
 from selective.wording.applied import listed_groups
+from selective.wording.certificates import delta_text
 
 ASSUMPTIONS_IN_BRIEF = (
     "Assumes that the labelled rows are an independent, unweighted random sample, that every label comes within the "
@@ -33,40 +34,94 @@ def period_name(start: date, every: Every) -> str:
     return {"day": "{}", "week": "the week of {}", "month": "{:%Y-%m}"}[every].format(start)
 
 
-def claim_name(result: Monitoring, name: str) -> str:
-    if result.kind == "triage":
+class FdrWords:
+    """How monitoring speaks of a single claim about the FDR. The other kinds override what differs."""
+
+    noun = "claim"
+    # Whether the claims are told apart by their users' own names, which must stay out of Markdown.
+    has_named_claims = False
+    # Whether every claim is about the same rate, so that their counts add up.
+    has_one_rate = True
+
+    def __init__(self, result: Monitoring) -> None:
+        self.result = result
+        self.target = numbers.setting(next(iter(result.claims.values())).target)
+
+    def claim(self, name: str) -> str:
+        return "FDR"
+
+    def rate(self, name: str) -> str:
+        return "FDR"
+
+    def suspected(self) -> str:
+        return f"the FDR is above {self.target}"
+
+    def found(self, failed: list[str], named: bool) -> str:
+        return f"more than {self.target} of the answers are wrong"
+
+    def table(self) -> list[dict[str, str]]:
+        return group_rows(self.result)
+
+
+class GroupWords(FdrWords):
+    noun = "group"
+    has_named_claims = True
+
+    def claim(self, name: str) -> str:
+        return name or "(blank)"
+
+    def suspected(self) -> str:
+        return f"{super().suspected()} in any group"
+
+    def found(self, failed: list[str], named: bool) -> str:
+        groups = f"{len(failed):,} of {numbers.plural(len(self.result.claims), 'group')}"
+        names = f" ({listed_groups(failed)})" if named else ""
+        return f"{super().found(failed, named)} in {groups}{names}"
+
+    def table(self) -> list[dict[str, str]]:
+        return claim_rows(self.result)
+
+
+class TriageWords(FdrWords):
+    has_one_rate = False
+
+    def claim(self, name: str) -> str:
         return triage.CLAIMS[cast(ClaimName, name)]
-    return "FDR" if result.kind == "single" else name or "(blank)"
+
+    def rate(self, name: str) -> str:
+        return self.claim(name)
+
+    def suspected(self) -> str:
+        return "a claim has failed"
+
+    def found(self, failed: list[str], named: bool) -> str:
+        targets = {cast(ClaimName, name): self.result.claims[name].target for name in failed}
+        return triage.joined(triage.claim_text(name, target, "more than") for name, target in targets.items())
+
+    def table(self) -> list[dict[str, str]]:
+        return claim_rows(self.result)
+
+
+def words_for(result: Monitoring) -> FdrWords:
+    return {"single": FdrWords, "groups": GroupWords, "triage": TriageWords}[result.kind](result)
 
 
 def verdict(result: Monitoring, named: bool = True) -> str:
     """How things stand now. Unless `named`, it holds no group's name, and so can be shown as Markdown."""
-    stale = unwatched(result)
+    words, stale = words_for(result), unwatched(result)
     silence = _silence(result, stale, named) if stale else ""
-    if result.alarm is None:
-        what = "a claim has failed" if result.kind == "triage" else f"the FDR is above {_target(result)}"
-        where = " in any group" if result.kind == "groups" else ""
-        span = numbers.plural(len(result.periods), result.every)
-        if stale:
-            return f"{silence} There was no alarm before, which is no all-clear."
-        if not any(totals(claim.periods)[2] for claim in result.claims.values()):
-            return "Not watched yet: no label counts so far, so no alarm can be raised."
-        return f"No alarm in {span}: too little evidence that {what}{where}. That is no proof of the opposite."
-    failed = alarmed(result)
-    what = f"more than {_target(result)} of the answers are wrong"
-    if result.kind == "triage":
-        claims = (triage.claim_text(cast(ClaimName, name), result.claims[name].target, "more than") for name in failed)
-        what = triage.joined(claims)
-    elif result.kind == "groups":
-        what += f" in {len(failed):,} of {numbers.plural(len(result.claims), 'group')}"
-        what += f" ({listed_groups(failed)})" if named else ""
-    eased = (
-        " It has since fallen back under its line, but an alarm stands."
-        if result.periods[-1].evidence < result.alarm_at
-        else ""
-    )
-    since = period_name(result.alarm, result.every)
-    return f"Alarm since {since}: the evidence says that {what}.{eased} {silence}".strip()
+    if result.alarm:
+        since = period_name(result.alarm, result.every)
+        has_eased = result.periods[-1].evidence < result.alarm_at
+        eased = " It has since fallen back under its line, but an alarm stands." if has_eased else ""
+        found = words.found(alarmed(result), named)
+        return f"Alarm since {since}: the evidence says that {found}.{eased} {silence}".strip()
+    if stale:
+        return f"{silence} There was no alarm before, which is no all-clear."
+    if not any(totals(claim.periods).accepted for claim in result.claims.values()):
+        return "Not watched yet: no label counts so far, so no alarm can be raised."
+    span = numbers.plural(len(result.periods), result.every)
+    return f"No alarm in {span}: too little evidence that {words.suspected()}. That is no proof of the opposite."
 
 
 def alarmed(result: Monitoring) -> list[str]:
@@ -92,14 +147,10 @@ def unwatched(result: Monitoring) -> dict[str, date]:
 def _silence(result: Monitoring, stale: dict[str, date], named: bool) -> str:
     which = ""
     if len(stale) < len(result.claims):
-        noun = "group" if result.kind == "groups" else "claim"
-        names = f" ({listed_groups([claim_name(result, name) for name in stale])})" if named else ""
-        which = f" in {len(stale):,} of {numbers.plural(len(result.claims), noun)}{names}"
+        words = words_for(result)
+        names = f" ({listed_groups([words.claim(name) for name in stale])})" if named else ""
+        which = f" in {len(stale):,} of {numbers.plural(len(result.claims), words.noun)}{names}"
     return f"Not watched any more{which}: no answer has a label after {period_name(max(stale.values()), result.every)}."
-
-
-def _target(result: Monitoring) -> str:
-    return numbers.setting(next(iter(result.claims.values())).target)
 
 
 def evidence_text(value: float, line: float) -> str:
@@ -109,28 +160,30 @@ def evidence_text(value: float, line: float) -> str:
     return f"{rounded:,.0f}" if 1000 <= rounded < 1e6 and rounded.is_integer() else f"{rounded:.{digits}g}"
 
 
-def totals(periods: Sequence[Period]) -> tuple[int, int, int, int]:
-    """Rows, answered, accepted and errors."""
-    rows, answered, accepted, errors = (
-        sum(getattr(period, name) for period in periods) for name in ("rows", "answered", "accepted", "errors")
-    )
-    return rows, answered, accepted, errors
+class Totals(NamedTuple):
+    rows: int
+    answered: int
+    accepted: int
+    errors: int
+
+
+def totals(periods: Sequence[Period]) -> Totals:
+    return Totals(*(sum(getattr(period, name) for period in periods) for name in Totals._fields))
 
 
 def figures(result: Monitoring) -> list[tuple[str, str]]:
-    periods, claims = result.periods, len(result.claims)
+    periods = result.periods
     rows, answered, accepted, errors = totals(periods)
     now, most = (evidence_text(each, result.alarm_at) for each in (periods[-1].evidence, peak(periods)))
-    shared = f", shared among {numbers.plural(claims, 'claim')}" if claims > 1 else ""
     certified = numbers.percent(result.certified_coverage)
     wrong = f"{triage.observed(errors, accepted)} among the labelled answers" if accepted else "no labels"
     return [
         ("Periods", f"{numbers.plural(len(periods), result.every)} from {periods[0].start}"),
         ("Coverage", f"{numbers.percent(answered / rows)} of {numbers.plural(rows, 'row')} (certified at {certified})"),
-        *([] if result.kind == "triage" else [("Wrong", wrong)]),
+        *([("Wrong", wrong)] if words_for(result).has_one_rate else []),
         *([("Waiting", waiting_rows(result))] if result.label_delay is not None else []),
         ("Evidence", f"{now} now, {most} at its highest; the alarm is at {result.alarm_at:g}"),
-        ("δ", f"{result.delta:g}{shared}"),
+        ("δ", delta_text(result.delta, result.delta_divisors)),
     ]
 
 
@@ -152,13 +205,13 @@ def worst_first(result: Monitoring) -> list[str]:
 
 
 def claim_rows(result: Monitoring) -> list[dict[str, str]]:
-    rows = []
+    words, rows = words_for(result), []
     for name in worst_first(result):
         claim = result.claims[name]
         *_, accepted, errors = totals(claim.periods)
         rows.append(
             {
-                "Group" if result.kind == "groups" else "Claim": claim_name(result, name),
+                words.noun.capitalize(): words.claim(name),
                 "Target": numbers.setting(claim.target),
                 "Observed": triage.with_audit(errors, accepted, result.audit_of(name)),
                 "Highest evidence": evidence_text(peak(claim.periods), result.alarm_at),
@@ -183,23 +236,25 @@ def group_rows(result: Monitoring) -> list[dict[str, str]]:
 
 
 def period_rows(result: Monitoring, name: str) -> list[dict[str, str]]:
-    """Of one claim. Under triage the coverage is that of both sides."""
-    claim = result.claims[name]
-    quantity = claim_name(result, name) if result.kind == "triage" else "Wrong"
-    return [
-        {
-            "From": str(own.start),
-            "Rows": f"{period.rows:,}",
-            "Coverage": numbers.percent(period.answered / period.rows) if period.rows else "",
-            quantity: triage.with_audit(own.errors, own.accepted, result.audit_of(name))
-            if own.accepted
-            else "waiting"
-            if own.waiting
-            else "",
-            "Evidence": evidence_text(own.evidence, result.alarm_at) + (" alarm" if own.start == claim.alarm else ""),
-        }
-        for own, period in zip(claim.periods, result.periods if result.kind == "triage" else claim.periods, strict=True)
-    ]
+    """The periods of one claim. Under triage the coverage is that of both sides."""
+    words, claim = words_for(result), result.claims[name]
+    rows = []
+    for own, whole in zip(claim.periods, result.periods, strict=True):
+        covered = own if words.has_one_rate else whole
+        observed = triage.with_audit(own.errors, own.accepted, result.audit_of(name))
+        alarm = " alarm" if own.start == claim.alarm else ""
+        rows.append(
+            {
+                "From": str(own.start),
+                "Rows": f"{covered.rows:,}",
+                "Coverage": numbers.percent(covered.answered / covered.rows) if covered.rows else "",
+                "Wrong" if words.has_one_rate else words.rate(name): (
+                    observed if own.accepted else "waiting" if own.waiting else ""
+                ),
+                "Evidence": evidence_text(own.evidence, result.alarm_at) + alarm,
+            }
+        )
+    return rows
 
 
 def log_read(log: Log, column: str, notes: Sequence[str], left_out: int) -> str:
@@ -230,11 +285,11 @@ def same_start(result: Monitoring) -> str:
 def cautions(result: Monitoring, certificate: AnyCertificate) -> list[Concern]:
     """What may hide an alarm or raise a false one, and a change in coverage."""
     periods, found = result.periods, []
-    silent = [name for name, claim in result.claims.items() if not totals(claim.periods)[2]]
-    if not totals(periods)[2]:
+    silent = [name for name, claim in result.claims.items() if not totals(claim.periods).accepted]
+    if not totals(periods).accepted:
         found.append("No answer has a label that counts, so no alarm can be raised. Only coverage is informed.")
     elif silent:
-        names = numbers.listed((claim_name(result, name) for name in silent), _MOST_GROUPS_NAMED)
+        names = numbers.listed(map(words_for(result).claim, silent), _MOST_GROUPS_NAMED)
         found.append(f"No labelled row bears on {names}, so no alarm can be raised there.")
     filled = [index for index, period in enumerate(periods) if period.rows]
     before, after = max(itertools.pairwise(filled), key=lambda pair: pair[1] - pair[0], default=(0, 0))
@@ -274,5 +329,4 @@ def _labels_lag(result: Monitoring) -> list[Concern]:
 
 @summarize.register
 def _(result: Monitoring) -> Summary:
-    table = group_rows(result) if result.kind == "single" else claim_rows(result)
-    return Summary(verdict(result), figures(result), table, [same_start(result)])
+    return Summary(verdict(result), figures(result), words_for(result).table(), [same_start(result)])

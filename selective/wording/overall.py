@@ -13,21 +13,23 @@ PICKING = "Picking among these after looking spends δ again. Choose beforehand,
 
 @summarize.register
 def _(certificate: OverallCertificate) -> Summary:
-    sentence = f"No thresholds by group are certified for {certificates.target(certificate)}."
+    sentence = certificates.no_rule(certificate, "No thresholds by group are certified")
+    test = certificate.test
+    if test is None:
+        return certificates.without_a_test(certificate, sentence) or Summary(sentence)
     if certificate.certified:
         answering = sum(group.threshold is not None for group in certificate.groups.values())
         groups = f"{answering:,} of {numbers.plural(len(certificate.groups), 'group')}"
         claim = certificates.claim(certificate, "all their answers together")
         sentence = f"{groups} can answer, each at its own threshold: {claim} {ONE_MAY_BE_ABOVE}"
-    test = certificate.test
-    counts = evidence.answered(None, certificate.errors, certificate.accepted)
+    counts = evidence.answered(certificate.evidence, certificate.errors, certificate.accepted)
     figures = [
         *certificates.row_figures(certificate),
         *([("Coverage", f"{numbers.percent(certificate.coverage)} ({counts})")] if test.certified else []),
         ("Split", f"{certificate.learning_rows:,} rows set the thresholds, and {test.rows:,} others tested them"),
         *([("Bound", numbers.percent_up(test.bound))] if test.certified else []),
         *costs.figures(certificate.costs),
-        ("Method", certificates.settings_text(certificate) + certificates.shared_by(certificate)),
+        ("Method", certificates.settings_text(certificate)),
     ]
     notes = [*_why_not(test), *refusals.going_on(certificate), *certificates.cautions(certificate)]
     return Summary(sentence, figures, group_rows(certificate) if certificate.certified else [], notes)

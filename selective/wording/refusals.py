@@ -4,7 +4,7 @@ import itertools
 import math
 
 from selective.core.certificate import Certificate
-from selective.core.guarantee import AnyCertificate
+from selective.core.kinds import AnyCertificate
 from selective.core.samples.counts import Counts
 from selective.core.sheet import SheetDesign
 from selective.wording import evidence, numbers, sheets
@@ -72,7 +72,7 @@ def going_on(certificate: AnyCertificate) -> list[str]:
 
 def can_go_on(certificate: AnyCertificate) -> bool:
     """Whether a sheet can take these rows as its first round."""
-    known = getattr(certificate, "evidence", None) or evidence.PLAIN
+    known = certificate.evidence or evidence.PLAIN
     counted = certificate.provenance and certificate.provenance.columns.count
     unfinished = certificate.design and certificate.design.left
     return certificate.lacks_rows and not (known.weighted or known.clustered or known.judged or counted or unfinished)

@@ -10,7 +10,7 @@ from selective.core.triage.certificate import TARGETS, Claim, TriageCertificate
 from selective.core.triage.check import TriageCheck
 from selective.core.triage.counts import BinaryCounts, ClaimName
 from selective.wording import numbers
-from selective.wording.certificates import assumed, assumptions, drawn_figures, how_many, shared_by
+from selective.wording.certificates import assumed, assumptions, delta_text, drawn_figures, how_many
 from selective.wording.refusals import going_on
 
 _ASSUMPTIONS = (
@@ -157,18 +157,9 @@ def claim_rows(certificate: TriageCertificate) -> list[dict[str, str]]:
     ]
 
 
-def _among(claims: int) -> str:
-    return f", shared among {claims} claims" if claims > 1 else ""
-
-
-def _shared(certificate: TriageCertificate) -> tuple[str, str]:
-    claims = len(certificate.claims)
-    among = shared_by(certificate, parts=f"{claims} claims" if claims > 1 else "")
-    return "δ", f"{certificate.delta:g},{among}".removesuffix(",")
-
-
 def summary(certificate: TriageCertificate, counts: BinaryCounts | None = None, spell: Spell | None = None) -> Summary:
-    figures = [*zone_figures(certificate), *drawn_figures(certificate), _shared(certificate)]
+    delta = ("δ", delta_text(certificate.delta, certificate.delta_divisors))
+    figures = [*zone_figures(certificate), *drawn_figures(certificate), delta]
     return Summary(
         verdict(certificate, counts),
         figures,
@@ -206,7 +197,7 @@ def _(check: TriageCheck) -> Summary:
         else []
     )
     return Summary(
-        sentence, [*zone_figures(check), *audit, ("δ", f"{check.delta:g}{_among(len(check.claims))}")], table
+        sentence, [*zone_figures(check), *audit, ("δ", delta_text(check.delta, check.delta_divisors))], table
     )
 
 

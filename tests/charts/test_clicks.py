@@ -5,11 +5,10 @@ import pandas as pd
 import pytest
 
 from selective.charts.thresholds import ThresholdChart
-from selective.core.certifying import certify_sample
 from selective.core.inspection import inspect_threshold
 from selective.core.samples.counts import count_rows
 from selective.diagnostics.profile import profile_sample
-from tests.support import calibrated_rows
+from tests.support import calibrated_rows, certify_sample
 
 pytestmark = pytest.mark.slow
 

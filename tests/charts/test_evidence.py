@@ -6,17 +6,19 @@ import numpy as np
 import pytest
 import vl_convert
 
+import selective
 from selective.api.curves import chart
 from selective.charts.candidates import candidates_chart
 from selective.charts.drawing import standalone
 from selective.charts.risk_coverage import risk_coverage
 from selective.charts.thresholds import ThresholdChart
-from selective.core.certifying import certify_candidates, certify_sample
+from selective.core.certifying import certify_best
 from selective.core.check import check_sample
+from selective.core.delta import Delta
 from selective.core.samples.rows import checked_rows
 from selective.core.samples.units import sample_of
 from selective.diagnostics.profile import profile_sample
-from tests.support import calibrated_rows
+from tests.support import calibrated_rows, certify_sample, labelled_rows
 
 pytestmark = pytest.mark.slow
 
@@ -84,9 +86,9 @@ def test_a_rise_is_shown_but_not_tested():
 
 def test_a_check_draws_its_own_two_bounds():
     profile, *_ = drawn("clusters")
-    check, drawing = check_sample(profile.sample, 0.8, 0.05, 0.05), ThresholdChart(profile, "linear").check
+    check, drawing = check_sample(profile.sample, 0.8, 0.05, Delta(0.05)), ThresholdChart(profile, "linear").check
     assert drawing(check).datasets["dots"]["bound"].to_pylist() == [check.lower, check.upper]
-    assert "dots" not in drawing(check_sample(profile.sample, 2, 0.05, 0.05)).datasets
+    assert "dots" not in drawing(check_sample(profile.sample, 2, 0.05, Delta(0.05))).datasets
 
 
 @pytest.mark.parametrize(("count", "epsilon"), [(20, 0.08), (2, 1e-6)])
@@ -94,7 +96,7 @@ def test_candidates_keep_their_names_and_certified_points(count, epsilon):
     names = ["a']+<b>$x$", *(f"model {index}" for index in range(1, count))]
     noisy = [np.round(SCORES + RNG.normal(0, 0.01 * index, 4000), 1 + index % 5) for index in range(count)]
     samples = {name: sample_of(checked_rows(scores, CORRECT)) for name, scores in zip(names, noisy, strict=True)}
-    best = certify_candidates(samples, epsilon, 0.05, None)
+    best = selective.certify_best(dict(zip(names, noisy, strict=True)), CORRECT, epsilon=epsilon)
     drawing = candidates_chart({name: profile_sample(each) for name, each in samples.items()}, best)
     points = drawing.datasets["points"].to_pylist()
     certified = {name: (each.coverage, each.fdr) for name, each in best.candidates.items() if each.certified}
@@ -124,12 +126,13 @@ def test_hard_samples_draw_finite_charts(scores, kind):
     extra = {"plain": {}, "clusters": {"clusters": rows * 0}, "judge": {"judge": rows % 2}}[kind]
     correct = np.where(rows, np.nan, 0) if kind == "judge" else rows % 9 > 0
     sample = sample_of(checked_rows(scores, correct, **extra))
-    profile, best = profile_sample(sample), certify_candidates({"": sample}, 0.3, 0.05, "walk")
+    rows = labelled_rows(scores, correct, **extra)
+    profile, (best, _) = profile_sample(sample), certify_best({"": lambda: rows}, 0.3, 0.05, "walk")
     drawings = [risk_coverage(profile, best), candidates_chart({"": profile}, best)]
     for spacing in ("linear", "rank"):
         main = ThresholdChart(profile, spacing)
         drawings += [main.certificate(best, scores[0]), main.overview(0.3)]
-        drawings += [main.check(check_sample(sample, threshold, 0.3, 0.05)) for threshold in (-9, 1e9)]
+        drawings += [main.check(check_sample(sample, threshold, 0.3, Delta(0.05))) for threshold in (-9, 1e9)]
     for drawing in drawings:
         json.dumps(standalone(drawing, 700), allow_nan=False)
         assert 0.3 <= drawing.datasets["target"]["top"][0].as_py() <= 1

@@ -4,10 +4,9 @@ import pytest
 from selective.charts.axis import rank_labels, readable_spacing
 from selective.charts.thresholds import ThresholdChart
 from selective.core.bounds import upper_bound
-from selective.core.certifying import certify_sample
 from selective.core.samples.counts import count_rows
 from selective.diagnostics.profile import profile_sample
-from tests.support import calibrated_rows
+from tests.support import calibrated_rows, certify_sample
 
 SCORES, CORRECT = calibrated_rows(50_000)
 PROFILE = profile_sample(count_rows(SCORES, CORRECT))

@@ -6,9 +6,10 @@ import selective
 from selective.api.monitoring import monitor
 from selective.charts.monitor import monitor_chart
 from selective.charts.triage import triage_chart
+from selective.core.delta import Delta
 from selective.core.triage.certificate import certify_zones
-from selective.core.triage.counts import count_classes
 from selective.core.triage.zones import review_shares
+from tests.support import labelled_rows
 
 TARGETS = {"positive": 0.2, "negative": 0.1, "missed": 0.1}
 CHANCES = np.random.default_rng(0).random(4000)
@@ -19,8 +20,8 @@ SCALES = {"plain": CHANCES, "crowded": CHANCES**40, "tied": np.round(CHANCES * 6
 @pytest.mark.parametrize("scale", SCALES)
 def test_the_picture_shows_the_certificate(scale):
     scores = SCALES[scale]
-    counts = count_classes(scores, LABELS)
-    certificate = certify_zones(counts, TARGETS, 0.05)
+    counts = labelled_rows(scores, LABELS).binary_counts
+    certificate = certify_zones(counts, TARGETS, Delta(0.05))
     drawn = {name: table.to_pandas() for name, table in triage_chart(counts, certificate).datasets.items()}
     shares = drawn["bars"]["share"]
     assert (shares[shares > 0].sum(), shares[shares < 0].sum()) == pytest.approx((1, -1))
@@ -37,17 +38,17 @@ def test_the_picture_shows_the_certificate(scale):
 
 @pytest.mark.parametrize(("scores", "labels"), [([0.5], [1]), ([0.5, 0.5], [0, 1]), ([0.1, 0.9], [0, 0])])
 def test_with_nothing_certified_everything_is_review(scores, labels):
-    counts = count_classes(scores, labels)
-    assert triage_chart(counts, certify_zones(counts, TARGETS, 0.05)).datasets["zones"]["label"].to_pylist() == [
+    counts = labelled_rows(scores, labels).binary_counts
+    assert triage_chart(counts, certify_zones(counts, TARGETS, Delta(0.05))).datasets["zones"]["label"].to_pylist() == [
         "Review"
     ]
 
 
 def test_the_budget_shows_what_each_target_would_leave():
-    counts = count_classes(CHANCES, LABELS)
-    for name, curve in review_shares(counts, TARGETS, 0.05).items():
+    counts = labelled_rows(CHANCES, LABELS).binary_counts
+    for name, curve in review_shares(counts, TARGETS, Delta(0.05, {"claims": 3})).items():
         for target in (0.03, 0.3, TARGETS[name]):
-            assert curve[target] == certify_zones(counts, TARGETS | {name: target}, 0.05).review / 4000
+            assert curve[target] == certify_zones(counts, TARGETS | {name: target}, Delta(0.05)).review / 4000
 
 
 def test_a_period_without_labels_is_a_gap_in_the_rate_but_not_in_coverage():

@@ -149,3 +149,12 @@ def test_only_some_methods_cover_a_threshold_picked_after_looking(method, covere
 def test_bad_arguments_are_named(scores, correct, options, message):
     with pytest.raises(selective.InputError, match=message):
         selective.certify(scores, correct, **options)
+
+
+@pytest.mark.parametrize("delta", [0.05, 0.01, 0.009, 1e-6])
+@pytest.mark.parametrize("rows", [150, 30_000])
+def test_sgr_lacks_a_proof_at_a_small_delta_if_its_level_is_above_uniforms(rows, delta):
+    sgr, uniform = (selective.certify(*calibrated_rows(rows), delta=delta, method=name) for name in ("sgr", "uniform"))
+    assert sgr.lacks_proof == (delta < 0.01 and sgr.level > uniform.level)
+    assert sgr.lacks_proof == (delta < 0.01 and rows == 30_000)
+    assert not uniform.lacks_proof

@@ -8,13 +8,12 @@ import pandas as pd
 import pytest
 
 import selective
-from selective.core.certifying import certify_sample
 from selective.core.inspection import inspect_threshold
 from selective.core.inspection import tested_bounds as bounds_of_tested
 from selective.core.samples.gaffke import p_value
 from selective.core.samples.rows import checked_rows
 from selective.core.samples.units import sample_of
-from tests.support import calibrated_rows
+from tests.support import calibrated_rows, certify_sample
 
 ROWS, EPSILON, DELTA = 1500, 0.1, 0.05
 SCORES, RIGHT = calibrated_rows(ROWS, digits=3)

@@ -1,20 +1,21 @@
 """Checking a certificate that has a threshold for each group."""
 
-from types import SimpleNamespace
-
 import pytest
 from scipy import stats
 
 import selective
-from selective.core.samples.counts import count_rows
+from selective.core.kinds import check_rule
+from tests.support import labelled_rows
 
 CERTIFICATE = selective.certify_groups([0.9, 0.8, 0.7], [1000, 1000, 500], ["a", "b", "poor"], counts=[1000] * 3)
 
 
 def check(**errors):
     """Each group has 1,000 rows at a high score, with that many errors, and 1,000 wrong ones at a low score."""
-    groups = {name: count_rows([0.95, 0.1], [1000 - wrong, 0], [1000, 1000]) for name, wrong in errors.items()}
-    return CERTIFICATE.check_on(SimpleNamespace(groups=groups), 0.05, 0.05)
+    right = [count for wrong in errors.values() for count in (1000 - wrong, 0)]
+    groups = [name for name in errors for _ in range(2)]
+    fresh = labelled_rows([0.95, 0.1] * len(errors), right, groups, counts=[1000] * len(right))
+    return check_rule(CERTIFICATE, fresh, None, None)
 
 
 def test_delta_is_shared_among_the_certified_groups():

@@ -7,11 +7,11 @@ import pytest
 import selective
 from selective.api.monitoring import monitor
 from selective.api.triaging import triage
-from selective.core.certifying import certify_sample
 from selective.core.errors import InputError
 from selective.core.monitor.alarms import evidence
 from selective.core.samples.rows import checked_rows
 from selective.core.samples.units import sample_of
+from tests.support import certify_sample
 
 MONDAY = np.datetime64("2025-01-06")
 SINGLE = selective.certify(np.ones(500), np.ones(500), method="uniform")

@@ -27,7 +27,9 @@ def overall(scores, correct, groups, **options):
 def by_hand(scores, correct, groups, epsilon, delta):
     names = sorted(set(groups))
     rows = sorted(zip(map(names.index, groups), scores.tolist(), correct.tolist(), strict=True))
-    content = b"".join(struct.pack(f"<{code}", row[place]) for place, code in enumerate("qd?") for row in rows)
+    ranks = {score: rank for rank, score in enumerate(sorted(set(scores.tolist())))}
+    hashed = [(group, ranks[score], right) for group, score, right in rows]
+    content = b"".join(struct.pack(f"<{code}", row[place]) for place, code in enumerate("HI?") for row in hashed)
     draws = struct.unpack(f"<{len(rows)}Q", hashlib.shake_256(content).digest(8 * len(rows)))
     shuffled = [row for _, row in sorted(zip(draws, rows, strict=True))]
     learning, certifying = shuffled[: len(rows) // 5], shuffled[len(rows) // 5 :]
@@ -87,7 +89,18 @@ def test_order_direction_and_counts_play_no_part():
 def test_one_group_is_certified_as_usual():
     scores, correct, _ = topics(3000)
     alone = selective.certify(scores, correct, epsilon=0.2)
-    assert overall(scores, correct, ["all"] * 3000, epsilon=0.2).groups["all"].threshold == alone.threshold is not None
+    certificate = overall(scores, correct, ["all"] * 3000, epsilon=0.2)
+    assert type(certificate) is selective.OverallCertificate
+    assert certificate.groups["all"].threshold == alone.threshold is not None
+    assert (certificate.bound, certificate.coverage, certificate.fdr) == (alone.bound, alone.coverage, alone.fdr)
+
+
+@pytest.mark.parametrize("change", [lambda s: 2 * s, lambda s: s**3 - 7, np.exp])
+def test_the_scores_units_play_no_part(change):
+    scores, correct, groups = topics(2000)
+    accepted = overall(scores, correct, groups).accepts(scores, groups)
+    assert accepted.any()
+    assert (overall(change(scores), correct, groups).accepts(change(scores), groups) == accepted).all()
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,7 @@ from scipy import stats
 import selective
 from selective.core import planning
 from selective.core.results import summarize
-from selective.core.samples.rows import checked_rows
-from selective.core.samples.units import sample_of
-from tests.support import calibrated_rows
+from tests.support import calibrated_rows, labelled_rows
 
 pytestmark = pytest.mark.slow
 
@@ -54,13 +52,13 @@ def test_the_size_is_no_larger_than_needed():
 def test_other_evidence_gets_a_tradeoff_but_no_plan():
     scores, correct = calibrated_rows(3000)
     design = {"weights": 1 + (scores < 0.8)}
-    sample = sample_of(checked_rows(scores, correct, **design))
-    (point,) = planning.tradeoff_of([sample], 0.05, None, [0.1])
+    rows = labelled_rows(scores, correct, **design)
+    (point,) = planning.tradeoff_of(rows, 0.05, None, [0.1])
     assert point.threshold == selective.certify(scores, correct, epsilon=0.1, **design).threshold
     assert point.coverage == pytest.approx(np.average(scores >= point.threshold, weights=design["weights"]))
     assert str(point).startswith("At ε = 10%, the threshold")
     with pytest.raises(selective.InputError, match="cannot allow for weights"):
-        planning.plan_sample(sample, 0.5, 0.1, 0.05, None, 0.8)
+        planning.plan_rows(rows, 0.5, 0.1, 0.05, None, 0.8)
 
 
 def test_a_small_pilot_says_that_there_may_be_no_such_number():

@@ -1,23 +1,22 @@
 import itertools
 import math
-from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy import stats
 
+import selective
 from selective.core.errors import InputError
+from selective.core.kinds import check_rule
 from selective.core.methods import method_named
 from selective.core.methods.crossing import cross
-from selective.core.samples.rows import checked_rows
-from selective.core.triage.certificate import certify_zones, checked_claims
-from selective.core.triage.counts import count_classes
 from selective.wording import triage as wording
+from tests.support import labelled_rows
 
 
 def triage(scores, labels, positive=None, negative=None, missed=None, delta=0.05, counts=None):
-    return certify_zones(count_classes(scores, labels, counts), checked_claims(positive, negative, missed), delta)
+    targets = {"epsilon_positive": positive, "epsilon_negative": negative, "max_missed": missed}
+    return selective.triage(scores, labels, **targets, delta=delta, counts=counts)
 
 
 def calibrated(rows, seed=0):
@@ -62,7 +61,6 @@ def test_the_choice_is_the_best_of_all_pairs():
         found = triage(scores, labels, *targets, delta=0.2)
         assert (found.review, found.lower, found.upper) == by_brute_force(scores, labels, *targets, 0.2)
         assert (found.decide(scores) == "review").sum() == found.review
-        assert found.supports_claim()
         totals, positives = np.bincount(places), np.bincount(places, labels)
         assert triage(np.arange(len(totals)) - 2.0, positives, *targets, delta=0.2, counts=totals) == found
         seen |= {found.lower_reason, found.upper_reason, found.review == 0}
@@ -113,7 +111,7 @@ def test_suggested_targets_are_certified(targets):
     assert not refused.certified
     assert refused.review == 3000
     advised = {name: claim.suggested_target or claim.target for name, claim in refused.claims.items()}
-    assert certify_zones(count_classes(scores, labels ^ (np.arange(3000) % 12 == 0)), advised, 0.05).certified
+    assert triage(scores, labels ^ (np.arange(3000) % 12 == 0), **advised).certified
 
 
 @pytest.mark.parametrize(("rows", "target"), [(100, 0.1), (300, 0.06), (4000, 0.03)])
@@ -135,32 +133,17 @@ def test_reasons():
     assert "would pass β = 26%" in few._repr_html_()
 
 
-@pytest.mark.parametrize(
-    "edit",
-    [
-        {"delta": 0.005},
-        {"review": 1},
-        {"epsilon_positive": 0.05},
-        {"lower": 0.99},
-        {"upper": None},
-        {"positives": 2999},
-    ],
-)
-def test_an_edited_certificate_is_not_supported(edit):
-    assert not replace(triage(*calibrated(3000), 0.1, 0.1, 0.05), **edit).supports_claim()
-
-
 def test_a_check_shares_delta_among_the_certified_claims():
     certificate = triage(*calibrated(3000), 0.1, 0.1, 0.05)
     scores, labels = calibrated(20_000, seed=1)
-    check = certificate.check_on(SimpleNamespace(rows=checked_rows(scores, labels)), None, 0.06)
+    check = check_rule(certificate, labelled_rows(scores, labels), None, 0.06)
     missed = (scores[labels] <= certificate.lower).sum()
     assert check.verdict == "supported"
     assert check.claims["missed"].upper == pytest.approx(stats.beta.isf(0.02, missed + 1, labels.sum() - missed))
-    drifted = certificate.check_on(SimpleNamespace(rows=checked_rows(scores, labels & (scores < 0.95))), None, 0.06)
+    drifted = check_rule(certificate, labelled_rows(scores, labels & (scores < 0.95)), None, 0.06)
     assert (drifted.verdict, drifted.claims["negative"].verdict) == ("violated", "supported")
     assert str(drifted) == "Violated: with 94% confidence, more than 10% of the rows called positive are negative."
-    assert certificate.check_on(SimpleNamespace(rows=checked_rows([0.5], [1])), None, 0.06).verdict == "inconclusive"
+    assert check_rule(certificate, labelled_rows([0.5], [1]), None, 0.06).verdict == "inconclusive"
 
 
 @pytest.mark.parametrize(

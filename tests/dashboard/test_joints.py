@@ -82,7 +82,7 @@ def test_triage_of_a_winning_model_decides_no_other_model():
     stacked = pd.concat([fraud.assign(model="A"), fraud.assign(model="B", p_fraud=fraud.p_fraud.to_numpy()[::-1])])
     app = winner_kept(stacked, epsilon="0.01")
     certificate = keep(go(app, "triage"))
-    assert (certificate.rows, certificate.own_delta) == (len(fraud), 0.025)
+    assert (certificate.rows, certificate.delta_divisors["candidates"]) == (len(fraud), 2)
     rows = answered(send(go(app, "apply"), csv(stacked), uploader="apply"))
     assert set(rows[rows.model == "B"].decision) == {"review"} != set(rows[rows.model == "A"].decision)
 

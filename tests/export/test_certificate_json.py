@@ -19,8 +19,8 @@ def only_keys_of(old, new):
 def test_version_1_opens_whole(name):
     saved = json.loads((SAVED / f"{name}.json").read_text())
     reopened = json.loads(to_json(selective.load_certificate(SAVED / f"{name}.json")))
-    for rewritten in ("summary", "assumptions", "format_version"):
-        del saved[rewritten]
+    for rewritten in ("summary", "assumptions", "format_version", "checksum"):
+        saved.pop(rewritten, None)
     assert only_keys_of(saved, reopened) == saved
     assert reopened["input"] == saved["input"]
 
@@ -57,15 +57,13 @@ def test_what_a_windows_shell_redirects_opens_too():
         ({"format_version": None}, "not a certificate"),
         ({"threshold": "0.5"}, "damaged"),
         ({"threshold": float("nan")}, "not valid JSON"),
-        ({"epsilon": 0.01}, "edited"),
-        ({"epsilon": 0.01, "bound": 0.01}, "edited"),
-        ({"delta": 0.001}, "edited"),
-        ({"errors": 300}, "edited"),
-        ({"comparison": "<="}, "edited"),
+        ({"epsilon": 0}, "damaged"),
+        ({"threshold": None}, "damaged"),
+        ({"method": "guess"}, "damaged"),
         ({"input": {"name": 1}}, "damaged"),
     ],
 )
-def test_an_edited_certificate_is_refused(change, message):
+def test_an_earlier_format_must_fit_the_schema(change, message):
     with pytest.raises(selective.InputError, match=message):
         from_json(json.dumps(json.loads((SAVED / "v1_single.json").read_text()) | change))
 
@@ -73,16 +71,65 @@ def test_an_edited_certificate_is_refused(change, message):
 def test_a_group_certificate_must_name_its_grouping():
     document = json.loads((SAVED / "v1_groups.json").read_text())
     document["input"]["columns"]["group"] = ""
+    with pytest.raises(selective.InputError, match="damaged"):
+        from_json(json.dumps(document))
+
+
+def test_an_earlier_format_is_not_held_to_todays_constants():
+    document = json.loads((SAVED / "v3_costs.json").read_text())
+    del document["costs"]["options"][0]
+    assert from_json(json.dumps(document)).delta_divisors["targets"] == 23
+
+
+def edits_of(node):
+    """The same JSON with one value changed or one key left out, in every way."""
+    if isinstance(node, dict):
+        for key, value in node.items():
+            yield {other: each for other, each in node.items() if other != key}
+            yield from (node | {key: edited} for edited in edits_of(value))
+    elif isinstance(node, list):
+        yield from ([edited, *node[1:]] for first in node[:1] for edited in edits_of(first))
+    else:
+        yield not node if node is None or isinstance(node, bool) else node + (" " if isinstance(node, str) else 1e-6)
+
+
+@pytest.mark.parametrize("name", ["v4_overall", "v4_triage"])
+def test_every_edit_is_noticed(name):
+    edits = list(edits_of(json.loads((SAVED / f"{name}.json").read_text())))
+    assert len(edits) > 100
+    for document in edits:
+        with pytest.raises(selective.InputError, match=r"edited|not a certificate"):
+            from_json(json.dumps(document))
+
+
+def test_passing_for_an_earlier_format_hides_no_edit():
+    document = json.loads((SAVED / "v4_single.json").read_text()) | {"format_version": 3, "threshold": 0.1}
     with pytest.raises(selective.InputError, match="edited"):
         from_json(json.dumps(document))
 
 
-@pytest.mark.parametrize("method", [*METHODS, "walk"])
-@pytest.mark.parametrize("change", [{"delta": 0.005}, {"epsilon": 0.03, "bound": 0.03}])
-def test_a_tightened_claim_is_refused_for_every_method(method, change):
-    document = json.loads(to_json(selective.certify(*calibrated_rows(4000), method=method)))
-    with pytest.raises(selective.InputError, match="edited"):
-        from_json(json.dumps(document | change))
+@pytest.mark.parametrize("path", sorted(SAVED.glob("v4_*.json")), ids=lambda path: path.stem)
+def test_reformatting_is_no_edit(path):
+    # As JavaScript and jq do, this writes 1.0 as 1.
+    document = json.loads(path.read_text(), parse_float=lambda text: int(n) if (n := float(text)).is_integer() else n)
+    rewritten = json.dumps(document, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    assert from_json(rewritten.encode("utf-16")) == selective.load_certificate(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "divisors"),
+    [
+        ("v1_single", {}),
+        ("v1_groups", {"groups": 4}),
+        ("v2_candidates", {"candidates": 3}),
+        ("v2_triage", {"claims": 2}),
+        ("v3_costs", {"targets": 24}),
+        ("v3_overall", {}),
+        ("v3_sheet", {"rounds": 2}),
+    ],
+)
+def test_earlier_formats_say_where_delta_went(name, divisors):
+    assert selective.load_certificate(SAVED / f"{name}.json").delta_divisors == divisors
 
 
 def test_format_1_groups_from_arrays_answer_a_file():
@@ -106,18 +153,9 @@ def test_groups_from_arrays_and_from_files_are_the_same(tmp_path, groups):
     assert applied.accepted == from_file.accepts(scores, frame.group).sum() == from_file.accepted > 0
 
 
-def test_an_epsilon_that_the_clusters_could_never_reach_is_refused():
-    document = json.loads(
-        to_json(selective.certify(*calibrated_rows(4000), epsilon=0.1, clusters=np.arange(4000) // 4))
-    )
-    assert from_json(json.dumps(document)).certified
-    with pytest.raises(selective.InputError, match="edited"):
-        from_json(json.dumps(document | {"epsilon": 0.001, "bound": 0.001}))
-
-
-@pytest.mark.parametrize("path", sorted(SAVED.glob("v[23]_*.json")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(SAVED.glob("v[234]_*.json")), ids=lambda path: path.stem)
 def test_later_versions_open_whole(path):
     saved, reopened = json.loads(path.read_text()), json.loads(to_json(selective.load_certificate(path)))
-    for rewritten in ("summary", "assumptions", "format_version"):
-        del saved[rewritten]
+    for rewritten in ("summary", "assumptions", "format_version", "checksum"):
+        saved.pop(rewritten, None)
     assert only_keys_of(saved, reopened) == saved

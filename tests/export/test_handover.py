@@ -9,11 +9,10 @@ import pandas as pd
 import pytest
 
 import selective
-from selective.core.certifying import certify_sample
 from selective.export.csv_text import curve_csv
 from selective.wording import numbers
 from tests.jobs.test_apply import CORRECT, SCORES
-from tests.support import ROOT, read, recount, scores_csv
+from tests.support import ROOT, certify_sample, read, recount, scores_csv
 
 pytestmark = pytest.mark.slow
 

@@ -5,11 +5,10 @@ import pandas as pd
 import pytest
 
 from selective import InputError
-from selective.core.certifying import certify_sample
 from selective.inputs.description import describe, first_rows
 from selective.inputs.examples import EXAMPLES, example_source
 from tests.inputs.following import asked, follow
-from tests.support import ROOT, read
+from tests.support import ROOT, certify_sample, read
 
 
 def lines(text, **columns):

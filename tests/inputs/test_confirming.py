@@ -10,10 +10,9 @@ from scipy import special
 
 from selective import InputError
 from selective.cli.arguments import as_flags
-from selective.core.certifying import certify_sample
 from selective.jobs.advice import mend_reversed
 from tests.inputs.following import asked, follow
-from tests.support import FIXTURES, read, totals
+from tests.support import FIXTURES, certify_sample, read, totals
 
 EXPORTS = FIXTURES / "guessing"
 ROWS = 400

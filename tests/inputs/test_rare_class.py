@@ -3,10 +3,9 @@ import pandas as pd
 import pytest
 
 import selective
-from selective.core.certifying import certify_sample
 from selective.export.certificate_json import from_json, to_json
 from selective.inputs.rare_class import missed_rare_class
-from tests.support import read
+from tests.support import certify_sample, read
 
 RNG = np.random.default_rng(0)
 CHANCE = (RNG.random(5000) ** 8 * 0.7).round(2)

@@ -214,7 +214,7 @@ def test_candidates_and_groups_share_delta_with_the_rounds(pool, truth):
     best = selective.certify_file(sheet, epsilon=0.1, method="scan", candidates=["margin", "confidence"])
     groups = selective.certify_file(sheet, epsilon=0.1, method="scan", group="site", score="confidence")
     assert (best.chosen, best.level) == ("confidence", pytest.approx(0.05 / 2 / 2 / 2000))
-    assert groups.groups["north"].delta == pytest.approx(0.05 / 2 / 2)
+    assert (groups.groups["north"].delta, groups.groups["north"].shared_delta.share) == (0.05 / 2, 0.05 / 2 / 2)
     for certificate in (best, groups):
         assert from_json(to_json(certificate)) == certificate
     edited = json.loads(to_json(groups)) | {"design": None}

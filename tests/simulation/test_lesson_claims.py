@@ -5,7 +5,6 @@ import pytest
 from scipy import stats
 
 from selective.core.bounds import upper_bounds
-from selective.core.certifying import certify_sample
 from selective.core.inspection import missed_coverage
 from selective.core.methods import METHODS
 from selective.core.samples.counts import count_rows, draw_rows, draw_sample
@@ -15,7 +14,7 @@ from selective.simulation import populations, samples
 from selective.simulation.label_sets import compare_on_split
 from selective.simulation.samples import DRAWS, tail_at_bound
 from selective.simulation.trials import run_trials
-from tests.support import consistent_with_at_most
+from tests.support import certify_sample, consistent_with_at_most
 
 
 def test_resampling_keeps_each_scores_error_rate():

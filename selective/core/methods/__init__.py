@@ -1,10 +1,9 @@
-"""The methods by name. Each file here holds all that is particular to one of them."""
+"""The methods by name."""
 
 from selective.core.errors import InputError
 from selective.core.methods.base import Method
-from selective.core.methods.scan import SCAN
 from selective.core.methods.sgr import SGR
-from selective.core.methods.uniform import UNIFORM
+from selective.core.methods.uniform import SCAN, UNIFORM
 from selective.core.methods.walk import WALK
 from selective.core.samples.units import Sample
 

@@ -12,9 +12,6 @@ from selective.core.bounds import passes, passes_each
 from selective.core.methods.passing import any_passing, lowest_passing
 from selective.core.samples.units import Sample
 
-# Lets another scipy release round a saved result differently.
-SLACK = 1 + 1e-6
-
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
@@ -111,13 +108,6 @@ class Method(ABC):
     def proved(self, rows: int, epsilon: float, delta: float) -> bool:
         """False where another method has a proof that this one lacks."""
         return True
-
-    def supports(self, saved: Search, rows: int, epsilon: float, delta: float) -> bool:
-        """Whether a saved search has the level and the bound that this ε and δ would give."""
-        return self.is_level(saved.level, rows, epsilon, delta) and saved.bound in (None, epsilon)
-
-    def is_level(self, saved: float, rows: int, epsilon: float, delta: float) -> bool:
-        return math.isclose(saved, self.level(rows, epsilon, delta))
 
 
 def counts_at_ranks(errors: Ints, accepted: Ints, ranks: Ints) -> tuple[Ints, Ints]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from selective.core.arrays import Bools, Ints
-from selective.core.bounds import lower_tail, passes_each, upper_bounds
-from selective.core.methods.base import SLACK, Method, Search, Step, counts_at_ranks
+from selective.core.bounds import passes_each, upper_bounds
+from selective.core.methods.base import Method, Search, Step, counts_at_ranks
 from selective.core.methods.crossing import cross
 from selective.core.methods.passing import any_passing, lowest_passing
 from selective.core.methods.uniform import UNIFORM
@@ -110,21 +110,6 @@ class Sgr(Method):
     def proved(self, rows: int, epsilon: float, delta: float) -> bool:
         # The published proof has a gap. Up to uniform's level, uniform's theorem closes it.
         return cross(rows, epsilon, level(rows, epsilon, delta)) <= delta
-
-    def supports(self, saved: Search, rows: int, epsilon: float, delta: float) -> bool:
-        steps, level = saved.steps, saved.level
-        if not self.is_level(level, rows, epsilon, delta) or not all(
-            0 <= s.errors <= s.accepted <= rows for s in steps
-        ):
-            return False
-        last = next((step for step in reversed(steps) if step.passed), None)
-        if (saved.threshold, saved.bound) != ((last.threshold, last.bound) if last else (None, None)):
-            return False
-        tails = lower_tail([step.errors for step in steps], [step.accepted for step in steps], epsilon)
-        return all(
-            tail <= level * SLACK if step.passed else tail * SLACK > level
-            for step, tail in zip(steps, tails, strict=True)
-        )
 
 
 SGR = Sgr()

@@ -1,11 +1,11 @@
-"""`uniform`: the level at which every passing threshold is certified at once."""
+"""`uniform`: the level at which every passing threshold is certified at once. `scan` is the same at a lower level."""
 
 import math
 from collections.abc import Callable
 from functools import lru_cache
 
 from selective.core.bounds import passes
-from selective.core.methods.base import SLACK, Method
+from selective.core.methods.base import Method
 from selective.core.methods.crossing import EXACT_ERRORS, cross
 
 # cross is a step function, and the search ends beside a jump, where rounding must not decide.
@@ -71,15 +71,18 @@ class Uniform(Method):
         # The level only falls as rows are added, so that of the next power of two is safe, and is shared.
         return level(1 << (rows - 1).bit_length(), epsilon, delta) * (1 - 2 * _COARSE)
 
-    def is_level(self, saved: float, rows: int, epsilon: float, delta: float) -> bool:
-        return _is_level(saved, rows, epsilon, delta)
-
-
-@lru_cache(maxsize=4096)
-def _is_level(saved: float, rows: int, epsilon: float, delta: float) -> bool:
-    """Safe, and nearly the highest that is: two values of cross, where finding the level again takes up to thirty."""
-    higher = saved * (1 + 2 * _COARSE)
-    return cross(rows, epsilon, saved) <= delta * SLACK and (higher >= 0.5 or cross(rows, epsilon, higher) > delta)
-
 
 UNIFORM = Uniform()
+
+
+class Scan(Method):
+    name = "scan"
+    promise = "Every threshold that passes has a true FDR of at most ε, all at once. δ is split among the n rows."
+    alternative = UNIFORM
+
+    def level(self, rows: int, epsilon: float, delta: float) -> float:
+        # Not the number of distinct scores: that depends on the data, and dividing by it is unproved.
+        return delta / rows
+
+
+SCAN = Scan()

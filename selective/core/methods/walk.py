@@ -89,20 +89,6 @@ class Walk(Method):
         shares = np.array([_shares(first + 1, level) for first in enough.argmax(axis=1)])
         return enough.any(axis=1) & passes(errors, accepted, epsilon, shares).any(axis=1)
 
-    def supports(self, saved: Search, rows: int, epsilon: float, delta: float) -> bool:
-        tested = saved.tested
-        if len(tested) != STOPS or saved.bound not in (None, epsilon):
-            return False
-        carried = [0.0, *(stop.level if stop.passed else 0.0 for stop in tested[:-1])]
-        shares = [stop.level - before for stop, before in zip(tested, carried, strict=True)]
-        first = next((stop for stop, share in enumerate(shares, 1) if share > delta / STOPS), None)
-        stop = _decisive(tested)
-        return (
-            np.allclose(shares, _shares(first, delta), rtol=1e-9, atol=0)
-            and saved.level == stop.level
-            and saved.threshold == (stop.threshold if stop.passed else None)
-        )
-
 
 def _decisive(tested: tuple[Tested, ...]) -> Tested:
     """The last stop that passed or, if none did, the one with the best chance."""

@@ -9,8 +9,9 @@ from typing import Literal
 import numpy as np
 
 from selective.core.arrays import Floats, Ints
+from selective.core.delta import Delta, Divisor
 from selective.core.errors import InputError, checked_delta
-from selective.core.guarantee import AnyCertificate, require_rule
+from selective.core.guarantee import Guarantee, require_rule
 from selective.core.monitor.log import Every, Log, Tallies, calendar, period_sums, waiting
 from selective.core.results import Result
 from selective.core.triage.audit import among_labelled, checked_audit_rate
@@ -60,6 +61,7 @@ class Monitoring(Result):
     alarm_at: float
     every: Every
     delta: float
+    delta_divisors: dict[Divisor, int] = field(hash=False)
     kind: Literal["single", "groups", "triage"]
     # The share of its own rows that the certificate answered.
     certified_coverage: float
@@ -76,9 +78,9 @@ class Monitoring(Result):
         return self.audit_rate if (self.kind, claim) == ("triage", "missed") else None
 
 
-def require_monitorable(certificate: AnyCertificate) -> None:
+def require_monitorable(certificate: Guarantee) -> None:
     require_rule(certificate)
-    if not certificate.has_plain_rows:
+    if certificate.evidence:
         raise InputError(
             "Monitoring needs independent, unweighted rows that are right or wrong by a true label, and this "
             "certificate rests on partial credit, weights, clusters or a judge. Check it on a fresh sample instead."
@@ -86,7 +88,7 @@ def require_monitorable(certificate: AnyCertificate) -> None:
 
 
 def monitor_log(
-    certificate: AnyCertificate,
+    certificate: Guarantee,
     log: Log,
     every: Every,
     delta: float | None = None,
@@ -108,7 +110,8 @@ def monitor_log(
         audit_rate = checked_audit_rate(audit_rate)
         if claims.kind == "triage" and "missed" in tested:
             tested["missed"] = among_labelled(tested["missed"], audit_rate)
-    line = len(claims.targets) / delta
+    shared = Delta(delta).among("groups" if claims.kind == "groups" else "claims", len(claims.targets))
+    line = shared.claims / shared.total
     found = evidence(claims.each.errors, claims.each.accepted, np.array(list(tested.values())))
 
     def alarm(values: Floats) -> date | None:
@@ -125,7 +128,8 @@ def monitor_log(
         alarm=alarm(found.max(axis=0)),
         alarm_at=line,
         every=every,
-        delta=delta,
+        delta=shared.total,
+        delta_divisors=shared.divisors,
         kind=claims.kind,
         groups={name: dict(zip(Tallies._fields, totals, strict=True)) for name, totals in claims.groups.items()},
         label_delay=None if label_delay is None else int(label_delay),

@@ -85,6 +85,8 @@ class Counts:
     unlabelled: SortedScores | None = None
     # The share of their population that all these rows stand for. No threshold answers any of the rest.
     pool_share: float = 1
+    # Rows that were deleted from a sheet count as wrong here. None if there are none.
+    if_deleted_were_right: "Counts | None" = None
 
     @classmethod
     def from_totals(cls, scores: Floats, totals: Ints, errors: Ints, lower_is_better: bool = False) -> "Counts":

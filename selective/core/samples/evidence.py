@@ -1,6 +1,5 @@
 """The record of how a sample departs from plain rows, and of the conditions that this puts on a claim."""
 
-import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -53,20 +52,6 @@ class Evidence:
     @property
     def judged(self) -> bool:
         return self.labelled is not None
-
-    def could_describe(self, rows: int) -> bool:
-        limits = [limit for limit in (self.max_weight, self.max_cluster_size) if limit is not None]
-        return (
-            bool(self.kinds)
-            and all(1e-100 <= limit < math.inf for limit in limits)
-            and self.clustered == (self.max_cluster_size is not None)
-            and (self.clusters is None or 0 < self.clusters <= rows)
-            and (self.weighted or (self.clusters or rows) * (self.max_cluster_size or 1) >= rows)
-            and (self.weighted or not self.weights_by_score)
-            and not (self.judged and (self.weighted or self.clustered))
-            and 0 <= (self.labelled or 0) <= rows
-            and (self.agreement is None or (self.judged and 0 <= self.agreement <= 1))
-        )
 
     @property
     def unit(self) -> Literal["row", "cluster", "true label"]:

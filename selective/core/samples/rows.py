@@ -1,7 +1,7 @@
 """Checked rows, with how they were collected and graded."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from selective.core.classes import Classes, encode_groups
 from selective.core.concerns import Question, Remedy
 from selective.core.errors import InputError, finite_number
 from selective.core.samples.counts import checked_outcomes, checked_scores
+from selective.core.samples.draw import Draw
 from selective.core.samples.evidence import Evidence
 
 _MOST_BINS = 50
@@ -51,33 +52,28 @@ class Rows:
     clusters: Ints | None = None
     judge: Floats | None = None
     # The evidence of the whole sample. A part of it keeps the limits, since its own maxima could be too low.
-    design: Evidence | None = None
+    whole_evidence: Evidence | None = None
     by_score: WeightsByScore | None = None
-    # How many further rows have no score, and their weight. Only the coverage of the whole sample counts them.
-    unscored: int = 0
-    unscored_weight: float = 0
-    # These too are for the coverage: the scores of rows without a label, and the share of a pool that was drawn from.
-    unlabelled: Floats | None = None
-    pool_share: float = 1
-    # Rows that were drawn and then deleted. Nothing is known of them, so every part counts them as its worst.
-    deleted: int = 0
+    draw: Draw = field(default_factory=Draw)
 
     @cached_property
     def evidence(self) -> Evidence | None:
-        return self.design and _counted(self.design, self)
+        return self.whole_evidence and _counted(self.whole_evidence, self)
 
-    def take(self, indices: Any) -> "Rows":
+    def take(self, indices: Any, unlabelled: Floats | None = None) -> "Rows":
+        """Some of the rows, with the scores of any unlabelled rows that go with them."""
         columns = {
             name: getattr(self, name) for name in ("scores", "correct", "counts", "weights", "clusters", "judge")
         }
         taken = {name: column[indices] for name, column in columns.items() if column is not None}
-        return replace(self, **taken, unscored=0, unscored_weight=0, unlabelled=None, pool_share=1)
+        return replace(self, **taken, draw=self.draw.for_part(unlabelled))
 
     def as_candidate(self) -> "Rows":
         """Bins of one score say nothing of the weights under another, so a candidate allows for the largest."""
-        if not (self.design and self.design.weights_by_score):
+        if not (self.whole_evidence and self.whole_evidence.weights_by_score):
             return self
-        return replace(self, design=replace(self.design, weights_by_score=False, limit_from_sample=True), by_score=None)
+        evidence = replace(self.whole_evidence, weights_by_score=False, limit_from_sample=True)
+        return replace(self, whole_evidence=evidence, by_score=None)
 
 
 def checked_rows(
@@ -115,8 +111,9 @@ def checked_rows(
         clusters=None if clusters is None else _checked_clusters(clusters, len(values)),
         judge=None if judge is None else _checked_judge(judge, len(values)),
     )
-    design = _counted(_design(rows, bool(partial_credit), bool(weights_by_score), max_weight, max_cluster_size), rows)
-    return replace(rows, design=design, by_score=_by_score(rows) if design.weights_by_score else None)
+    limits = _limits(rows, bool(partial_credit), bool(weights_by_score), max_weight, max_cluster_size)
+    by_score = _by_score(rows) if limits.weights_by_score else None
+    return replace(rows, whole_evidence=_counted(limits, rows), by_score=by_score)
 
 
 def _column(values: ArrayLike, rows: int, name: str) -> Floats:
@@ -160,26 +157,26 @@ def _checked_clusters(clusters: ArrayLike | Classes, rows: int) -> Ints:
     return np.argsort(np.argsort(digests))[codes]
 
 
-def _design(rows: Rows, partial_credit: bool, by_score: bool, weight: float | None, size: float | None) -> Evidence:
-    design = Evidence(partial_credit=partial_credit)
+def _limits(rows: Rows, partial_credit: bool, by_score: bool, weight: float | None, size: float | None) -> Evidence:
+    evidence = Evidence(partial_credit=partial_credit)
     if rows.weights is not None:
         # A stated largest weight, like a cluster's size, holds at every threshold.
         by_score = by_score and weight is None and rows.clusters is None
         largest = _limit(weight, float(rows.weights.max()), "largest weight")
         assumed = weight is None and not by_score
-        design = replace(design, max_weight=largest, weights_by_score=by_score, limit_from_sample=assumed)
+        evidence = replace(evidence, max_weight=largest, weights_by_score=by_score, limit_from_sample=assumed)
     if rows.clusters is not None:
         # One row of the largest weight would be a cluster that heavy.
-        heaviest = max(float(np.bincount(rows.clusters, rows.weights).max()), design.max_weight or 0)
+        heaviest = max(float(np.bincount(rows.clusters, rows.weights).max()), evidence.max_weight or 0)
         name = "largest cluster size" if rows.weights is None else "largest cluster size, as a total weight,"
-        design = replace(design, max_cluster_size=_limit(size, heaviest, name), limit_from_sample=size is None)
-    return design
+        evidence = replace(evidence, max_cluster_size=_limit(size, heaviest, name), limit_from_sample=size is None)
+    return evidence
 
 
-def _counted(design: Evidence, rows: Rows) -> Evidence:
+def _counted(evidence: Evidence, rows: Rows) -> Evidence:
     if rows.judge is not None:
-        return replace(design, **_judge_quality(rows.correct, rows.judge))
-    return design if rows.clusters is None else replace(design, clusters=len(np.unique(rows.clusters)))
+        return replace(evidence, **_judge_quality(rows.correct, rows.judge))
+    return evidence if rows.clusters is None else replace(evidence, clusters=len(np.unique(rows.clusters)))
 
 
 def _limit(given: float | None, seen: float, name: str) -> float:

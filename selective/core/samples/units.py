@@ -9,6 +9,7 @@ import numpy as np
 
 from selective.core.arrays import Floats
 from selective.core.samples.counts import Counts, SortedScores, sort_rows
+from selective.core.samples.draw import Draw
 from selective.core.samples.evidence import Evidence
 from selective.core.samples.gaffke import Units
 from selective.core.samples.pooling import pool_units
@@ -30,9 +31,9 @@ class UnitSample:
         oriented = rows.scores.astype(np.float64) * (-1 if rows.lower_is_better else 1)
         order = np.argsort(oriented)
         wrong = oriented[order[rows.correct[order] < 1]]
-        self.counts = _with_the_rest(
-            Counts(SortedScores(oriented[order]), SortedScores(wrong), rows.lower_is_better), rows
-        )
+        counts = Counts(SortedScores(oriented[order]), SortedScores(wrong), rows.lower_is_better)
+        self.counts = _with_pool_coverage(counts, rows.draw)
+        self.if_deleted_were_right: UnitSample | None = None
         self.rows, self.total_errors = self.counts.rows, self.counts.total_errors
         self.comparison, self.flip = self.counts.comparison, self.counts.flip
         # From here on the most confident row comes first, so that a threshold accepts a prefix.
@@ -43,15 +44,10 @@ class UnitSample:
         self._halves: tuple[UnitSample, UnitSample] | None = None
 
     @property
-    def overall_evidence(self) -> Evidence | None:
-        """For a group, the evidence of all the groups together."""
-        return self._source.design
-
-    @property
     def total_weight(self) -> float:
         if not self.evidence.weighted:
             return self.counts.total_weight
-        return float(self._running["weight"][-1]) + self._source.unscored_weight
+        return float(self._running["weight"][-1]) + self._source.draw.unscored_weight
 
     def coverage(self, thresholds: Any) -> Any:
         """The weighted share of the rows that oriented thresholds accept."""
@@ -158,22 +154,36 @@ Sample = Counts | UnitSample
 
 
 def sample_of(rows: Rows) -> Sample:
-    if rows.deleted:
-        best = rows.scores.min() if rows.lower_is_better else rows.scores.max()
-        scores = np.append(rows.scores, np.full(rows.deleted, best))
-        correct = np.append(rows.correct, np.zeros(rows.deleted, rows.correct.dtype))
-        rows = replace(rows, scores=scores, correct=correct, deleted=0)
+    """Rows that were deleted from a sheet count as wrong, at the best score."""
+    worst = _with_deleted(rows, right=False)
+    best = _with_deleted(rows, right=True) if rows.draw.deleted else None
     if rows.evidence is None:
-        return _with_the_rest(sort_rows(rows.scores, rows.correct, rows.counts, rows.lower_is_better), rows)
-    return UnitSample(rows, rows.evidence)
+        return replace(_counts_of(worst), if_deleted_were_right=_counts_of(best) if best else None)
+    sample = UnitSample(worst, rows.evidence)
+    sample.if_deleted_were_right = UnitSample(best, rows.evidence) if best else None
+    return sample
 
 
-def _with_the_rest(counts: Counts, rows: Rows) -> Counts:
-    """With the rows that only the coverage counts."""
+def _with_deleted(rows: Rows, right: bool) -> Rows:
+    deleted = rows.draw.deleted
+    if not deleted:
+        return rows
+    best_score = rows.scores.min() if rows.lower_is_better else rows.scores.max()
+    scores = np.append(rows.scores, np.full(deleted, best_score))
+    correct = np.append(rows.correct, np.full(deleted, right, rows.correct.dtype))
+    return replace(rows, scores=scores, correct=correct, draw=replace(rows.draw, deleted=0))
+
+
+def _counts_of(rows: Rows) -> Counts:
+    return _with_pool_coverage(sort_rows(rows.scores, rows.correct, rows.counts, rows.lower_is_better), rows.draw)
+
+
+def _with_pool_coverage(counts: Counts, draw: Draw) -> Counts:
+    """Adds the rows that only the coverage counts."""
     unlabelled = None
-    if rows.unlabelled is not None:
-        unlabelled = SortedScores(np.sort(np.nan_to_num(counts.flip(rows.unlabelled), nan=-np.inf)))
-    return replace(counts, unscored=rows.unscored, unlabelled=unlabelled, pool_share=rows.pool_share)
+    if draw.unlabelled is not None:
+        unlabelled = SortedScores(np.sort(np.nan_to_num(counts.flip(draw.unlabelled), nan=-np.inf)))
+    return replace(counts, unscored=draw.unscored, unlabelled=unlabelled, pool_share=draw.pool_share)
 
 
 def _losses_and_sizes(rows: Rows, weights: Floats) -> tuple[Floats, Floats]:

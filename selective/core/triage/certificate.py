@@ -3,25 +3,25 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from selective.core.arrays import MOST_EXAMPLES
-from selective.core.bounds import passes
 from selective.core.concerns import Question, supply
 from selective.core.decisions import ZONES, Zones
+from selective.core.delta import Delta
 from selective.core.errors import (
     SMALLEST_PROBABILITY,
     InputError,
-    checked_delta,
     finite_number,
 )
-from selective.core.guarantee import AnyCertificate, LabelledRows
+from selective.core.guarantee import Guarantee
 from selective.core.monitor.log import Calendar, Claims, Log, Tallies, period_sums, stacked, tally
 from selective.core.reading import Columns
+from selective.core.samples.labelled import LabelledRows
 from selective.core.triage.check import TriageCheck, check_zones
-from selective.core.triage.counts import BinaryCounts, ClaimName, binary_counts, edges
+from selective.core.triage.counts import BinaryCounts, ClaimName
 from selective.core.triage.refusal import ClaimReason, ClaimRefusal, explain_lower, explain_upper
 from selective.core.triage.zones import best_zones, claim_level, passing_runs
 
@@ -54,7 +54,7 @@ class Claim:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TriageCertificate(AnyCertificate):
+class TriageCertificate(Guarantee):
     """Scores up to `lower` are called negative, and from `upper` positive.
 
     With probability 1 − δ, all the certified `claims` hold together. A side without a threshold calls no row, and
@@ -80,7 +80,8 @@ class TriageCertificate(AnyCertificate):
     @property
     def coverage(self) -> float:
         """The share of the rows that is called either way."""
-        return self.share_answered(self.rows - self.review)
+        called = self.rows - self.review + self.unlabelled_answered
+        return self.pool_share * called / (self.rows + self.unlabelled)
 
     def decide(self, scores: ArrayLike) -> NDArray[np.object_]:
         """Each row's decision: "negative", "review" or "positive". A missing or infinite score goes to review."""
@@ -90,6 +91,14 @@ class TriageCertificate(AnyCertificate):
     def certified_claims(self) -> dict[ClaimName, float]:
         """The target of each claim that is certified."""
         return {name: claim.target for name, claim in self.claims.items() if claim.certified}
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {TARGETS[name]: claim.target for name, claim in self.claims.items()} | {"delta": self.delta}
+
+    @property
+    def needs_audit(self) -> bool:
+        return "missed" in self.certified_claims
 
     @property
     def error_rates(self) -> list[tuple[int, int]]:
@@ -104,10 +113,10 @@ class TriageCertificate(AnyCertificate):
     def decision(self) -> Zones:
         return Zones(self.lower, self.upper)
 
-    def check_on(self, fresh: LabelledRows, epsilon: float | None, delta: float) -> TriageCheck:
+    def check_on(self, fresh: LabelledRows, epsilon: float | None, delta: Delta) -> TriageCheck:
         if epsilon is not None:
             raise InputError("A triage certificate has a target for each claim, so it takes no epsilon.")
-        return check_zones(binary_counts(fresh.rows), self.decision(), self.certified_claims, checked_delta(delta))
+        return check_zones(fresh, self.decision(), self.certified_claims, delta)
 
     def claims_on(self, log: Log, periods: Calendar) -> Claims:
         called = self.decision().counted(log.scores, None)
@@ -117,40 +126,6 @@ class TriageCertificate(AnyCertificate):
         targets = {str(name): target for name, target in self.certified_claims.items()}
         overall = Tallies(*np.add(low, high))._replace(rows=low.rows)
         return Claims("triage", targets, overall, stacked([tallies[name] for name in targets]))
-
-    def supports_claim(self) -> bool:
-        claims = self.claims
-        checked_delta(self.delta)
-        targets = checked_claims(self.epsilon_positive, self.epsilon_negative, self.max_missed)
-        share = self.own_delta / len(targets)
-        zones = (self.called_negative, self.review, self.called_positive)
-        lower, upper = edges(self.lower, self.upper)
-        if not (
-            min(zones) >= 0
-            and 0 <= self.positives <= self.rows == sum(zones)
-            and 0 < self.rows <= MOST_EXAMPLES
-            and self._others_add_up()
-            and lower < upper
-            and targets == {name: claim.target for name, claim in claims.items()}
-            and self.certified == (self.review < self.rows)
-            and (self.lower is None) == (self.called_negative == 0) == (self.lower_reason is not None)
-            and (self.upper is None) == (self.called_positive == 0) == (self.upper_reason is not None)
-            and (self.upper is None or "positive" in claims)
-            and (self.lower is None or set(claims) != {"positive"})
-            and len({claim.errors for name, claim in claims.items() if name != "positive"}) <= 1
-        ):
-            return False
-        among = {"positive": self.called_positive, "negative": self.called_negative, "missed": self.positives}
-
-        def supported(name: ClaimName, claim: Claim) -> bool:
-            if (self.upper if name == "positive" else self.lower) is None:
-                return not claim.certified and claim.bound is None
-            # The slack lets another scipy release end its search for the level a step away.
-            level = min(claim.level * (1 + 1e-6), claim_level(name, self.rows, claim.target, share) * (1 + 1e-3))
-            counted = 0 <= claim.errors <= claim.among == among[name] and claim.bound == claim.target
-            return claim.certified and counted and bool(passes(claim.errors, claim.among, claim.target, level))
-
-        return all(supported(name, claim) for name, claim in claims.items())
 
 
 def checked_claims(positive: object, negative: object, missed: object) -> dict[ClaimName, float]:
@@ -165,10 +140,10 @@ def checked_claims(positive: object, negative: object, missed: object) -> dict[C
     return targets
 
 
-def certify_zones(counts: BinaryCounts, targets: Mapping[ClaimName, float], delta: float) -> TriageCertificate:
+def certify_zones(counts: BinaryCounts, targets: Mapping[ClaimName, float], delta: Delta) -> TriageCertificate:
     """`targets` come from `checked_claims`."""
-    delta = checked_delta(delta)
-    share = delta / len(targets)
+    delta = delta.among("claims", len(targets))
+    share = delta.share
     runs = {claim: passing_runs(counts, claim, target, share) for claim, target in targets.items()}
     lower, upper = best_zones(counts, runs)
     refusals = explain_lower(counts, targets, share, runs) if math.isinf(lower) else {}
@@ -205,7 +180,8 @@ def certify_zones(counts: BinaryCounts, targets: Mapping[ClaimName, float], delt
         epsilon_positive=targets.get("positive"),
         epsilon_negative=targets.get("negative"),
         max_missed=targets.get("missed"),
-        delta=delta,
+        delta=delta.total,
+        delta_divisors=delta.divisors,
         lower_reason=lower_reason,
         upper_reason=upper_reason,
         claims={name: claim(name, refusals.get(name)) for name in targets},

@@ -1,14 +1,15 @@
 """The check of a triage certificate on new labelled rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from selective.core.bounds import Tally
-from selective.core.check import Verdict, joint_verdict, put_to_the_test
+from selective.core.check import CheckResult, Verdict, joint_verdict, put_to_the_test
 from selective.core.decisions import Zones
-from selective.core.results import Result
+from selective.core.delta import Delta
+from selective.core.samples.labelled import LabelledRows
 from selective.core.triage.audit import among_all, among_labelled
-from selective.core.triage.counts import BinaryCounts, ClaimName, edges
+from selective.core.triage.counts import ClaimName, edges
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,35 +26,33 @@ class ClaimCheck:
 
 
 @dataclass(frozen=True, kw_only=True)
-class TriageCheck(Result):
+class TriageCheck(CheckResult):
     """A check of each certified claim, with δ shared among them. `lower` and `upper` are the thresholds."""
 
-    verdict: Verdict
     lower: float | None
     upper: float | None
-    rows: int
     positives: int
     called_negative: int
     called_positive: int
     review: int
-    delta: float
     claims: dict[ClaimName, ClaimCheck] = field(hash=False)
-    # The share of the rows that is called either way.
-    coverage: float
     # The share of the rows called negative that was labelled, if the others all were. "missed" allows for it.
     audit_rate: float | None = None
-    warnings: tuple[str, ...] = ()
 
 
-def check_zones(counts: BinaryCounts, zones: Zones, targets: Mapping[ClaimName, float], delta: float) -> TriageCheck:
+def check_zones(fresh: LabelledRows, zones: Zones, targets: Mapping[ClaimName, float], delta: Delta) -> TriageCheck:
+    counts, audit_rate = fresh.binary_counts, fresh.draw.audit_rate
+    delta = delta.among("claims", len(targets))
     lower, upper = edges(zones.lower, zones.upper)
     claims = {}
     for name, target in targets.items():
-        errors, among = map(int, counts.tally(name, upper if name == "positive" else lower))
-        finding = put_to_the_test(Tally(errors, among), among, target, delta / len(targets))
-        rate = errors / among if among else None
-        claims[name] = ClaimCheck(target=target, errors=errors, among=among, rate=rate, **finding._asdict())
+        tally = Tally(*map(int, counts.tally(name, upper if name == "positive" else lower)))
+        claims[name] = _check_claim(tally, target, delta, audit_rate if name == "missed" else None)
     negative, positive = counts.called(lower, upper)
+    if audit_rate:
+        further_called = further_rows = negative / audit_rate - negative
+    else:
+        further_called, further_rows = fresh.unlabelled_answered(zones), fresh.sample.total_weight - counts.rows
     return TriageCheck(
         verdict=joint_verdict([claim.verdict for claim in claims.values()]),
         lower=zones.lower,
@@ -63,27 +62,20 @@ def check_zones(counts: BinaryCounts, zones: Zones, targets: Mapping[ClaimName, 
         called_negative=negative,
         called_positive=positive,
         review=counts.rows - negative - positive,
-        coverage=(negative + positive) / counts.rows,
-        delta=delta,
+        coverage=fresh.draw.pool_share * (negative + positive + further_called) / (counts.rows + further_rows),
+        delta=delta.total,
+        delta_divisors=delta.divisors,
         claims=claims,
-    )
-
-
-def audited(check: TriageCheck, audit_rate: float) -> TriageCheck:
-    """The check of labelled rows, with its claim on missed positives turned into one about all positives."""
-    claims = dict(check.claims)
-    if seen := claims.get("missed"):
-        target = among_labelled(seen.target, audit_rate)
-        found = put_to_the_test(Tally(seen.errors, seen.among), seen.among, target, check.delta / len(claims))
-        rate, lower, upper = (
-            None if each is None else among_all(each, audit_rate) for each in (seen.rate, found.lower, found.upper)
-        )
-        claims["missed"] = replace(seen, verdict=found.verdict, rate=rate, lower=lower, upper=upper)
-    negative, others = check.called_negative / audit_rate, check.rows - check.called_negative
-    return replace(
-        check,
-        verdict=joint_verdict([claim.verdict for claim in claims.values()]),
-        claims=claims,
-        coverage=(negative + check.called_positive) / (negative + others),
         audit_rate=audit_rate,
     )
+
+
+def _check_claim(tally: Tally, target: float, delta: Delta, audit_rate: float | None) -> ClaimCheck:
+    """Under an audit the test is among the labelled positives, and its figures are turned back to all positives."""
+    errors, among = tally
+    tested = among_labelled(target, audit_rate) if audit_rate else target
+    verdict, lower, upper = put_to_the_test(tally, tally, among, tested, delta.share)
+    rate = errors / among if among else None
+    if audit_rate and among:
+        rate, lower, upper = (among_all(each, audit_rate) for each in (rate, lower, upper))
+    return ClaimCheck(verdict=verdict, target=target, errors=errors, among=among, rate=rate, lower=lower, upper=upper)

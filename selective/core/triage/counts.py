@@ -41,20 +41,21 @@ class BinaryCounts:
         return int(self.tally("negative", lower)[1]), int(self.tally("positive", upper)[1])
 
 
-def count_classes(scores: ArrayLike, positive: ArrayLike, counts: ArrayLike | None = None) -> BinaryCounts:
-    """Check and sort labelled scores. With `counts`, `positive` is the number of positives at each score."""
+def binary_rows(scores: ArrayLike, positive: ArrayLike, counts: ArrayLike | None = None) -> Rows:
+    """Checks labelled scores. With `counts`, `positive` is the number of positives at each score."""
     values = checked_scores(scores)
-    return binary_counts(Rows(values, *checked_outcomes(positive, counts, len(values), "positive")))
+    return Rows(values, *checked_outcomes(positive, counts, len(values), "positive"))
 
 
-def binary_counts(rows: Rows) -> BinaryCounts:
-    """Of rows whose `correct` says whether they are positive."""
+def binary_counts(rows: Rows, high: Counts) -> BinaryCounts:
+    """Takes rows whose `correct` says whether they are positive, and their counts."""
     if rows.evidence:
         kinds = " and ".join(rows.evidence.kinds)
         raise InputError(f"Triage needs independent, unweighted rows with true labels, so it cannot use {kinds}.")
-    if rows.deleted:
+    if rows.draw.cut is not None:
+        raise InputError("Triage needs both ends of the score, and this sheet was drawn from the top alone.")
+    if rows.draw.deleted:
         raise InputError("Triage cannot tell on which side a deleted row was wrong. Put the rows back in the sheet.")
-    high = sort_rows(rows.scores, rows.correct, rows.counts, lower_is_better=False)
     if rows.counts is not None:
         return BinaryCounts(high, sort_rows(rows.scores, rows.counts - rows.correct, rows.counts, lower_is_better=True))
     positives = np.negative(np.compress(rows.correct, rows.scores), dtype=np.float64)

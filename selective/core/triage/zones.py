@@ -11,6 +11,7 @@ import numpy as np
 
 from selective.core.arrays import Floats, Ints
 from selective.core.bounds import passes
+from selective.core.delta import Delta
 from selective.core.methods import uniform
 from selective.core.methods.passing import passing_ranges
 from selective.core.triage.counts import BinaryCounts, ClaimName
@@ -114,10 +115,13 @@ def _fewest_errors(counts: BinaryCounts, first: Ints, last: Ints) -> float:
 
 
 def review_shares(
-    counts: BinaryCounts, targets: Mapping[ClaimName, float], delta: float
+    counts: BinaryCounts, targets: Mapping[ClaimName, float], delta: Delta
 ) -> dict[ClaimName, dict[float, float]]:
-    """For each claim, the share to review by its target, in rising order, while the other targets stay as they are."""
-    share = delta / len(targets)
+    """For each claim, the share to review by its target, in rising order, while the other targets stay as they are.
+
+    `delta` is that of a certificate with these targets.
+    """
+    share = delta.share
     runs = {claim: passing_runs(counts, claim, target, share) for claim, target in targets.items()}
 
     def review(claim: ClaimName, target: float) -> float:

@@ -4,11 +4,12 @@ import streamlit as st
 
 from selective.charts.thresholds import ThresholdChart
 from selective.core.bounds import upper_bound
-from selective.core.certificate import Certificate
-from selective.core.certifying import certify_sample
+from selective.core.certificate import Certificate, certify_sample
+from selective.core.delta import Delta
 from selective.core.inspection import missed_coverage
 from selective.core.methods.base import Step
 from selective.core.methods.sgr import step_count
+from selective.core.refusal import Depth
 from selective.core.samples.counts import Counts
 from selective.dashboard.lessons import parts
 from selective.dashboard.slider import linked_slider, stepped
@@ -47,7 +48,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
 @st.cache_resource(max_entries=64, show_spinner=False)
 def _search(case: str, seed: int) -> tuple[ThresholdChart, Certificate]:
     counts = search_case(case, seed)
-    certificate = certify_sample(counts, SEARCH_EPSILON, SEARCH_DELTA, "sgr", advice="none")
+    certificate = certify_sample(counts, SEARCH_EPSILON, Delta(SEARCH_DELTA), "sgr", Depth.NONE)
     return ThresholdChart(profile_sample(counts), "rank"), certificate
 
 

@@ -3,7 +3,9 @@
 import numpy as np
 
 from selective.charts.lessons_on_scores import shift_charts
-from selective.core.certifying import certify_sample
+from selective.core.certificate import certify_sample
+from selective.core.delta import Delta
+from selective.core.refusal import Depth
 from selective.core.samples.counts import Counts, draw_sample
 from selective.dashboard.lessons import parts
 from selective.dashboard.slider import linked_slider, stepped
@@ -39,7 +41,8 @@ def show(workspace: Workspace, settings: Settings) -> None:
 
 def scene(share: float, kind: str, settings: Settings, seed: int) -> parts.Scene:
     before, after = populations.calibrated(), SHIFTS[kind](share)
-    certificate = certify_sample(draw_sample(before, ROWS, np.random.default_rng(seed)), *settings, advice="none")
+    sample = draw_sample(before, ROWS, np.random.default_rng(seed))
+    certificate = certify_sample(sample, settings.epsilon, Delta(settings.delta), settings.method, Depth.NONE)
     if (threshold := certificate.threshold) is None:
         takeaway = "These rows certify no threshold at the present ε and δ. Raise ε in the sidebar."
     else:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from selective.core.applied import Applied
 from selective.core.concerns import Concern
-from selective.core.guarantee import AnyCertificate
+from selective.core.kinds import AnyCertificate
 from selective.dashboard import session, widgets
 from selective.dashboard.card import for_new_rows
 from selective.dashboard.concerns import question, reading_warnings

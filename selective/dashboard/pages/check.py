@@ -6,11 +6,10 @@ from typing import cast
 import streamlit as st
 
 from selective.charts.groups import groups_chart
-from selective.core.certificate import FdrCertificate
 from selective.core.check import Check
 from selective.core.concerns import Concern
 from selective.core.groups import GroupCheck
-from selective.core.guarantee import AnyCertificate
+from selective.core.kinds import AnyCertificate, AnyCheck
 from selective.core.results import summarize
 from selective.dashboard import tables, url, widgets
 from selective.dashboard.card import for_new_rows
@@ -18,12 +17,13 @@ from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.drafts import Draft
 from selective.dashboard.new_rows import audit_box, borrowed, how_to_read, uploaded, with_answers
 from selective.dashboard.session import visit
+from selective.dashboard.settings import EPSILON_STOPS
 from selective.dashboard.slider import typed_number
 from selective.dashboard.workspace import Workspace, attempt
 from selective.dashboard.wrong_rows import wrong_rows_table
 from selective.inputs.description import describe
-from selective.jobs.audit import claims_missed
-from selective.jobs.check import AnyCheck, CheckRequest, check_fixed, check_saved
+from selective.jobs.check import CheckRequest, check_fixed, check_saved
+from selective.jobs.plan import tradeoff
 from selective.jobs.request import Settings
 from selective.wording import checks as wording
 from selective.wording import evidence, numbers
@@ -70,21 +70,29 @@ def _fixed(workspace: Workspace, settings: Settings) -> None:
     if isinstance(check := attempt(lambda: check_fixed(request, dataset)), Concern):
         question(workspace.draft, check, "This threshold can be read in two ways.")
         return
-    # Whichever pages were visited, each method's threshold is one that these rows choose.
-    chosen = {each.accepted for each in workspace.by_each_method(settings)} | workspace.chosen_here
-    # Labels for answered rows only are all accepted by any threshold under their lowest score.
-    is_beyond_them = dataset.counts.flip(threshold) < dataset.counts.scores.values[0]
-    if check.accepted and check.accepted in chosen and not is_beyond_them:
+    if url.read("picked", float, None) == threshold or _is_chosen_by(workspace, settings, check):
         st.warning(wording.CHOSEN_HERE)
     reading_warnings(workspace.draft, dataset.concerns)
     _single(check, workspace)
     st.text(f"{'The example' if workspace.draft.example else 'On'} {dataset.name}: {describe(dataset)}")
 
 
+def _is_chosen_by(workspace: Workspace, settings: Settings, check: Check) -> bool:
+    """Whether the same rows certify this threshold: by any method at this ε, or by this method at another."""
+    dataset, counts = workspace.dataset, workspace.dataset.counts
+    # Labels for answered rows only are all accepted by any threshold under their lowest score.
+    if not check.accepted or counts.flip(check.threshold) < counts.scores.values[0]:
+        return False
+    at_other_targets = workspace.remember(("stops", *settings[1:]), lambda: tradeoff(dataset, settings, EPSILON_STOPS))
+    thresholds = [each.threshold for each in workspace.by_each_method(settings)]
+    thresholds += [point.threshold for point in at_other_targets]
+    return any(counts.at(counts.flip(each)).accepted == check.accepted for each in thresholds if each is not None)
+
+
 def _saved(draft: Draft, certificate: AnyCertificate, settings: Settings) -> None:
     request = cast(CheckRequest, draft.request).revised(_targets(certificate, settings))
 
-    if claims_missed(certificate) or request.audit_rate:
+    if certificate.needs_audit or request.audit_rate:
         audit_box(draft)
 
     def job() -> tuple[AnyCheck, Workspace]:
@@ -102,12 +110,13 @@ def _saved(draft: Draft, certificate: AnyCertificate, settings: Settings) -> Non
 
 def _targets(certificate: AnyCertificate, settings: Settings) -> dict[str, float]:
     """The sidebar's, if the visitor asks for them."""
-    if not isinstance(certificate, FdrCertificate):
+    if "epsilon" not in certificate.settings:
         st.caption("Checked at the certificate's own targets and δ. The sidebar's are not used.")
         return {}
-    if (certificate.epsilon, certificate.delta) == (settings.epsilon, settings.delta):
+    epsilon = certificate.settings["epsilon"]
+    if (epsilon, certificate.delta) == (settings.epsilon, settings.delta):
         return {}
-    own = f"ε = {certificate.epsilon:g}, δ = {certificate.delta:g}"
+    own = f"ε = {epsilon:g}, δ = {certificate.delta:g}"
     sidebar = f"ε = {settings.epsilon:g}, δ = {settings.delta:g}"
     options = {"own": f"The certificate's own {own}", "sidebar": f"The sidebar's {sidebar}"}
     chosen = st.radio(

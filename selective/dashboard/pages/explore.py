@@ -215,11 +215,10 @@ def _by_threshold(
 
 def _inspect(workspace: Workspace, certificate: Certificate, picked: float) -> None:
     inspection = inspect_threshold(workspace.dataset.sample, certificate, picked)
-    workspace.chosen_here.add(inspection.accepted)
     with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall"):
         found = wording.inspected(inspection, certificate, workspace.dataset.counts)
         st.markdown(f":blue-background[{found}]", width="content")
-        url.link("check", "Check it", threshold=repr(picked))
+        url.link("check", "Check it", threshold=repr(picked), picked=repr(picked))
 
 
 def _chart_key(workspace: Workspace) -> str:

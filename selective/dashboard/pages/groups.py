@@ -1,15 +1,14 @@
 """Groups: who bears the errors at the overall threshold, and a threshold for each group."""
 
 import math
-from typing import Any
 
 import streamlit as st
 
 from selective.charts.groups import MOST_DRAWN, groups_chart
 from selective.core.certificate import Certificate
-from selective.core.certifying import certify_sample
 from selective.core.concerns import Concern
-from selective.core.groups import MOST_ADVISED, PROMISE_KINDS, GroupCertificate, Promise, checked_promise
+from selective.core.groups import MOST_ADVISED, GroupCertificate, with_advice
+from selective.core.kinds import PROMISE_KINDS, AnyFdrCertificate, Promise, kind_for
 from selective.core.overall import OverallCertificate
 from selective.core.results import summarize
 from selective.dashboard import session, tables, url, widgets
@@ -19,7 +18,7 @@ from selective.dashboard.session import visit
 from selective.dashboard.slider import typed_number
 from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.dataset import Dataset
-from selective.jobs.certify import Certified, certify_per_group
+from selective.jobs.certify import Certified, certify_dataset
 from selective.jobs.groups import describe_dataset
 from selective.jobs.request import Settings
 from selective.wording import certificates, checks, evidence, numbers, overall, refusals
@@ -29,6 +28,7 @@ from selective.wording.certificates import score_in_words
 _PREDICTED = " (predicted class)"
 _VIEWS = {"overall": "At the overall threshold", "each": "A threshold for each group"}
 _PROMISES = {"each": "A promise for each group", "overall": "One promise over all groups"}
+_Choice = Certified[GroupCertificate | OverallCertificate] | Concern
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
@@ -107,15 +107,15 @@ def _other_threshold(dataset: Dataset) -> float | None:
 
 
 def _certified(workspace: Workspace, dataset: Dataset, settings: Settings) -> None:
-    def certify(promise: Promise) -> Certified[Any] | Concern:
+    def certify(promise: Promise) -> _Choice:
         return workspace.remember_latest(
-            promise, (dataset, settings), lambda: attempt(lambda: certify_per_group(dataset, settings, promise))
+            promise, (dataset, settings), lambda: attempt(lambda: certify_dataset(kind_for(promise), dataset, settings))
         )
 
     with st.spinner("Certifying the groups…"):
-        found = {promise: certify(promise) for promise in PROMISE_KINDS}
+        found: dict[str, _Choice] = {promise: certify(promise) for promise in PROMISE_KINDS}
     _side_by_side([workspace.certified(settings), *found.values()], settings)
-    certified = found[checked_promise(widgets.view_control("promise", _PROMISES, "each"))]
+    certified = found[widgets.view_control("promise", _PROMISES, "each")]
     if isinstance(certified, Concern):
         st.info(certified.text)
         return
@@ -124,19 +124,19 @@ def _certified(workspace: Workspace, dataset: Dataset, settings: Settings) -> No
     use_button(certified, workspace.draft)
     widgets.notes(summary.notes)
     coverage = certificates.coverage_heading(certificate)
-    if isinstance(certificate, OverallCertificate):
+    if not isinstance(certificate, GroupCertificate):
         st.caption(f"{dict(summary.figures)['Split']}. The promise lapses if the mix of groups changes.")
         tables.show(tables.share_rows(certificate, coverage))
         return
     st.caption(
-        f"Each group gets δ/{len(certificate.groups) * dataset.shares:,}, so the claims hold together. A group without "
+        f"Each group gets δ/{certificate.shared_delta.claims:,}, so the claims hold together. A group without "
         "a threshold always abstains."
     )
     tables.show(tables.part_rows(certificate.groups, "Group", coverage))
     _advice_box(certificate, certified.dataset)
 
 
-def _side_by_side(choices: list[Certified[Any] | Concern], settings: Settings) -> None:
+def _side_by_side(choices: list[Certified[AnyFdrCertificate] | Concern], settings: Settings) -> None:
     limit = f"At most {numbers.setting(settings.epsilon)} wrong"
     promises = {
         "One threshold": f"{limit} over all answers. Any one group may be above that.",
@@ -159,6 +159,4 @@ def _advice_box(certificate: GroupCertificate, dataset: Dataset) -> None:
     if len(parts) > MOST_ADVISED and bare:
         name = st.selectbox("What would it take for", bare, None, placeholder="Choose a refused group", width=320)
         if name is not None:
-            part = parts[name]
-            advised = certify_sample(dataset.groups[name], part.epsilon, part.delta, part.method, advice="brief")
-            st.text(refusals.with_next_step(advised))
+            st.text(refusals.with_next_step(with_advice(parts[name], dataset.groups[name])))

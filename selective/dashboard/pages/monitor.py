@@ -8,8 +8,9 @@ import pyarrow as pa
 import streamlit as st
 
 from selective.charts.monitor import monitor_chart
+from selective.core.certificate import Certificate
 from selective.core.concerns import Concern
-from selective.core.guarantee import AnyCertificate
+from selective.core.kinds import AnyCertificate
 from selective.core.monitor.alarms import Monitoring
 from selective.core.monitor.log import DEFAULT_EVERY, EVERY
 from selective.core.reading import Reading
@@ -25,8 +26,7 @@ from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.dataset import Dataset, open_dataset
 from selective.inputs.dates import date_columns
 from selective.inputs.examples import example_source
-from selective.jobs.audit import claims_missed
-from selective.jobs.certify import certify_single
+from selective.jobs.certify import certify_dataset
 from selective.jobs.monitor import MonitorRequest, OpenLog, Watched, open_log, time_columns, watch
 from selective.jobs.request import Settings
 from selective.tables.source import Source
@@ -100,7 +100,9 @@ def _is_dated(dataset: Dataset) -> bool:
 
 def _example(settings: Settings) -> None:
     def certify() -> AnyCertificate:
-        return certify_single(open_dataset(example_source(_EXAMPLE_CERTIFIED_ON), Reading()), settings).certificate
+        return certify_dataset(
+            Certificate, open_dataset(example_source(_EXAMPLE_CERTIFIED_ON), Reading()), settings
+        ).certificate
 
     certificate = visit().results.remember(("monitor example", settings), certify)
     with st.container(border=True, key="card", gap="xsmall"):
@@ -169,7 +171,7 @@ def _timing_boxes(draft: Draft, certificate: AnyCertificate) -> None:
     request = cast(MonitorRequest, draft.request)
     about = "The longest that a label takes. Errors are reported sooner, so rows that recent add no evidence yet."
     request_box(draft, "label_delay", st.number_input, "Label delay (days)", min_value=0, max_value=36_500, help=about)
-    if claims_missed(certificate) or request.audit_rate:
+    if certificate.needs_audit or request.audit_rate:
         audit_box(draft)
 
 
@@ -177,19 +179,19 @@ def _claim_box(result: Monitoring) -> str:
     names = wording.worst_first(result)
     if len(names) == 1:
         return names[0]
-    label = "Group in the chart" if result.kind == "groups" else "Claim in the chart"
-    return st.selectbox(label, names, format_func=lambda name: wording.claim_name(result, name), width=270)
+    words = wording.words_for(result)
+    return st.selectbox(f"{words.noun.capitalize()} in the chart", names, format_func=words.claim, width=270)
 
 
 def _claims_table(result: Monitoring) -> None:
     """Numbers stay numbers, so that a column sorts by value. Evidence can be too large for a browser's."""
-    rows = []
+    words, rows = wording.words_for(result), []
     for name in wording.worst_first(result):
         claim = result.claims[name]
         *_, accepted, errors = wording.totals(claim.periods)
         rows.append(
             {
-                "Group" if result.kind == "groups" else "Claim": wording.claim_name(result, name),
+                words.noun.capitalize(): words.claim(name),
                 "Alarm": claim.alarm and str(claim.alarm),
                 "Highest evidence": wording.evidence_text(wording.peak(claim.periods), result.alarm_at),
                 "Observed": among_all(errors / accepted, result.audit_of(name) or 1) if accepted else None,
@@ -206,7 +208,7 @@ def _result(watched: Watched, claim: str, draft: Draft) -> None:
     result, name = watched.result, draft.source.name
     headline = wording.verdict(result, named=False)
     (st.error if result.alarm else st.info if headline.startswith("No alarm") else st.warning)(f"**{headline}**")
-    if result.kind == "groups":
+    if wording.words_for(result).has_named_claims:
         named = {"Alarm in": wording.alarmed(result), "No recent label in": list(wording.unwatched(result))}
         widgets.notes([f"{title} {listed_groups(groups)}." for title, groups in named.items() if groups])
     reading_warnings(draft, watched.concerns, "Look at this before you rely on it.")

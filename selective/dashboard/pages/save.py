@@ -8,7 +8,7 @@ import streamlit as st
 
 from selective.core.certificate import Certificate
 from selective.core.errors import InputError
-from selective.core.guarantee import AnyCertificate
+from selective.core.kinds import AnyCertificate
 from selective.core.results import summarize
 from selective.dashboard import session, url, widgets
 from selective.dashboard.card import in_use
@@ -77,12 +77,12 @@ def _note_box(kept: Kept) -> None:
 
 def _stem(certificate: AnyCertificate) -> str:
     """The data, the choice and the settings, so that two certificates of one file differ."""
-    targets = getattr(certificate, "certified_claims", None) or {"eps": getattr(certificate, "epsilon", None)}
-    settings = "".join(f"-{name}{value:g}" for name, value in (targets | {"delta": certificate.delta}).items() if value)
+    targets = {name: value for name, value in certificate.settings.items() if name != "method"}
+    settings = "".join(f"-{name.replace('epsilon', 'eps')}{value:g}" for name, value in targets.items())
     if (provenance := certificate.provenance) is None:
         return f"arrays{settings}"
     parts = [PurePath(provenance.name).stem]
-    if provenance.rivals > 1:
+    if "candidates" in certificate.delta_divisors:
         parts += ["best", provenance.model[1] if provenance.model else provenance.columns.score or ""]
     if provenance.columns.grouped:
         parts += ["by", provenance.columns.group or "prediction"]

@@ -18,15 +18,14 @@ from selective.dashboard.forms.parts import choice
 from selective.dashboard.session import action, visit
 from selective.dashboard.slider import Scale, shares, slider
 from selective.dashboard.workspace import Workspace, attempt
+from selective.inputs.dataset import Dataset
 from selective.inputs.description import describe_columns
 from selective.jobs.request import Settings
 from selective.jobs.triage import (
-    BinaryRows,
     TriageRequest,
-    binary_rows,
+    as_binary,
     certify_binary,
     class_choices,
-    counts_behind,
     for_triage,
 )
 from selective.wording import certificates, numbers
@@ -57,8 +56,8 @@ def show(workspace: Workspace, settings: Settings) -> None:
         return
     request = cast(TriageRequest, draft.request)
 
-    def read() -> BinaryRows:
-        return binary_rows(workspace.dataset.read_again(draft.source, request.binary_reading))
+    def read() -> Dataset:
+        return as_binary(workspace.dataset.read_again(draft.source, request.binary_reading))
 
     rows = workspace.remember_latest("triage", draft.token, lambda: attempt(read))
     if isinstance(rows, Concern):
@@ -72,26 +71,28 @@ def show(workspace: Workspace, settings: Settings) -> None:
     key = (draft.token, *targets.items(), settings.delta)
     certified = workspace.remember_latest("zones", key, lambda: certify_binary(request, rows))
     certificate = certified.certificate
-    counts = counts_behind(certified, rows)
+    counts = certified.dataset.binary_counts
     answer.subheader(wording.rule(certificate, counts), anchor=False)
     widgets.notes(
         [
-            f"{wording.guarantee(certificate)} {describe_columns(rows.dataset)}".lstrip(),
+            f"{wording.guarantee(certificate)} {describe_columns(rows)}".lstrip(),
             *wording.refusals(certificate),
             *certificates.assumed(certificate),
         ]
     )
-    reading_warnings(draft, rows.dataset.concerns)
+    reading_warnings(draft, rows.concerns)
     widgets.chart(triage_chart(counts, certificate))
     st.caption("The bars are shares of each class's own rows. A threshold passes where its bound is under the target.")
     _figures(certificate)
     use_button(certified, workspace.draft)
     st.markdown("#### What can you afford to review?")
     st.caption("Each line moves one target and keeps the others. The diamonds are your targets.")
-    shares = workspace.remember(("review", key), lambda: review_shares(rows.counts, targets, certificate.own_delta))
+    shares = workspace.remember(
+        ("review", key), lambda: review_shares(rows.binary_counts, targets, certificate.shared_delta)
+    )
     widgets.chart(budget_chart(shares, targets))
     st.caption(f"{wording.ASSUMPTIONS_IN_BRIEF} Of the sidebar's settings, only δ applies here.")
-    _class_box(workspace, draft, rows.dataset.columns.positive_class)
+    _class_box(workspace, draft, rows.columns.positive_class)
 
 
 def _draft(workspace: Workspace) -> Draft:

@@ -218,7 +218,7 @@ def test_candidates_and_groups_share_delta_with_the_rounds(pool, truth):
     for certificate in (best, groups):
         assert from_json(to_json(certificate)) == certificate
     edited = json.loads(to_json(groups)) | {"design": None}
-    with pytest.raises(selective.InputError, match="do not support"):
+    with pytest.raises(selective.InputError, match="edited"):
         from_json(json.dumps(edited))
 
 

@@ -102,7 +102,7 @@ def test_one_promise_is_tested_on_the_deleted_rows_too():
 @pytest.mark.parametrize("options", [{}, {"group": "topic"}, {"group": "topic", "promise": "overall"}])
 @pytest.mark.parametrize("credit", [{}, {"credit": "correct"}])
 def test_deleted_rows_can_violate_nothing(options, credit):
-    certificate = selective.certify_file(topics(3000, seed=1), epsilon=0.2, **options)
+    certificate = selective.certify_file(topics(3000, seed=1), epsilon=0.25, **options)
     sheet = sheet_of_topics(deleted=800)
     check = selective.check_certificate(certificate, sheet, assume="deleted-wrong", **credit)
     assert (check.verdict, check.errors / check.accepted > 0.3) == ("inconclusive", True)
@@ -112,7 +112,7 @@ def test_deleted_rows_can_violate_nothing(options, credit):
 
 def test_costs_say_what_was_searched_and_what_is_not_promised():
     rows = pd.read_csv(ROOT / "data" / "too_few_rows.csv")
-    picked = selective.certify_file(rows, cost_wrong=10, cost_review=1)
+    picked = selective.certify_file(rows, cost_wrong=10, cost_review=1, assume="true-labels")
     assert picked.costs.cost_at_epsilon > 1 and "The saving is not promised" in picked._repr_html_()
     refused = selective.certify_file(topics(300), cost_wrong=1e6, cost_review=1, epsilon=None)
     assert "none of the 24 targets that were tried, from 0.1% to 50%" in str(refused)

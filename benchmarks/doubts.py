@@ -5,6 +5,7 @@ FOLDER holds files of `score,correct`, each of which stands for a population.
 
 import argparse
 import itertools
+import re
 import warnings
 from collections import Counter
 from pathlib import Path
@@ -18,6 +19,7 @@ from selective.core.methods import METHODS
 from selective.core.samples.counts import count_rows, draw_sample
 
 _SIZES = (50, 100, 300, 1000, 5000)
+_TOPICS = ["".join(letters) for letters in itertools.product("abcdefgh", repeat=2)]
 _DELTA = 0.05
 _PILOTS = 6
 _FRESH_SAMPLES = 60
@@ -43,12 +45,41 @@ def generated(rng: np.random.Generator, rows: int) -> pd.DataFrame:
     return pd.DataFrame(layouts[rng.integers(len(layouts))] | (extras if rng.random() < 0.5 else {}))
 
 
+def logged(rng: np.random.Generator, rows: pd.DataFrame) -> pd.DataFrame:
+    """The same rows as an evaluation would log them: with ids, topics that differ in difficulty, and failed calls."""
+    rows, size = rows.reset_index(drop=True), len(rows)
+    hardness = rows.score.rank(pct=True) + rows.correct * rng.uniform(0, 0.5) + rng.normal(0, 0.5, size)
+    shares = rng.dirichlet(np.full(rng.choice([2, 5, 20, 57]), 2.0)).cumsum()
+    topic = pd.Series(shares.searchsorted(hardness.rank(pct=True) - 0.5 / size)).map(_TOPICS.__getitem__)
+    ids = [np.arange(size), topic.groupby(topic).cumcount(), [f"{each:x}" for each in rng.integers(2**60, size=size)]]
+    failed = rng.random(size) < rng.choice([0, 0.02, 0.1])
+    return pd.DataFrame(
+        {
+            str(rng.choice(["id", "question_id", "doc_id", "item", "index"])): ids[rng.integers(3)],
+            str(rng.choice(["topic", "subject", "task"])): topic,
+            "day": np.datetime64("2025-01-01") + np.arange(size) // 20,
+            "status": np.where(failed, "timeout", "ok"),
+            "latency_ms": np.where(failed, rng.choice([0, -1, 30_000]), rng.lognormal(7, 0.5, size).round(1)),
+            "tokens": np.where(failed, 0, rng.poisson(np.exp(4 - hardness))),
+            "score": rows.score.mask(failed, 0),
+            "correct": rows.correct.mask(failed, 0),
+        }
+    )
+
+
 def questions(populations: dict[str, pd.DataFrame], repeats: int) -> None:
     rng = np.random.default_rng(0)
     real = list(populations.values())
+
+    def drawn(rows: int) -> pd.DataFrame:
+        # Drawing with replacement would make real copies.
+        population = real[rng.integers(len(real))]
+        return population.sample(min(rows, len(population)), random_state=rng)
+
     makers = {
         "generated": lambda rows: generated(rng, rows),
-        "real": lambda rows: real[rng.integers(len(real))].sample(rows, replace=True, random_state=rng),
+        "real": drawn,
+        "logged": lambda rows: logged(rng, drawn(rows)),
     }
     for source, make in makers.items():
         asked: Counter[str] = Counter()
@@ -56,7 +87,7 @@ def questions(populations: dict[str, pd.DataFrame], repeats: int) -> None:
             try:
                 selective.certify_file(make(int(rng.choice(_SIZES))), epsilon=0.5)
             except selective.InputError as error:
-                asked[str(error)[:60]] += 1
+                asked[re.sub(r"\d[\d,]*", "N", str(error))[:70]] += 1
         print(f"{source}: {asked.total()} of {repeats:,} files met a question", *asked.most_common(8), sep="\n  ")
 
 

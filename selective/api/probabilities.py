@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from selective.api.arguments import documented
 from selective.api.keywords import in_keywords, warn_of
+from selective.core.agreement import share_a_class
 from selective.core.arrays import Floats, warn_if_misaligned
 from selective.core.classes import class_identity, encode_groups
 from selective.core.errors import InputError
-from selective.inputs.guessing.agreement import share_a_class
 from selective.inputs.outcomes import compare_classes
 
 

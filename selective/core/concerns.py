@@ -81,6 +81,7 @@ ASSUMPTIONS = {
     "same-answers": "The score belongs to the answers that were graded, although the names suggest other answers.",
     "judge": "The judge's grades are the truth.",
     "true-labels": "The labels are true, owe nothing to the model, and no row was removed for being wrong.",
+    "all-wrong": "The columns were read rightly, although no prediction matches a label.",
     "confidence": "The score is known when the model answers, and owes nothing to the label.",
     "left-out": "The rows left out for their outcome are like those that remain.",
     "random-labels": "The labelled rows are a random sample, although they differ from the unlabelled ones.",

@@ -1,6 +1,7 @@
 """What every page shares: the menu, the sidebar, the line that names the data, and any question about it."""
 
 from pathlib import Path
+from typing import Literal
 
 import streamlit as st
 
@@ -122,8 +123,11 @@ def _question(stopped: Stopped) -> None:
 
 
 def _without_labels(draft: Draft, concern: Concern, earlier: str) -> None:
-    question(draft, concern, f"**No labels were found in this file.**{earlier}")
-    if st.button("Draw a sheet of rows to label", type="primary", help="If none of these rows is labelled yet."):
+    has_offers = any(not remedy.left_open for remedy in concern.remedies)
+    title = "Which column says what was right?" if has_offers else "No labels were found in this file."
+    question(draft, concern, f"**{title}**{earlier}")
+    kind: Literal["secondary", "primary"] = "secondary" if has_offers else "primary"
+    if st.button("Draw a sheet of rows to label", type=kind, help="If none of these rows is labelled yet."):
         visit().receive(Draft("pool", draft.source, Request(reading=draft.reading)))
         visit().discard()
         st.switch_page(visit().pages["plan"], query_params={"view": "sheet"})

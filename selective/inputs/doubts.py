@@ -12,6 +12,7 @@ from selective.core.samples.suspicion import decided_by_score, how_labelled_rows
 from selective.core.samples.units import Sample
 from selective.inputs import names
 from selective.inputs.blocks import doubtful_parts
+from selective.inputs.guessing.offers import possible_outcomes
 from selective.inputs.guessing.pairs import side_by_side
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.labelling import Labelled
@@ -37,9 +38,8 @@ def doubts_about(
     yield _unused_weights(preview, columns) or _chances_as_weights(columns, rows)
     yield _judge_as_truth(columns)
     # New rows are held against the certificate's own rate instead.
-    if answered is None and not is_whole:
-        yield none_wrong(sample)
-    yield decided_by_score(sample)
+    too_good = decided_by_score(sample) or (none_wrong(sample) if answered is None and not is_whole else None)
+    yield too_good and doubt(too_good.kind, too_good.text, *possible_outcomes(preview, columns))
     if columns.score and not columns.positive_only:
         yield score_of_true_class(sample)
     yield repeated_rows(preview, columns, rows)

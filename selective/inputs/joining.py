@@ -83,9 +83,14 @@ def _id_columns(table: Table, labels: Table, on: str | None) -> tuple[str, str]:
     likely = [ROW] if ROW in shared else [name for name in shared if names.identifier(name) == Hint.CLEAR]
     if len(likely) == 1:
         return likely[0], shared[likely[0]]
+    # A column of few values, such as the outcome, cannot tell the rows apart.
+    possible = likely or [name for name in shared if 2 * len(pc.unique(labels.text(shared[name]))) > len(labels)]
     text = f"Which id joins the labels to the rows? The two files share {listed(shared) or 'no column'}."
-    remedies = [Remedy(f"It is {name!r}", {"on": name}) for name in likely or list(shared)[:5]]
-    raise Question(text, *remedies or [supply("on", "Name both, as in id=request_id")])
+    text += "" if possible else " Both need an id for each row, since rows are never matched by their position."
+    remedies = [Remedy(f"It is {name!r}", {"on": name}) for name in possible[:5]]
+    raise Question(
+        text, *remedies or [supply("on", "If they have one under two names, give both, as in id=request_id")]
+    )
 
 
 def id_text(table: Table, name: str) -> pa.ChunkedArray:

@@ -77,6 +77,10 @@ def is_confidence(name: str) -> bool:
     return has(name, _CONFIDENCE | _set("max top"))
 
 
+def is_per_class(name: str) -> bool:
+    return has(name, PER_CLASS) or "preds" in name
+
+
 def is_probability(name: str) -> bool:
     return has(name, _PROBABILITY)
 

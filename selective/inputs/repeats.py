@@ -19,6 +19,7 @@ from selective.inputs.guessing.spare import in_hindsight
 from selective.inputs.labelling import Labelled
 from selective.inputs.names import Hint
 from selective.tables.cells import parse_classes, parse_numbers
+from selective.tables.headers import squashed
 from selective.tables.table import Table, as_text, is_blank
 
 _ROWS_ALL_CHECKED = 100_000
@@ -51,30 +52,28 @@ def _repeats_in(name: str, preview: Preview, columns: Columns, rows: Labelled) -
     """Ask if the column is named like an id and repeats, or if its values show each case several times, or copies."""
     places, codes = _values(preview, name, rows.kept)
     counts = np.unique(codes, return_counts=True)[1]
-    hint = Hint.NONE if preview.is_fractional(name) else names.identifier(name)
-    by_accident = 0 if hint == Hint.CLEAR else 0.01 * len(codes)
-    if len(codes) - len(counts) <= by_accident:
+    is_topic = squashed(name) == "subject" and not preview.matches(name, r"\d")
+    hint = Hint.NONE if is_topic or preview.is_fractional(name) else names.identifier(name)
+    if len(codes) - len(counts) <= (0 if hint == Hint.CLEAR else 0.01 * len(codes)):
         return None
     scores, right = rows.scores[places[rows.kept]], rows.correct[places[rows.kept]] != 0
     is_even = dependence.are_even(counts) and not (names.is_time(name) or preview.matches(name, _DATE))
-    if not (hint or is_even or (not names.is_known(name) and dependence.are_copies(codes, scores, right))):
+    # A number, or what the score was taken from, may repeat only because the score ties.
+    may_tie = preview.is_numeric(name) or name in preview.whole.fields.get(columns.score or "", "")
+    are_copies = not names.is_known(name) and dependence.are_copies(codes, scores, right, may_tie)
+    if not (hint or is_even or are_copies):
         return None
     set_column, sets = _sets(preview, columns, places, codes)
-    agree = dependence.agree_beyond_chance(codes, sets, scores, right)
-    if hint:
-        is_harmless = bool(set_column) and not agree and preview.matches(name, _SERIAL_NUMBER)
-    else:
+    agree = are_copies or dependence.agree_beyond_chance(codes, sets, scores, right)
+    if hint and set_column and not agree and preview.matches(name, _SERIAL_NUMBER):
+        return None
+    if not hint:
         values = parse_numbers(preview.whole.cells[name].filter(places), preview.whole.decimal)
-        # A number that is worked out from the score repeats with every tie, and most ties are right answers.
-        only_right_ones = not is_even and len(np.unique(codes[~right])) > (~right).sum() - 2
-        is_derived = preview.is_numeric(name) and (
-            only_right_ones or dependence.follows_score(values[right], scores[right])
-        )
+        is_derived = preview.is_numeric(name) and dependence.follows_score(values[right], scores[right])
         # A test set often has as many rows of each class.
         is_class = names.label(name) == Hint.WEAK or names.prediction(name) or in_hindsight(preview, columns, [name])
-        is_harmless = not agree or is_derived or bool(is_class and not set_column)
-    if is_harmless:
-        return None
+        if not agree or is_derived or (is_class and not set_column):
+            return None
     repeats = _count_repeats(preview.whole, [name], rows.kept & ~is_blank(preview.whole.text(name)))
     text = f"{repeats:,} of the {len(rows.scores):,} rows {'repeats' if repeats == 1 else 'repeat'} an earlier one in"
     remedies = [Remedy(f"Rows that share {name!r} belong together", {"cluster": name})]
@@ -102,8 +101,7 @@ def _values(preview: Preview, name: str, kept: Bools) -> tuple[Bools, Ints]:
 
 def _sets(preview: Preview, columns: Columns, places: Bools, codes: Ints) -> tuple[str | None, Ints]:
     """The column of fewest values within each of which no code repeats, if there is one, and each row's value."""
-    most = min(MOST_MODELS, len(np.unique(codes)) - 1)
-    few_valued = [name for name in preview.spare(columns) if 1 < preview.distinct(name) <= most]
+    few_valued = [name for name in preview.spare(columns) if 1 < preview.distinct(name) <= MOST_MODELS]
     for name in preview.affordable(sorted(few_valued, key=preview.distinct)):
         sets = parse_classes(preview.whole.cells[name].filter(places)).codes
         if len(np.unique(codes.astype(np.int64) * (sets.max() + 1) + sets)) == len(codes):

@@ -3,17 +3,19 @@
 import codecs
 import io
 import itertools
+import math
 import re
 import statistics
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from selective.core.concerns import Question, Remedy
 from selective.core.errors import InputError
 from selective.core.reading import FileOptions
 from selective.tables.blocks import Block, Parsed, count_quotes, unquoted
@@ -24,6 +26,7 @@ from selective.tables.quoting import Dialect, require_no_rows_in_cells, row_patt
 from selective.tables.recognition import SAVE_AS
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table
+from selective.wording.numbers import listed
 
 # In order of precedence: a file with semicolons between its cells may well have commas inside them.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
@@ -100,24 +103,55 @@ def _first_records(head: list[str], dialect: Dialect) -> list[Record]:
     return [record[:2] for record in itertools.islice(dialect.records(head, 1), SAMPLE_ROWS)]
 
 
-def _find_separator(head: list[str], vocabulary: Vocabulary) -> str:
-    def fit(separator: str) -> tuple[int, bool, bool]:
-        records = _first_records(head[:100], Dialect(separator, padded=True))
-        try:
-            grid = find_grid(records, FileOptions(decimal="."), vocabulary)
-        except InputError:
-            # Too many columns, which only the right separator gives, or an empty file, where any will do.
-            return 3, True, True
-        rows = [cells for _, cells in records[grid.body :] if cells]
-        splits = len(grid.headers) > 1 and 2 * sum(len(cells) > 1 for cells in rows) >= len(rows)
-        # A header that still holds another separator was cut in the wrong places.
-        known = [name for name in grid.headers if vocabulary.is_known(name)]
-        whole = [name for name in known if not set(name) & set("\t;|,")]
-        return min(len(whole), 2) + min(len(known), 1) if splits else 0, splits and grid.has_header, splits
+class _Split(NamedTuple):
+    """How well a separator divides the first lines."""
 
-    fits = {mark: fit(mark) for mark in SEPARATORS.values() if any(mark in line for line in head[:100])}
+    # By the names in its header, then by whether it has one, then by whether it splits the rows at all.
+    fit: tuple[int, bool, bool]
+    header_line: float
+    # Whether every row is as wide as the header.
+    is_even: bool = False
+
+
+def _find_separator(head: list[str], vocabulary: Vocabulary) -> str:
+    lines = head[:100]
+    splits = {
+        mark: _split(lines, mark, vocabulary) for mark in SEPARATORS.values() if any(mark in line for line in lines)
+    }
     # With one column, a comma in a cell is a decimal comma.
-    return max(fits, key=fits.__getitem__) if any(map(any, fits.values())) else "\t"
+    if not any(any(split.fit) for split in splits.values()):
+        return "\t"
+    best = max(splits, key=lambda mark: splits[mark].fit)
+    even = [mark for mark, split in splits.items() if split.is_even and mark != " "]
+    # A mark inside the cells makes a title of the true header, and a header of some row.
+    if earlier := [mark for mark in even if splits[mark].header_line < splits[best].header_line]:
+        return max(earlier, key=lambda mark: splits[mark].fit)
+    if len(tied := [mark for mark in even if splits[mark] == splits[best]]) > 1 and best != "\t":
+        remedies = [
+            Remedy(f"It is the {word}", {"separator": mark}) for word, mark in SEPARATORS.items() if mark in tied
+        ]
+        raise Question(f"Which mark separates the cells? The lines divide evenly at each of {listed(tied)}.", *remedies)
+    return best
+
+
+def _split(lines: list[str], separator: str, vocabulary: Vocabulary) -> _Split:
+    records = _first_records(lines, Dialect(separator, padded=True))
+    try:
+        grid = find_grid(records, FileOptions(decimal="."), vocabulary)
+    except InputError:
+        # Too many columns, which only the right separator gives, or an empty file, where any will do.
+        return _Split((3, True, True), 0)
+    rows = [cells for _, cells in records[grid.body :] if cells]
+    if len(grid.headers) < 2 or 2 * sum(len(cells) > 1 for cells in rows) < len(rows):
+        return _Split((0, False, False), math.inf)
+    # A header that still holds another separator was cut in the wrong places.
+    known = [name for name in grid.headers if vocabulary.is_known(name)]
+    whole = [name for name in known if not set(name) & set("\t;|,")]
+    fit = min(len(whole), 2) + min(len(known), 1), grid.has_header, True
+    if not grid.has_header:
+        return _Split(fit, math.inf)
+    line, header = records[grid.body - 1]
+    return _Split(fit, line, all(len(cells) == len(header) for cells in rows))
 
 
 def _with_quotes_paired(data: bytes, file: BinaryIO) -> bytes:

@@ -18,6 +18,7 @@ from jmespath.ast import literal
 
 _NUMBER = re.compile(r"\s*[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)\s*", re.IGNORECASE)
 _OF_NUMBERS = {"abs", "argmax", "avg", "ceil", "exp", "floor", "max", "min", "softmax", "sort", "sum"}
+_ALSO_OF_TEXT = {"max", "min", "sort"}
 _BY_NUMBERS = {"max_by", "min_by", "sort_by"}
 
 
@@ -63,13 +64,19 @@ def _numeric(value: Any) -> Any:
     return None if value != value else value
 
 
+def _holds_words(items: Any) -> bool:
+    """Among such texts, one that has only digits is a text too."""
+    return isinstance(items, list) and any(isinstance(item, str) for item in _numeric(items))
+
+
 class Functions(functions.Functions):
     def call_function(self, name: str, arguments: list[Any]) -> Any:
-        if name in _OF_NUMBERS:
+        if name in _OF_NUMBERS and not (name in _ALSO_OF_TEXT and _holds_words(arguments[0])):
             arguments = _numeric(arguments)
-        elif name in _BY_NUMBERS and hasattr(arguments[1], "expression"):
-            key = arguments[1]
-            key.expression = {"type": "numeric", "children": [key.expression]}
+        elif name in _BY_NUMBERS and hasattr(key := arguments[1], "expression"):
+            items = arguments[0] if isinstance(arguments[0], list) else []
+            if not _holds_words([key.visit(key.expression, item) for item in items]):
+                key.expression = {"type": "numeric", "children": [key.expression]}
         # What is worked out from a missing value is missing.
         if arguments[0] is None and name in _OF_NUMBERS | _BY_NUMBERS:
             return None

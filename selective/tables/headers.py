@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from selective.core.concerns import Question, supply
+from selective.core.concerns import Question, Remedy, supply
 from selective.wording.numbers import listed
 
 
@@ -51,4 +51,11 @@ def named_column(wanted: str, available: Sequence[str], keyword: str) -> str:
 
 
 def no_such_column(wanted: str, available: Sequence[str], keyword: str) -> Question:
-    return Question(f"There is no column {wanted!r}. The columns are {listed(available)}.", supply(keyword, "Name one"))
+    text = f"There is no column {wanted!r}. The columns are {listed(available)}."
+    return Question(text, supply(keyword, "Name one"), *other_separator(available))
+
+
+def other_separator(available: Sequence[str]) -> list[Remedy]:
+    """A name that still holds a separator suggests that the lines were cut in the wrong places."""
+    is_doubtful = any(re.search(r"[;|]|,\S", name) for name in available)
+    return [supply("separator", "If the columns came out wrong, name the separator")] if is_doubtful else []

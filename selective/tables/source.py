@@ -106,7 +106,7 @@ class Source:
 
     @cached_property
     def encoding(self) -> str:
-        data = self.content if isinstance(self.content, bytes) else self._first_lines()
+        data = self.content if isinstance(self.content, bytes) else self._telling_lines()
         # Where all is ASCII, the rest says no more than the start.
         data = data[: 2**16] if data.isascii() else data
         found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)[
@@ -115,11 +115,15 @@ class Source:
         # Control characters give no answer, and the reading then shows whether the text is UTF-8.
         return self.code_page if found == "cp1252" else found if found and "16" in found else "utf-8"
 
-    def _first_lines(self) -> bytes:
-        """Whole lines only, so that no character is cut in two. In UTF-16 a zero byte follows the line end."""
-        data = self.head(_ENCODING_SAMPLE)
-        end = data.rfind(b"\n") + 1
-        return data[: end + data.startswith(b"\0", end)] if end and len(data) == _ENCODING_SAMPLE else data
+    def _telling_lines(self) -> bytes:
+        """The first stretch that is not all ASCII, up to a line's end, so that no character is cut in two."""
+        with self.open() as file:
+            data = file.read(_ENCODING_SAMPLE)
+            while data.isascii() and b"\0" not in data[:4] and (more := file.read(_ENCODING_SAMPLE)):
+                data = more
+            data += file.readline(_ENCODING_SAMPLE)
+            # In UTF-16 a zero byte follows the line end.
+            return data + (b"\0" if file.read(1) == b"\0" and len(data) % 2 else b"")
 
 
 def encoding_question() -> Question:

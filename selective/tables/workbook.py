@@ -5,6 +5,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -65,13 +66,29 @@ def _records(sheet: CalamineSheet, gaps: Gaps) -> Iterator[Record]:
     for row, column in [*gaps.errors, *gaps.formulas]:
         blanked.setdefault(row + 1, []).append(column - left)
     number = 0
-    for number, values in enumerate(sheet.iter_rows() if sheet.height else (), 1):
+    for number, values in enumerate(_rows(sheet), 1):
         cells = list(map(value_text, values))
         for column in blanked.get(number, ()):
             if 0 <= column < len(cells):
                 cells[column] = ""
         yield number, cells
     yield from ((later, []) for later in sorted(blanked) if later > number)
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
+    done = 0
+    try:
+        for values in sheet.iter_rows() if sheet.height else ():
+            done += 1
+            yield values
+    except BaseException as error:
+        # Calamine panics on such a cell, and the class of that error cannot be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        raise InputError(
+            f"Row {done + 1:,} of the sheet {sheet.name!r} has a date or a time that no calendar holds, as some "
+            "programs write for a missing one. Clear that cell, or format it as a number."
+        ) from None
 
 
 def _with_gaps(table: Table, gaps: Gaps, left: int) -> Table:

@@ -72,7 +72,7 @@ def test_a_confidence_is_not_taken_for_the_positive_class_but_can_give_its_proba
     remedy = asked(text, positive_only=True).concern.remedies[0]
     mended = follow(text, remedy, positive_only=True)
     assert (mended.labelled.scores, mended.warnings) == (pytest.approx(CHANCE), ())
-    with pytest.raises(InputError, match="does not rise with the class 'yes'"):
+    with pytest.raises(InputError, match="rather than the probability of the class 'yes'"):
         binary(read(text, same_class={"1": "yes", "0": "no"}))
 
 

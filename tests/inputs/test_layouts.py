@@ -70,7 +70,6 @@ def test_layouts_are_guessed(text):
         ("label,prediction,score,error|a,a,0.9,0|b,a,0.8,0", "disagrees", {"label": "label"}, (2, 1)),
         ("score,correct,size|0.9,1,50|0.9,0,7", "--count", {"count": "size"}, (57, 7)),
         ("confidence,success,judge_correct|0.9,true,0|0.8,true,1", "--correct", {"correct": "judge_correct"}, (2, 1)),
-        ("confidence,error,human,llm|0.9,false,a,b", "--correct", {"label": "human", "prediction": "llm"}, (1, 1)),
         ("correct,score,margin_a,margin_b|1,1,0.2,3|0,0,0.1,4", "margin_a", {"score": "margin_a"}, (2, 1)),
         ("correct,gold_prob|1,0.9|0,0.1", "--score", {"score": "gold_prob"}, (2, 1)),
         ("label,prob_not_spam|ham,0.9|spam,0.8", "--positive-class", {"positive_class": "ham"}, (2, 1)),

@@ -167,13 +167,14 @@ def test_a_filler_is_no_id(filler):
     assert totals(read(csv(rows))) == size(rows)
 
 
-def test_agreement_is_the_analysis_of_variance_at_its_level():
-    rng, codes, found = np.random.default_rng(0), np.arange(300) % 100, []
-    for shared in np.resize([0, 0.4], 400):
+def test_agreement_is_rare_by_chance_and_about_as_keen_as_an_analysis_of_variance():
+    rng, codes, ours, theirs = np.random.default_rng(0), np.arange(300) % 100, [], []
+    for shared in np.resize([0, 0, 0, 0.6], 1200):
         scores = rng.normal(0, shared, 100)[codes] + rng.normal(size=300)
-        found.append(agree_beyond_chance(codes, np.zeros_like(codes), scores, np.ones(300, dtype=bool)))
-        assert found[-1] == (stats.f_oneway(*stats.rankdata(scores).reshape(3, 100).T).pvalue < 0.001)
-    assert (consistent_with_at_most(sum(found[::2]), 200, 0.001), sum(found[1::2]) > 10) == (True, True)
+        ours.append(agree_beyond_chance(codes, np.zeros_like(codes), scores, rng.random(300) > 0.02))
+        theirs.append(shared and stats.f_oneway(*scores.reshape(3, 100).T).pvalue < 0.001)
+    found = sum(ours[3::4])
+    assert (consistent_with_at_most(sum(ours) - found, 900, 0.001), found > 0.8 * sum(theirs)) == (True, True)
 
 
 @pytest.mark.parametrize("rows", [300, 1000, 5000, 50_000])

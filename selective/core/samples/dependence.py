@@ -20,30 +20,30 @@ def are_even(counts: Ints) -> bool:
 
 
 def agree_beyond_chance(codes: Ints, sets: Ints, scores: Floats, right: Bools) -> bool:
-    """Whether rows with one code are alike in their score or their outcome, by an analysis of variance.
+    """Whether rows with one code are alike in their score or their outcome.
 
-    Each row is taken relative to its set, since two models' scores need not be on one scale.
+    Each row is taken relative to its set, since two models' scores need not be on one scale. The products of all
+    pairs with one code then add up to about 0 by chance, with a variance that their squares give, however the sets
+    differ in their spread.
     """
-    ranks = np.sort(scores).searchsorted(scores).astype(float)
-    # The test does not hold for a handful of errors.
-    measures = [ranks, right.astype(float)] if min(right.sum(), (~right).sum()) >= _MANY_VALUES else [ranks]
-    cases, repeats = len(np.unique(codes)), len(codes) - len(np.unique(codes))
-    for measure in measures if cases > 1 and repeats else ():
-        centred = measure - _means(measure, sets)
-        shared = _means(centred, codes)
-        between, within = np.sum(shared**2) / (cases - 1), np.sum((centred - shared) ** 2) / repeats
-        if between > within * special.fdtri(cases - 1, repeats, 1 - _BY_CHANCE / len(measures)):
+    sizes = np.maximum(np.bincount(codes), 1)
+    for measure in (np.sort(scores).searchsorted(scores), right):
+        centred = measure - np.bincount(sets, measure)[sets] / np.bincount(sets)[sets]
+        products, squares = ((np.bincount(codes, x) ** 2 - np.bincount(codes, x**2)) / 2 for x in (centred, centred**2))
+        if np.sum(products / sizes) > special.ndtri(1 - _BY_CHANCE / 2) * np.sqrt(
+            max(np.sum(squares / sizes**2), 1e-9)
+        ):
             return True
     return False
 
 
-def _means(values: Floats, codes: Ints) -> Floats:
-    """For each row, the mean of those with its code."""
-    return np.bincount(codes, values)[codes] / np.bincount(codes)[codes]
+def are_copies(codes: Ints, scores: Floats, right: Bools, may_tie: bool) -> bool:
+    """Whether there are many codes, and those that repeat always bring the same score and outcome with them.
 
-
-def are_copies(codes: Ints, scores: Floats, right: Bools) -> bool:
-    """Whether there are many codes, and those that repeat always bring the same score and outcome with them."""
+    Where the codes `may_tie` with the scores, only wrong rows show that, since most tied rows are right anyway.
+    """
+    if may_tie and (~right).sum() - len(np.unique(codes[~right])) < 2:
+        return False
     _, firsts, places, counts = np.unique(codes, return_index=True, return_inverse=True, return_counts=True)
     if len(counts) < 20 or (counts > 1).sum() < 3 or len(counts) > 0.99 * len(codes):
         return False

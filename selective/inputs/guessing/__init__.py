@@ -9,14 +9,13 @@ from selective.inputs import names
 from selective.inputs.columns import require_consistent, resolved
 from selective.inputs.guessing import shapes
 from selective.inputs.guessing.class_columns import with_classes
-from selective.inputs.guessing.confirm import confirm, settle
+from selective.inputs.guessing.confirm import confirm
 from selective.inputs.guessing.gaps import may_hide_classes, with_gaps
 from selective.inputs.guessing.outcome import prediction_candidates, with_counts, with_outcome
 from selective.inputs.guessing.output import with_model_output, with_positive_score
 from selective.inputs.guessing.preview import Preview
-from selective.inputs.guessing.ranked import ranked_scores
 from selective.inputs.guessing.spare import require_known_group
-from selective.inputs.guessing.tryout import every_role_named
+from selective.inputs.guessing.tryout import settle
 from selective.inputs.scoring import class_values
 from selective.tables.table import Table, is_blank
 
@@ -36,7 +35,7 @@ def guess_columns(table: Table, given: Columns, known: Columns | None = None) ->
         columns = with_gaps(preview, columns, prediction)
     settled_by(given.assume, preview.doubts)
     columns = (with_positive_score if columns.positive_only else with_model_output)(preview, columns)
-    ranked = ranked_scores(preview, columns)
+    ranked = shapes.ranked_scores(preview, columns)
     try:
         columns = with_classes(preview, columns)
     except Question:
@@ -51,7 +50,7 @@ def guess_columns(table: Table, given: Columns, known: Columns | None = None) ->
     table.require_usable(columns.used | {columns.group or ""})
     shapes.require_tolerance(preview, columns)
     if ranked:
-        settle(preview, ranked, every_role_named(given, columns))
+        settle(preview, columns, ranked)
     elif not columns.tolerance:
         confirm(preview, columns)
     require_known_group(preview, columns)

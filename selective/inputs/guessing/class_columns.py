@@ -1,5 +1,6 @@
 """Find columns with one probability or logit per class, and the class that each stands for."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -21,6 +22,8 @@ from selective.wording.numbers import listed
 
 # Negative, then positive.
 _OPPOSITES = [("0", "1"), ("-1", "1"), ("no", "yes"), ("n", "y"), ("f", "t"), ("neg", "pos"), ("negative", "positive")]
+# Such as pred_label or prob_max.
+_SUMMARY = re.compile(r"(?i)[\W_](max|label|class|score|conf\w*|prob)$")
 _OTHER = "other"
 _MOST_OFFERED = 10
 
@@ -63,36 +66,39 @@ def with_role(columns: Columns, found: ClassColumns) -> Columns:
 
 
 def _options(preview: Preview, columns: Columns, labels: list[str]) -> Iterator[tuple[str, ...]]:
+    """The sets of columns that could be one for each class."""
     free = preview.free(columns)
-    yield from (
-        (name,) for name in free if (names.has(name, names.PER_CLASS) or "preds" in name) and preview.is_list(name)
-    )
     numeric = [name for name in free if preview.is_numeric(name)]
-    measured = [name for name in numeric if preview.is_probability(name) or preview.is_fractional(name)]
-    known = set(labels)
+    yield from ((name,) for name in free if names.is_per_class(name) and preview.is_list(name))
+    yield from _sharing_a_word(numeric, labels)
+    yield from _named_after_classes(preview, numeric, labels)
+    yield tuple(name for name in numeric if not names.is_known(name) and preview.is_fractional(name))
+
+
+def _sharing_a_word(numeric: list[str], labels: list[str]) -> Iterator[tuple[str, ...]]:
+    """Such as p_cat and p_dog: each family whole, without its summaries, and with only the labels' classes."""
     families: dict[tuple[int, str], list[str]] = {}
-    for name in numeric:
-        for end in (0, -1):
-            if len(parts := words(name)) > 1 and parts[end] in names.PER_CLASS:
-                families.setdefault((end, parts[end]), []).append(name)
+    for name, end in itertools.product(numeric, (0, -1)):
+        if len(parts := words(name)) > 1 and parts[end] in names.PER_CLASS:
+            families.setdefault((end, parts[end]), []).append(name)
+    known = set(labels)
     for family in families.values():
-        # Leave out a summary such as pred_label or prob_max.
-        plain = [name for name in family if not re.search(r"(?i)[\W_](max|label|class|score|conf\w*|prob)$", name)]
-        for members in (family, plain):
+        for members in (family, [name for name in family if not _SUMMARY.search(name)]):
             if len(members) > 1:
                 yield tuple(members)
-                classes = classes_of_columns(members, labels)
-                yield tuple(name for name, meaning in zip(members, classes, strict=True) if meaning in known)
-    named = {
-        name for name, meaning in zip(numeric, spelled_as_labels(numeric, labels), strict=True) if meaning in known
-    }
-    if named:
+                yield tuple(
+                    itertools.compress(members, (each in known for each in classes_of_columns(members, labels)))
+                )
+
+
+def _named_after_classes(preview: Preview, numeric: list[str], labels: list[str]) -> Iterator[tuple[str, ...]]:
+    known = set(labels)
+    if named := set(itertools.compress(numeric, (each in known for each in spelled_as_labels(numeric, labels)))):
         yield tuple(name for name in numeric if name in named)
         # A class may have a column and never occur as a label.
         yield tuple(
-            name for name in measured if name in named or (preview.is_probability(name) and not names.is_known(name))
+            name for name in numeric if name in named or (preview.is_probability(name) and not names.is_known(name))
         )
-    yield tuple(name for name in measured if not names.is_known(name) and preview.is_fractional(name))
 
 
 def _judged(preview: Preview, option: tuple[str, ...], labels: list[str], columns: Columns) -> ClassColumns | None:

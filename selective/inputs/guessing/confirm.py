@@ -4,85 +4,50 @@ One that can only understate the model is a warning once every role is named.
 Each check needs evidence that an honest file would hardly give: a perfect model or a useless one is not enough.
 """
 
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from selective.core.agreement import agreement, cut_off, paired_agreement, pairing, rise, share_a_class
 from selective.core.arrays import Floats
-from selective.core.classes import same_class
-from selective.core.concerns import Concern, Question, Remedy, doubt, settled_by, supply
+from selective.core.classes import group_name, loose_identity, same_class
+from selective.core.concerns import Concern, Remedy, doubt, settled_by, supply
+from selective.core.conditions import condition_key
 from selective.core.reading import Columns
 from selective.inputs import names
 from selective.inputs.grades import YES_NO, grade_key, is_right
-from selective.inputs.guessing.agreement import agreement, cut_off, paired_agreement, pairing, rise, share_a_class
-from selective.inputs.guessing.mismatches import (
-    confidence_for_positive,
-    one_sided_score,
-    other_spellings,
-    proposed_pairs,
-)
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
-from selective.inputs.guessing.shapes import accepted_answers, own_abstention, sets_in_any_order
-from selective.inputs.guessing.tryout import Tryout, every_role_named
+from selective.inputs.guessing.spellings import leftover_classes, no_shared_class, sets_in_any_order
+from selective.inputs.guessing.tryout import FAR_BETTER, NEAR_CHANCE, Tryout, settle
 from selective.inputs.names import Hint
 from selective.tables.headers import words
+from selective.tables.suggestions import chance_of
 from selective.wording.numbers import listed
 
-# As strengths of a Fit.
-_NEAR_CHANCE, _FAR_BETTER = 0.2, 0.3
 _MOST_CLASSES_LISTED = 200
+# Beyond this, every logit gives a probability of exactly 1.
+_LARGEST_LOGIT = 30
 
 
 def confirm(preview: Preview, columns: Columns) -> None:
+    """Only the first contradiction is raised, since the later ones often follow from it."""
     tryout = Tryout(preview, columns)
-    checks = [accepted_answers, _no_shared_class] if columns.compares_labels and len(tryout.scores) else []
+    checks = [no_shared_class] if columns.compares_labels and len(tryout.scores) else []
     # The lines of a table of counts say nothing about how often things happen.
     if len(tryout.scores) >= ENOUGH_TO_TELL and not columns.count:
+        checks += [_one_sided_score]
         if columns.compares_labels:
             preview.doubts += filter(None, [_own_labels(tryout)])
-            checks += [
-                sets_in_any_order,
-                own_abstention,
-                _never_below_half,
-                _unused_answers,
-                _other_class_order,
-                _no_better_than_chance,
-            ]
+            preview.concerns += filter(None, [leftover_classes(tryout)])
+            checks += [sets_in_any_order, _own_abstention, _confidence_in_answers]
+            checks += [_unused_answers, _other_class_order, _no_better_than_chance]
         elif columns.correct or columns.wrong:
-            preview.doubts += filter(None, [_own_grades(tryout)])
             checks += [_mostly_wrong]
-        preview.concerns += filter(None, [one_sided_score(tryout)])
     settled_by(columns.assume, preview.doubts)
-    if concern := next(filter(None, (check(tryout) for check in checks)), None):
-        settle(preview, concern, every_role_named(preview.given, columns))
-
-
-def settle(preview: Preview, concern: Concern, named: bool) -> None:
-    if not named:
-        raise Question.of(concern)
-    preview.concerns.append(_as_warning(concern))
-
-
-def _as_warning(concern: Concern) -> Concern:
-    return replace(concern, remedies=tuple(remedy for remedy in concern.remedies if not remedy.confirms))
-
-
-def _no_shared_class(tryout: Tryout) -> Concern | None:
-    if not tryout.columns.prediction or share_a_class(tryout.labels, tryout.answers):
-        tryout.preview.concerns += other_spellings(tryout)
-        return None
-    text = (
-        "No prediction ever matches a label, so every row counts as wrong. "
-        f"{tryout.outcome!r} has {listed(tryout.labels.present(), 3)}, "
-        f"and {tryout.columns.prediction!r} {listed(tryout.answers.present(), 3)}."
-    )
-    remedies = (*proposed_pairs(tryout), *map(tryout.with_truth, tryout.other_truths(_FAR_BETTER)))
-    remedies += tuple(map(tryout.with_answers, tryout.other_answers(_FAR_BETTER)))
-    pairs = supply("same_class", "Name other columns, or say which spellings are one class")
-    if remedies or (len(tryout.scores) >= ENOUGH_TO_TELL and len(tryout.answers.present()) > 1):
-        return Concern(text, (*(remedies or [pairs]), tryout.as_read()))
-    tryout.preview.concerns.append(Concern(text, (pairs,)))
-    return None
+    for concern in filter(None, (check(tryout) for check in checks)):
+        settle(preview, columns, concern)
+        if len(concern.remedies) > 1:
+            break
 
 
 def _own_labels(tryout: Tryout) -> Concern | None:
@@ -113,21 +78,28 @@ def _own_labels(tryout: Tryout) -> Concern | None:
     return None
 
 
-def _own_grades(tryout: Tryout) -> Concern | None:
-    """A column such as `passed` may say only whether the score cleared a bar."""
-    if names.grade(tryout.outcome) == Hint.CERTAIN or not cut_off(tryout.scores, tryout.labels):
+def _own_abstention(tryout: Tryout) -> Concern | None:
+    """An answer that is never a label, given with confidence, makes the score look reversed."""
+    prediction, answers = tryout.columns.prediction, tryout.answers
+    true = set(map(loose_identity, tryout.labels.present()))
+    if not prediction or len(true) < 2:
         return None
-    remedies = []
-    for name, cells in tryout.spare.items():
-        meanings = [is_right(cell, False, {}) for cell in cells.names]
-        fit = rise(tryout.sureness, cells.where(list(map(bool, meanings))))
-        if None not in meanings and abs(fit.z) > 3 and abs(fit.strength) < 1:
-            role, marks = ("correct", "right answers") if fit.z > 0 else ("wrong", "errors")
-            remedies.append(
-                tryout.reading(f"{name!r} marks the {marks}", **{"correct": None, "wrong": None, role: name})
-            )
-    text = f"{tryout.outcome!r} is a cut-off of the score in every row, so it may not say which answers were right."
-    return doubt("true-labels", text, *remedies) if remedies else None
+    counts = np.bincount(answers.codes, minlength=len(answers.names))
+    strangers = [
+        (count, name) for count, name in zip(counts, answers.names, strict=True) if loose_identity(name) not in true
+    ]
+    count, name = max(strangers, default=(0, ""))
+    if (
+        count < max(ENOUGH_TO_TELL, 0.05 * len(tryout.scores))
+        or not rise(tryout.sureness, answers.where_named(name)).real
+    ):
+        return None
+    total = int(tryout.preview.whole_classes(prediction).where_named(name).sum())
+    return Concern(
+        f"{total:,} answers are {name!r}, which is never a label, and they have high scores. It may be the model's own "
+        "way of abstaining. They count as wrong.",
+        (Remedy("They are no answers", {"where": {condition_key(prediction, "!="): name}}), tryout.as_read()),
+    )
 
 
 def _mostly_wrong(tryout: Tryout) -> Concern | None:
@@ -148,35 +120,82 @@ def _mostly_wrong(tryout: Tryout) -> Concern | None:
     )
 
 
-def _never_below_half(tryout: Tryout) -> Concern | None:
-    columns = tryout.columns
-    if columns.positive_only:
-        return confidence_for_positive(tryout)
-    if tryout.measure is None or not tryout.as_confidence or tryout.measure.min() < 0.5:
+def _one_sided_score(tryout: Tryout) -> Concern | None:
+    score = tryout.columns.score
+    if not (score and tryout.columns.prediction and (cut := cut_off(tryout.scores, tryout.answers))):
         return None
-    name = columns.per_class[0]
-    others = tryout.other_answers(_NEAR_CHANCE)
-    negatives = 1 - tryout.labels.where_named(columns.classes[1]).mean()
-    fit = rise(tryout.measure, tryout.labels.where_named(columns.classes[1]))
-    # Rows may have been kept for being likely positives. Then most are, and the more so the higher the probability.
-    unexplained = len(tryout.scores) >= 50 and negatives > 1.15 - tryout.measure.mean() and abs(fit.z) < 3
-    better = [other for other in others if tryout.matching(tryout.spare[other], tryout.labels).z > fit.z]
-    if not better and not unexplained:
-        return None
-    text = (
-        f"{name!r} is never below ½, so it looks like the confidence in each answer "
-        f"rather than the probability of the class {columns.classes[1]!r}."
+    signed = cut.below <= 0 <= cut.above
+    changes: dict[str, Any] = {"score": None, "lower_is_better": None, "classes": (cut.low, cut.high)}
+    if signed and np.abs(tryout.scores).max() < _LARGEST_LOGIT:
+        changes["logits"] = (score,)
+    elif not signed and tryout.preview.is_probability(score):
+        changes["probabilities"] = (score,)
+    else:
+        value = f"to_number({tryout.preview.expression(score)})"
+        size = f"abs({value})" if signed else f"abs(sum([{value}, `{-cut.below!r}`]))"
+        changes = {"fields": {"margin_size": size}, "score": "margin_size", "lower_is_better": None}
+    neglected = cut.high if tryout.columns.lower_is_better else cut.low
+    remedies = [tryout.reading("Use the size of the margin as the score", **changes)]
+    # A margin is evidently one. A number from 0 to 1 has two readings.
+    if "probabilities" in changes and not tryout.given.score:
+        remedies = [tryout.reading(f"It is the probability of {cut.high!r}", **changes), tryout.as_read()]
+    return Concern(
+        f"{score!r} is under about {cut.above:.3g} exactly when the answer is {cut.low!r}. So it says which "
+        f"class is likelier and not how sure the answer is: a threshold leaves out the surest {neglected!r} first.",
+        tuple(remedies),
     )
-    remedies = [tryout.with_answers(other, **tryout.as_confidence) for other in better]
-    if better and not tryout.given.label:
-        title = f"{better[0]!r} holds the true class, and {tryout.outcome!r} the answers"
-        remedies.insert(0, Remedy(title, {**remedies[0].changes, "label": better[0], "prediction": tryout.outcome}))
+
+
+def _confidence_in_answers(tryout: Tryout) -> Concern | None:
+    """A lone probability may be the confidence in another column's answers, and not one class's."""
+    columns, measure = tryout.columns, tryout.measure
+    name = columns.score or columns.per_class[0]
+    if measure is None or len(columns.per_class) > 1 or columns.logits or tryout.preview.is_list(name):
+        return None
+    positive = tryout.labels.where_named(columns.classes[1])
+    fit, is_high = rise(measure, positive), measure.min() >= 0.5 and measure.max() <= 1
+    answers = [
+        other
+        for other in tryout.other_answers(abs(fit.strength) + NEAR_CHANCE)
+        if (is_high or tryout.foresight(measure, other) > 2.5) and tryout.fit(tryout.spare[other]).strength < 0.8
+    ]
+    # Rows may have been kept for being likely positives. Then most are, and the more so the higher the probability.
+    unexplained = is_high and len(measure) >= 50 and positive.mean() < measure.mean() - 0.15 and abs(fit.z) < 3
+    if not answers and (columns.positive_only or not unexplained):
+        return None
+    text = f"{name!r} {'is never below ½, so it ' if is_high else ''}looks like the confidence in each answer"
+    text += f" rather than the probability of the class {columns.classes[1]!r}."
+    if columns.positive_only:
+        remedies = _positive_probability(tryout, name, answers[0]) if is_high else []
+        text += "" if remedies else " Add a column with the probability of that class."
+    else:
+        remedies = [tryout.with_answers(other, **tryout.as_confidence) for other in answers]
+        if answers and not tryout.given.label and names.label(tryout.outcome) < Hint.CERTAIN:
+            swapped = {**remedies[0].changes, "label": answers[0], "prediction": tryout.outcome}
+            remedies.insert(
+                0, Remedy(f"{answers[0]!r} holds the true class, and {tryout.outcome!r} the answers", swapped)
+            )
     return Concern(text, (*(remedies or [supply("prediction", "Name the answers")]), tryout.as_read()))
+
+
+def _positive_probability(tryout: Tryout, confidence: str, answers: str) -> list[Remedy]:
+    table, positive = tryout.preview.table, tryout.columns.positive_class
+    meant = pairing(tryout.spare[answers], tryout.labels)
+    written = set(table.text(answers).to_pylist())
+    changes = {"score": None, "lower_is_better": None, "probabilities": ("p_positive",), "positive_class": positive}
+    fields = [
+        {"p_positive": chance_of(table, cell, answers, confidence)}
+        for cell in written
+        if meant.get(group_name(cell)) == positive
+    ]
+    title = "Work out that class's probability from the two"
+    return [tryout.reading(title, **changes, fields=fields[0])] if fields and len(written) == 2 else []
 
 
 def _unused_answers(tryout: Tryout) -> Concern | None:
     if tryout.columns.prediction or tryout.columns.positive_only:
         return None
+    found = []
     for name, cells in tryout.spare.items():
         cut = None if tryout.measure is None else cut_off(tryout.measure, cells)
         if cut and not cut.below <= 0.5 <= cut.above:
@@ -184,12 +203,10 @@ def _unused_answers(tryout: Tryout) -> Concern | None:
             pairs = {cut.low: tryout.columns.classes[0], cut.high: tryout.columns.classes[1]}
             shared = share_a_class(cells, tryout.labels)
             remedy = tryout.with_answers(name, **({} if shared else {"same_class": pairs}))
-            concern = Concern(f"{text} They were taken to change at ½.", (remedy, tryout.as_read()))
             # Words of another kind, such as low and high, may be just a band of the score.
-            if shared or is_right(cut.low, False, {}) is not None:
-                return concern
-            tryout.preview.concerns.append(_as_warning(concern))
-    return None
+            confirming = [tryout.as_read()] if shared or is_right(cut.low, False, {}) is not None else []
+            found.append(Concern(f"{text} They were taken to change at ½.", (remedy, *confirming)))
+    return max(found, key=lambda concern: len(concern.remedies), default=None)
 
 
 def _other_class_order(tryout: Tryout) -> Concern | None:
@@ -224,14 +241,12 @@ def _other_class_order(tryout: Tryout) -> Concern | None:
 def _no_better_than_chance(tryout: Tryout) -> Concern | None:
     fit = tryout.fit(tryout.labels)
     prediction = tryout.columns.prediction or ""
-    if fit.strength >= _NEAR_CHANCE or (fit.z > 3 and names.label(tryout.outcome) >= Hint.CLEAR):
+    if fit.strength >= NEAR_CHANCE or (fit.z > 3 and names.label(tryout.outcome) >= Hint.CLEAR):
         return None
-    least = max(fit.strength, 0) + _FAR_BETTER + 2 / len(tryout.scores) ** 0.5
+    least = max(fit.strength, 0) + FAR_BETTER + 2 / len(tryout.scores) ** 0.5
     remedies = list(map(tryout.with_truth, tryout.other_truths(least)))
     if not tryout.columns.positive_only and not names.is_prediction(prediction):
-        # A feature may also agree with the labels, but the score says nothing about when it does.
-        sureness = tryout.measure if tryout.as_confidence and tryout.measure is not None else tryout.sureness
-        answers = [name for name in tryout.other_answers(least) if tryout.foresight(sureness, name) > 2.5]
-        remedies += [tryout.with_answers(name, **tryout.as_confidence) for name in answers]
+        answers = [name for name in tryout.other_answers(least) if tryout.foresight(tryout.sureness, name) > 2.5]
+        remedies += map(tryout.with_answers, answers)
     text = f"Against {tryout.outcome!r} the model does hardly better than chance, while another column fits far better."
     return Concern(text, (*remedies, tryout.as_read())) if remedies else None

@@ -11,6 +11,7 @@ from selective.core.reading import Columns
 from selective.inputs import names
 from selective.inputs.grades import VERDICTS, YES_NO, grade_key
 from selective.inputs.guessing.class_columns import find_class_columns
+from selective.inputs.guessing.offers import answers_and_truths, possible_outcomes
 from selective.inputs.guessing.pairs import side_by_side
 from selective.inputs.guessing.preview import Preview, best_named
 from selective.inputs.guessing.shapes import one_line_per_measure
@@ -34,7 +35,8 @@ def with_outcome(preview: Preview, columns: Columns) -> Columns:
     labels = label_candidates(preview, columns)
     predictions = prediction_candidates(preview, columns)
     if columns.positive_only and not (labels := labels or _named_like_the_score(preview, columns)):
-        asked = preview.ask_for("label", "Which column holds the true class?", []).concern
+        offers = [each for each in possible_outcomes(preview, columns) if each.changes.keys() == {"label"}]
+        asked = preview.ask_for("label", "Which column holds the true class?", [], first=offers).concern
         raise no_labels(asked.text, *asked.remedies)
     graded = {} if columns.positive_only else _grade_candidates(preview, columns)
     # Naming the prediction asks for it to be compared with a label, where there is one.
@@ -45,24 +47,16 @@ def with_outcome(preview: Preview, columns: Columns) -> Columns:
     if labels:
         raise preview.ask_for("label", "Which column holds the true class?", labels)
     question = "Which column says whether each answer was right, or holds the true class?"
-    asked = preview.ask(question, [], *_OUTCOMES).concern
+    asked = preview.ask(question, [], *possible_outcomes(preview, columns), *_OUTCOMES).concern
     raise one_line_per_measure(preview) or no_labels(asked.text, *asked.remedies)
 
 
 def _named_like_the_score(preview: Preview, columns: Columns) -> list[str]:
     """A column of two classes such as `is_fraud`, beside `fraud_score`."""
     subjects = {word for name in preview.table.names if names.score(name) for word in words(name)}
-    named = [
-        name
-        for name in preview.free(columns)
-        if not names.is_known(name) and words(name)[-1:] and words(name)[-1] in subjects
-    ]
-    return [
-        name
-        for name in named
-        if len(words(name)) == 1 or words(name)[0] in ("is", "has", "was")
-        if len(preview.classes(name).present()) == 2
-    ]
+    forms = {(*verb, subject) for subject in subjects for verb in ((), ("is",), ("has",), ("was",))}
+    named = [name for name in preview.free(columns) if words(name) in forms and not names.is_known(name)]
+    return [name for name in named if len(preview.classes(name).present()) == 2]
 
 
 def label_candidates(preview: Preview, columns: Columns) -> list[str]:
@@ -133,24 +127,25 @@ def _with_grade(
         )
     if not marks_errors and not labels and _holds_true_class(preview, columns, name, predictions):
         return replace(columns, label=name)
-    if labels and (matches := _label_matches(preview, columns, labels[0], predictions)) is not None:
-        if _disagree(grades, matches):
-            role = "wrong" if marks_errors else "correct"
-            raise Question(
-                f"{name!r} disagrees with comparing the predictions to {labels[0]!r}. Which says what is right?",
-                Remedy(f"Go by {name!r}", {role: name}),
-                Remedy(f"Go by {labels[0]!r}", {"label": labels[0]}),
-            )
-    elif names.grade(name) < Hint.CERTAIN and (labels or _may_be_status(preview, name, grades)):
-        raise preview.ask(
-            "Which column says whether each answer was right?", [name, *labels], *side_by_side(preview), *_OUTCOMES
+    role = "wrong" if marks_errors else "correct"
+    # A column such as `success` may tell how the call went, and not whether its answer was right.
+    may_be_status = names.grade(name) < Hint.CERTAIN
+    comparisons = [Remedy(f"Go by {labels[0]!r}", {"label": labels[0]})] if labels else []
+    matches = _label_matches(preview, columns, labels[0], predictions) if labels else None
+    if matches is None and may_be_status and (comparisons := answers_and_truths(preview, columns)):
+        label, prediction = comparisons[0].changes.values()
+        matches = _label_matches(preview, columns, label, [prediction])
+    if matches is None and may_be_status and labels:
+        question = "Which column says whether each answer was right?"
+        raise preview.ask(question, [name, *labels], *side_by_side(preview), *_OUTCOMES)
+    if matches is not None and _disagree(grades, matches):
+        label = comparisons[0].changes["label"]
+        raise Question(
+            f"{name!r} disagrees with comparing the answers to {label!r}. Which says what is right?",
+            *comparisons,
+            Remedy(f"Go by {name!r}", {role: name}),
         )
     return replace(columns, wrong=name) if marks_errors else replace(columns, correct=name)
-
-
-def _may_be_status(preview: Preview, name: str, grades: Floats) -> bool:
-    """A `success` or `error` column that never reports a fault may be about the request, not the answer."""
-    return len(preview.table.names) > 2 and not (grades == 0).any() and not _holds_verdicts(preview, name)
 
 
 def _disagree(first: Floats, second: Floats) -> bool:

@@ -4,15 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from selective.core.agreement import agreement
 from selective.core.classes import same_class
-from selective.core.concerns import Question, Remedy, supply
+from selective.core.concerns import Question, Remedy, no_labels, supply
 from selective.core.reading import Columns
 from selective.inputs import names
 from selective.inputs.guessing.class_columns import ClassColumns, find_class_columns, with_role
+from selective.inputs.guessing.offers import possible_scores, which_score
 from selective.inputs.guessing.outcome import prediction_candidates
 from selective.inputs.guessing.pairs import side_by_side
-from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview, best_named
-from selective.inputs.guessing.ranked import ranked_scores
+from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
+from selective.inputs.guessing.shapes import ranked_scores
 from selective.inputs.names import Hint
 from selective.tables.headers import words
 from selective.wording.numbers import listed
@@ -33,12 +35,8 @@ def with_model_output(preview: Preview, columns: Columns) -> Columns:
     if compares and (not prediction or columns.positive_class is not None):
         return _with_positive_class(preview, columns, scores)
     if len(scores) != 1:
-        numeric = [name for name in preview.free(columns) if preview.is_numeric(name)]
-        constant = [name for name in numeric if names.score(name) and preview.is_constant(name)]
-        why = f" {listed(constant, 3)} is the same in every row, so it cannot rank the answers." if constant else ""
         compare = [Remedy("Compare them", {"candidates": tuple(scores)})] if scores else []
-        compare = side_by_side(preview) or compare
-        raise preview.ask_for("score", f"Which column is the score?{why}", scores or numeric, *compare)
+        raise which_score(preview, columns, "Which column is the score?", scores, *side_by_side(preview) or compare)
     if prediction and (classes := _classes_by_probability(preview, scores[0], prediction)):
         return replace(columns, probabilities=(scores[0],), classes=classes)
     return replace(columns, score=scores[0], prediction=prediction)
@@ -52,17 +50,6 @@ def _prediction(preview: Preview, columns: Columns, needed: bool) -> str | None:
     if len(found) > 1 and needed:
         raise preview.ask_for("prediction", "Which column is the prediction?", found, *side_by_side(preview))
     return found[0] if len(found) == 1 else None
-
-
-def possible_scores(preview: Preview, free: list[str]) -> list[str]:
-    # A `score` of only 0 and 1 is usually the grade, which the model cannot know when it answers.
-    named = [name for name in free if names.score(name) and preview.is_numeric(name) and not preview.is_flag(name)]
-    if len(free) > 1:
-        named = [name for name in named if not preview.is_constant(name)]
-    # A column called prediction may be a probability.
-    return best_named(named, names.score) or [
-        name for name in free if names.prediction(name) == Hint.CLEAR and preview.is_fractional(name)
-    ]
 
 
 def _with_class_columns(
@@ -99,7 +86,7 @@ def _with_positive_class(preview: Preview, columns: Columns, scores: list[str]) 
     fitting = [name for name in scores if preview.is_probability(name) or names.has(name, names.LOGIT)]
     binary = frequencies[:-2].sum() <= max(1, 0.01 * frequencies.sum())
     if not binary or not fitting or all(map(names.is_uncertainty, scores)):
-        raise _without_prediction(preview, label, scores[0] if binary and len(scores) == 1 else None)
+        raise _without_prediction(preview, columns, label, scores[0] if binary and len(scores) == 1 else None)
     if len(scores) > 1:
         raise preview.ask(
             "Which column is the probability of the positive class?",
@@ -108,7 +95,9 @@ def _with_positive_class(preview: Preview, columns: Columns, scores: list[str]) 
         )
     name = scores[0]
     if names.is_confidence(name) and not columns.positive_class:
-        raise Question(
+        raise _maybe_unlabelled(
+            preview,
+            label,
             f"Is {name!r} the probability of one class of {columns.label!r}, or does {columns.label!r} say whether "
             "each answer was right?",
             Remedy("It is the probability of one class", {"probabilities": (name,)}),
@@ -117,21 +106,32 @@ def _with_positive_class(preview: Preview, columns: Columns, scores: list[str]) 
     return replace(columns, logits=(name,)) if names.has(name, names.LOGIT) else replace(columns, probabilities=(name,))
 
 
-def _without_prediction(preview: Preview, label: str, score: str | None) -> Question:
-    remedies = []
+def _without_prediction(preview: Preview, columns: Columns, label: str, score: str | None) -> Question:
+    spare = [name for name in preview.spare(columns) if not (preview.is_fractional(name) or preview.is_list(name))]
+    truth = preview.first_items(label)
+    fitting = [name for name in spare if agreement(preview.classes(name), truth).real]
+    remedies = [Remedy(f"It is {name!r}", {"prediction": name}) for name in fitting[:3]]
     if score and not names.is_uncertainty(score):
         if np.nanmin(preview.numbers(score), initial=0) < 0 < np.nanmax(preview.numbers(score), initial=0):
             remedies.append(Remedy(f"The sign of {score!r} gives the answer", {"logits": (score,), "score": None}))
         remedies.append(Remedy(f"{score!r} rises with one class; answer that class only", {"positive_only": True}))
-    return preview.ask(
-        f"{label!r} looks like the true class, but where is the model's prediction?",
+    asked = preview.ask(
+        f"If {label!r} is the true class, where is the model's prediction?",
         [],
         *remedies,
         supply("prediction"),
         supply("probabilities", "Name a column of probabilities for each class"),
         supply("logits", "Name a column of logits for each class"),
         supply("correct", f"If {label!r} says whether the answer was right, name it so"),
-    )
+    ).concern
+    return _maybe_unlabelled(preview, label, asked.text, *asked.remedies)
+
+
+def _maybe_unlabelled(preview: Preview, label: str, question: str, *remedies: Remedy) -> Question:
+    """In a log, a column such as `answer` or `label` is as often the model's own."""
+    if preview.given.label or names.label(label) == Hint.CERTAIN:
+        return Question(question, *remedies)
+    return no_labels(f"{label!r} may be the model's own answer, and then no row is labelled. {question}", *remedies)
 
 
 def _classes_by_probability(preview: Preview, score: str, prediction: str) -> tuple[str, str] | None:
@@ -145,22 +145,10 @@ def _classes_by_probability(preview: Preview, score: str, prediction: str) -> tu
         return None
     sides = {name: values[predicted.codes == predicted.names.index(name)] for name in classes}
     negative, positive = sorted(classes, key=lambda name: sides[name].max())
-    if sides[negative].max() >= sides[positive].min():
-        return None
-    at_half = sides[negative].max() <= 0.5 < sides[positive].min()
+    below, above = sides[negative].max(), sides[positive].min()
     # Naming the prediction says that the model's own cut-off holds, wherever it is.
-    if (at_half or (preview.given.prediction and len(values) >= ENOUGH_TO_TELL)) and not names.is_confidence(score):
-        return negative, positive
-    if len(values) < ENOUGH_TO_TELL:
-        return None
-    raise Question(
-        f"Is {score!r} the confidence in each prediction, or the probability of the class {positive!r}?",
-        Remedy("It is the confidence", {"score": score}),
-        Remedy(
-            "It is that class's probability",
-            {"probabilities": (score,), "prediction": prediction, "classes": (negative, positive)},
-        ),
-    )
+    is_own_cut = preview.given.prediction and len(values) >= ENOUGH_TO_TELL and below < above
+    return (negative, positive) if (below <= 0.5 < above or is_own_cut) and not names.is_confidence(score) else None
 
 
 def with_positive_score(preview: Preview, columns: Columns) -> Columns:
@@ -174,8 +162,7 @@ def with_positive_score(preview: Preview, columns: Columns) -> Columns:
     else:
         scores = possible_scores(preview, preview.free(columns))
         if len(scores) != 1:
-            numeric = [name for name in preview.free(columns) if preview.is_numeric(name)]
-            raise preview.ask_for("score", "Which column rises with the positive class?", scores or numeric)
+            raise which_score(preview, columns, "Which column rises with the positive class?", scores)
         (name,) = scores
     if not columns.lower_is_better:
         if names.has(name, names.LOGIT):

@@ -1,10 +1,11 @@
 """What the columns hold, judged from rows spread through the table."""
 
 import itertools
-import json
+import re
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from selective.core.arrays import Floats
@@ -15,6 +16,8 @@ from selective.inputs.grades import is_right
 from selective.inputs.names import Hint
 from selective.inputs.scoring import PROBABILITY_SLACK
 from selective.tables.cells import holds_lists, looks_numeric, parse_classes, parse_numbers
+from selective.tables.headers import other_separator
+from selective.tables.suggestions import expression_of
 from selective.tables.table import Table, is_blank
 from selective.wording.numbers import listed
 
@@ -66,6 +69,13 @@ class Preview:
             self._classes[name] = parse_classes(self.table.cells[name])
         return self._classes[name]
 
+    def first_items(self, name: str) -> Classes:
+        """Its classes, where a list stands for its first item."""
+        if not self.is_list(name):
+            return self.classes(name)
+        items = (re.match(r"""\W*?\[\s*['"]?([^'",\]]*)""", cell) for cell in self.table.text(name).to_pylist())
+        return parse_classes(pa.chunked_array([[item[1] if item else "" for item in items]], pa.string()))
+
     def whole_classes(self, name: str) -> Classes:
         if name not in self._whole_classes:
             self._whole_classes[name] = parse_classes(self.whole.cells[name])
@@ -79,9 +89,7 @@ class Preview:
 
     def expression(self, name: str) -> str:
         """The column as JMESPath, for a field that is made from it."""
-        keys = self.whole.paths.get(name) or [self.whole.headers[self.whole.names.index(name)]]
-        plain = ".".join(key if key.isascii() and key.isidentifier() else json.dumps(key) for key in keys)
-        return f"({self.whole.fields[name]})" if name in self.whole.fields else plain
+        return expression_of(self.whole, name)
 
     def is_list(self, name: str) -> bool:
         return holds_lists(self.table.cells[name])
@@ -98,9 +106,8 @@ class Preview:
         mostly_numbers = len(values) > 0.7 * (~is_blank(self.table.text(name))).sum() if len(values) else False
         return bool(mostly_numbers and (values != np.floor(values)).sum() > 0.1 * len(values))
 
-    def is_constant(self, name: str) -> bool:
-        first = self.table.text(name)[0]
-        return len(self.table) >= ENOUGH_TO_TELL and pc.all(pc.equal(self.table.text(name), first)).as_py()
+    def is_constant(self, name: str, fewest: int = ENOUGH_TO_TELL) -> bool:
+        return len(self.table) >= fewest and self.distinct(name) == 1
 
     def distinct(self, name: str) -> int:
         return len(self.classes(name).names)
@@ -137,14 +144,16 @@ class Preview:
         nested = [name for name in first.names if first.text(name)[0].as_py().startswith(("[{", "[[", "{"))]
         if nested and not candidates:
             remedies += (supply("fields", f"Make a column from a value inside {listed(nested, 3)}"),)
-        return Question(text, *remedies)
+        return Question(text, *remedies, *other_separator(self.table.names))
 
-    def ask_for(self, role: str, question: str, candidates: Sequence[str], *others: Remedy) -> Question:
+    def ask_for(
+        self, role: str, question: str, candidates: Sequence[str], *others: Remedy, first: Sequence[Remedy] = ()
+    ) -> Question:
         """A question that choosing a column for `role` answers."""
-        if not 0 < len(candidates) <= _MOST_OFFERED:
-            return self.ask(question, candidates, supply(role), *others)
+        candidates = [name for name in candidates if not self.is_constant(name)] or candidates
+        choices = [Remedy(f"It is {name!r}", {role: name}) for name in candidates]
         return self.ask(
-            question, candidates, *(Remedy(f"It is {name!r}", {role: name}) for name in candidates), *others
+            question, candidates, *first, *(choices if 0 < len(choices) <= _MOST_OFFERED else [supply(role)]), *others
         )
 
 

@@ -1,23 +1,22 @@
 """Tables whose rows are not one answer against one class, with the way forward for each."""
 
-import re
+from dataclasses import replace
 
 import numpy as np
 
-from selective.core.classes import loose_identity, same_class
-from selective.core.concerns import Concern, Question, Remedy, supply
-from selective.core.conditions import condition_key
+from selective.core.agreement import agreement, rise, share_a_class
+from selective.core.concerns import Concern, Question, supply
 from selective.core.reading import Columns
 from selective.inputs import names
-from selective.inputs.guessing.agreement import rise
-from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
-from selective.inputs.guessing.tryout import Tryout
+from selective.inputs.classes import classes_of_columns
+from selective.inputs.guessing.preview import Preview
+from selective.inputs.guessing.tryout import reading
+from selective.inputs.scoring import class_probabilities, class_values, is_binary
 from selective.tables.cells import parse_lists
 from selective.wording.numbers import listed
 
 _MANY_VALUES = 50
-_MOST_PAIRS = 200
-_FEWEST_REORDERED = 5
+_FEWEST_ROWS = 5
 
 
 def require_one_label_each(preview: Preview, columns: Columns) -> None:
@@ -28,9 +27,8 @@ def require_one_label_each(preview: Preview, columns: Columns) -> None:
     if marks.shape[1] > 1 and (several := int((marks.sum(axis=1) > 1).sum())):
         raise Question(
             f"These are multi-label rows: in {columns.label!r}, {several:,} of them have several classes. Selective "
-            "needs "
-            "one grade for each answer. Add a column that says whether the whole set was right, or make one row for "
-            "each class, with the example's id as the cluster.",
+            "needs one grade for each answer. Add a column that says whether the whole set was right, or make one row "
+            "for each class, with the example's id as the cluster.",
             supply("correct", "Name that column"),
         )
 
@@ -68,71 +66,48 @@ def one_line_per_measure(preview: Preview) -> Question | None:
         if len(values) <= _MANY_VALUES and any(map(names.score, values)) and any(map(names.grade, values)):
             return Question(
                 f"{name!r} holds {listed(values, 4)}, so each id has one line for each measure. Pivot the table so "
-                "that "
-                "each measure is a column, as pandas' DataFrame.pivot or a spreadsheet's pivot table does."
+                "that each measure is a column, as pandas' DataFrame.pivot or a spreadsheet's pivot table does."
             )
     return None
 
 
-def accepted_answers(tryout: Tryout) -> Concern | None:
-    preview, prediction = tryout.preview, tryout.columns.prediction
-    if not prediction or not re.match(r"""\s*\[\s*['"]""", preview.table.text(tryout.outcome)[0].as_py()):
+def ranked_scores(preview: Preview, columns: Columns) -> Concern | None:
+    """Scores that are sorted within each row look like one column for each class.
+
+    With a prediction or a grade only the largest value is used, and its place does not matter.
+    """
+    per_class = columns.per_class
+    if not (per_class and columns.label and columns.compares_labels) or columns.prediction:
         return None
-    field = f"contains({preview.expression(tryout.outcome)}, {preview.expression(prediction)})"
-    remedy = tryout.reading(
-        "An answer is right if it is in the list", label=None, correct="in_list", fields={"in_list": field}
+    if is_binary(preview.table, per_class):
+        return None
+    values = class_values(preview.table, per_class)
+    labels = preview.classes(columns.label)
+    rows = np.isfinite(values).all(axis=1) & ~labels.blank
+    values, labels = values[rows], labels.select(rows)
+    if len(values) < _FEWEST_ROWS or (values[:, 1:] > values[:, :-1]).any() or (values[:, 0] == values[:, -1]).all():
+        return None
+    in_headers = set(classes_of_columns(per_class, labels.present())).intersection(labels.present())
+    if len(per_class) > 1 and not all(map(str.isdigit, in_headers)):
+        return None
+    firsts = {name: preview.first_items(name).select(rows) for name in preview.spare(columns)}
+    fits = {name: agreement(cells, labels) for name, cells in firsts.items() if share_a_class(cells, labels)}
+    best = max(fits, key=fits.__getitem__, default=None)
+    # A rare class can be the less likely one in every row. But then the other is about as common as it is likely.
+    first = class_probabilities(values, bool(columns.logits))[:, 0].mean()
+    excess = (first / 100 if first > 2 else first) - np.bincount(labels.codes).max() / len(values)
+    follows_labels = best is not None and (
+        preview.is_list(best) or (len(values) > 50 and fits[best].real and fits[best].strength > 0.5)
     )
-    return Concern(
-        f"{tryout.outcome!r} holds lists of accepted answers, which no prediction equals.", (remedy, tryout.as_read())
-    )
-
-
-def sets_in_any_order(tryout: Tryout) -> Concern | None:
-    labels, answers = tryout.labels, tryout.answers
-    spellings = [*labels.present(), *answers.present()]
-    if not tryout.columns.prediction or tryout.columns.same_class:
+    if not follows_labels and excess < max(0.15, 1.5 / len(values) ** 0.5):
         return None
-    for mark in "#|;,+":
-        if not any(mark in name for name in spellings):
-            continue
-        in_order = {name: mark.join(sorted(map(str.strip, name.split(mark)))) for name in spellings}
-        reordered = int(
-            (same_class(labels.renamed(in_order), answers.renamed(in_order)) & ~same_class(labels, answers)).sum()
-        )
-        if reordered >= _FEWEST_REORDERED:
-            whole = [
-                tryout.preview.whole_classes(name).present() for name in (tryout.outcome, tryout.columns.prediction)
-            ]
-            pairs = {name: mark.join(sorted(map(str.strip, name.split(mark)))) for name in [*whole[0], *whole[1]]}
-            pairs = {name: ordered for name, ordered in pairs.items() if name != ordered}
-            as_sets = [Remedy("They are sets", {"same_class": pairs})] if len(pairs) <= _MOST_PAIRS else []
-            return Concern(
-                f"The labels look like sets joined by {mark!r}, and some predictions count as wrong for their order "
-                "alone. To compare them as sets, sort the parts in both columns.",
-                (*as_sets, tryout.as_read()),
-            )
-    return None
-
-
-def own_abstention(tryout: Tryout) -> Concern | None:
-    """An answer that is never a label, given with confidence, makes the score look reversed."""
-    prediction, answers = tryout.columns.prediction, tryout.answers
-    true = set(map(loose_identity, tryout.labels.present()))
-    if not prediction or len(true) < 2:
-        return None
-    counts = np.bincount(answers.codes, minlength=len(answers.names))
-    strangers = [
-        (count, name) for count, name in zip(counts, answers.names, strict=True) if loose_identity(name) not in true
-    ]
-    count, name = max(strangers, default=(0, ""))
-    if (
-        count < max(ENOUGH_TO_TELL, 0.05 * len(tryout.scores))
-        or not rise(tryout.sureness, answers.where_named(name)).real
-    ):
-        return None
-    total = int(tryout.preview.whole_classes(prediction).where_named(name).sum())
-    return Concern(
-        f"{total:,} answers are {name!r}, which is never a label, and they have high scores. It may be the model's own "
-        "way of abstaining. They count as wrong.",
-        (Remedy("They are no answers", {"where": {condition_key(prediction, "!="): name}}), tryout.as_read()),
-    )
+    text = f"The values in {listed(per_class, 3)} fall in every row, so they are ranked, not one for each class."
+    as_read = replace(reading("They are one for each class", preview, columns), confirms=True)
+    if best is None:
+        return Concern(text, (supply("prediction", "Name the first-ranked class"), as_read))
+    made = {"top_class": best, "top_score": per_class[0]}
+    fields = {field: f"{preview.expression(name)}[0]" for field, name in made.items() if preview.is_list(name)}
+    prediction, score = (field if field in fields else name for field, name in made.items())
+    changes = {"prediction": prediction, "score": score, "probabilities": (), "logits": (), "classes": ()}
+    top = reading("The first-ranked class is the answer", preview, columns, **changes, fields=fields)
+    return Concern(text, (top, as_read))

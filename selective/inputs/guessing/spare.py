@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
+from selective.core.agreement import respells
 from selective.core.classes import same_class
 from selective.core.concerns import Question, Remedy
 from selective.core.conditions import column_and_operator
 from selective.core.errors import InputError
 from selective.core.reading import OUTCOME_ROLES, Columns
 from selective.inputs import names
-from selective.inputs.guessing.agreement import respells
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
 from selective.inputs.labelling import label_rows
 from selective.inputs.names import Hint
@@ -76,7 +76,7 @@ def require_chosen_blindly(columns: Columns, choosing: Iterable[str], available:
 def group_columns(preview: Preview, columns: Columns) -> list[str]:
     """Those that a rule may group by, the likeliest first. Measurements, lists, ids and blanks are left out."""
     spare = [name for name in preview.spare(columns) if not preview.is_list(name)]
-    sizes = {name: len(preview.classes(name).names) for name in spare}
+    sizes = {name: preview.distinct(name) for name in spare}
     rows = len(preview.table)
 
     def varies_freely(name: str) -> bool:
@@ -97,7 +97,7 @@ def other_scores(preview: Preview, columns: Columns) -> list[str]:
     named = [name for name in preview.spare(columns) if names.score(name) and not preview.is_list(name)]
     numeric = [name for name in named if preview.is_numeric(name) and not preview.is_flag(name)]
     hidden = in_hindsight(preview, columns, numeric)
-    return [name for name in numeric if name not in hidden and len(preview.classes(name).names) > 1]
+    return [name for name in numeric if name not in hidden and preview.distinct(name) > 1]
 
 
 def telling_column(preview: Preview, columns: Columns, among: Sequence[str]) -> str | None:

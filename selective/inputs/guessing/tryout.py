@@ -8,12 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from selective.core.arrays import Floats
-from selective.core.classes import Classes, same_class
-from selective.core.concerns import Remedy
-from selective.core.reading import OUTCOME_ROLES, PER_CLASS_ROLES, Columns
-from selective.inputs import names
-from selective.inputs.guessing.agreement import (
+from selective.core.agreement import (
     Fit,
     agreement,
     cut_off,
@@ -23,16 +18,31 @@ from selective.inputs.guessing.agreement import (
     rise,
     share_a_class,
 )
+from selective.core.arrays import Floats
+from selective.core.classes import Classes, same_class
+from selective.core.concerns import Concern, Question, Remedy
+from selective.core.reading import OUTCOME_ROLES, PER_CLASS_ROLES, Columns
+from selective.inputs import names
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.names import Hint
 from selective.inputs.scoring import class_probabilities, class_values, score_rows
 
 _ROLES = (*OUTCOME_ROLES, "prediction", "score", *PER_CLASS_ROLES)
 _MOST_OFFERED = 3
+# As strengths of a Fit.
+NEAR_CHANCE, FAR_BETTER = 0.2, 0.3
 
 
-def every_role_named(given: Columns, columns: Columns) -> bool:
-    return all(getattr(given, role) == getattr(columns, role) for role in _ROLES if getattr(columns, role))
+def settle(preview: Preview, columns: Columns, concern: Concern) -> None:
+    """A concern that the reading can be confirmed against is a question until every role is named, then a warning."""
+    if concern.kind != "reading":
+        preview.doubts.append(concern)
+        return
+    mends = tuple(remedy for remedy in concern.remedies if not remedy.confirms)
+    named = all(getattr(preview.given, role) == getattr(columns, role) for role in _ROLES if getattr(columns, role))
+    if len(mends) < len(concern.remedies) and not named:
+        raise Question.of(concern)
+    preview.concerns.append(replace(concern, remedies=mends))
 
 
 def reading(title: str, preview: Preview, columns: Columns, **changes: Any) -> Remedy:
@@ -129,7 +139,10 @@ class Tryout:
         return _best({name: self.matching(self.spare[name], self.labels) for name in unclaimed}, least)
 
     def foresight(self, sureness: Floats, name: str) -> float:
-        """As a z: how much surer the model is where a spare column agrees with the labels than where it does not."""
+        """As a z: how much surer the model is where a spare column agrees with the labels than where it does not.
+
+        A feature may also agree with the labels, but the score says nothing about when it does.
+        """
         cells = self.spare[name]
         return rise(sureness, same_class(cells.renamed(pairing(cells, self.labels)), self.labels)).z
 

@@ -53,7 +53,7 @@ def read_workbook(source: Source, options: FileOptions, vocabulary: Vocabulary, 
 
 def _load(workbook: CalamineWorkbook, archive: zipfile.ZipFile, name: str) -> CalamineSheet:
     require_compact(sheet_xml(archive, name), name)
-    return workbook.get_sheet_by_name(name)
+    return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _first_column(sheet: CalamineSheet) -> int:

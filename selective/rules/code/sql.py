@@ -1,164 +1,205 @@
-"""A rule as one SQL expression that is never NULL."""
+"""A rule as one SQL expression that is never NULL: what makes a row usable, and then one comparison."""
 
-from typing import NamedTuple
-
-from sqlglot import exp
+from collections.abc import Collection, Iterable, Sequence
 
 from selective.core.classes import group_name
 from selective.core.decisions import GroupThresholds, Zones
 from selective.core.errors import InputError
-from selective.rules.code.recipe import LARGEST, LEAST_PROBABILITY, MOST_PERCENT, MOST_PROBABILITY, Recipe
-from selective.rules.code.sql_builder import Builder, Node
-from selective.rules.code.sql_names import NameCell
+from selective.core.samples.counts import Comparison
+from selective.rules.code.dialects import ENGINES, Cell
+from selective.rules.code.recipe import LEAST_PROBABILITY, MOST_PERCENT, MOST_PROBABILITY, Recipe, is_whole
 
-# PostgreSQL selects at most 1,664 values.
-_MOST_CLASSES = 1500
-# Stands for a logit of −∞, which not every engine has.
-_RULED_OUT = "-1e300"
-# Tells 1.234 from 0.234, and from 1.23% or 1.2e3.
-_MAY_BE_THOUSANDS = """x = REPLACE(REPLACE(UPPER(x), 'E', ''), '%', '')
-    AND x NOT LIKE '0%' AND SUBSTR(x, 1, 2) NOT IN ('-0', '−0', '+0')"""
-
-
-class _Outputs(NamedTuple):
-    """What a row's class probabilities or logits give."""
-
-    usable: list[Node]
-    score: Node
-    # The likeliest class is the first whose value is the top one.
-    top: Node
-    values: list[Node]
+# A limit on both sides shuts out infinities, and NaN, which some engines rank above them.
+_HUGE = 1e308
+# Without a subquery, each term of a softmax repeats every logit.
+_MOST_REPEATED_LOGITS = 60
+_LINE = 100
+_STORE_THE_SCORE = "Use the Python rule, or store the score in a column and certify that."
 
 
 def sql_rule(recipe: Recipe, dialect: str) -> str:
-    rule, columns = recipe.rule, recipe.rule.columns
-    headers = [*columns.used, columns.group or "", *(place.path[0] for place in rule.places.values() if place.path)]
-    sql = Builder(dialect, headers)
-    usable = []
-    for column, value in rule.scope.items():
-        found = NameCell(sql, recipe, column).lookup({group_name(value): exp.Literal.number(1)}, {}, [])
-        usable.append(sql.fill("x = 1", x=found))
-    if column := recipe.required_prediction or "":
-        usable.append(sql.fill("NOT x", x=NameCell(sql, recipe, column).is_blank()))
-        if gaps := {gap: exp.Literal.number(1) for gap in columns.unlabelled}:
-            usable.append(sql.fill("x IS NULL", x=NameCell(sql, recipe, column).lookup(gaps, {}, [])))
-    outputs = None
-    if recipe.outputs:
-        outputs = _binary(sql, recipe) if recipe.outputs == "binary" else _classes(sql, recipe)
-        usable += outputs.usable
-    score = (
-        outputs.score if outputs and not columns.score else sql.named(_number(sql, recipe, columns.score or "score"))
-    )
+    expression = _Expression(recipe, dialect)
+    decision = recipe.rule.decision
+    if isinstance(decision, Zones):
+        code = expression.with_zones(decision)
+    elif isinstance(decision, GroupThresholds):
+        code = expression.accepting(expression.group_cut(decision))
+    else:
+        code = expression.accepting(expression.constant(recipe.cut(decision.threshold)))
+    if "\0" in code:
+        raise InputError(
+            "A column or group has a NUL character in its name, which SQL cannot hold. Use the Python rule."
+        )
+    return code
 
-    def reaches(comparison: str, cut: Node) -> Node:
-        least, most = recipe.limits
-        if not columns.score and (least, most) == (-LARGEST, LARGEST):
-            return sql.fill(f"score {comparison} cut", score=score, cut=cut)
-        # This also shuts out infinities, and NaN, which some engines rank above them.
+
+class _Expression:
+    def __init__(self, recipe: Recipe, dialect: str) -> None:
+        self.recipe, self.rule, self.columns = recipe, recipe.rule, recipe.rule.columns
+        self.dialect, self.sql = dialect, ENGINES[dialect]
+        # The conditions without which a row abstains.
+        self.usable: list[str] = []
+        # Each class's probability or logit, in the order of the classes.
+        self.values: list[str] = []
+        self.limits = recipe.limits
+        for column, value in self.rule.scope.items():
+            name = group_name(value)
+            self.usable.append(f"{self._name(column, [name])} = {self.sql.literal(name)}")
+        if recipe.required_prediction:
+            self._require_prediction(recipe.required_prediction)
+        if recipe.outputs == "binary":
+            self.score = self._binary()
+        elif recipe.outputs:
+            self.score = self._classes()
+        if self.columns.score or not recipe.outputs:
+            self.score = self._number(self._cell(self.columns.score or "score"))
+
+    def accepting(self, cut: str) -> str:
+        conditions = [*self.usable, self._reaches(self.rule.comparison, cut)]
+        if len(line := f"COALESCE({' AND '.join(conditions)}, {self.sql.false})") <= _LINE and "\n" not in line:
+            return line
+        return "COALESCE(\n  " + "\n  AND ".join(conditions) + f",\n  {self.sql.false}\n)"
+
+    def with_zones(self, zones: Zones) -> str:
+        lines = ["CASE"]
+        if self.usable:
+            usable = "\n    AND ".join(self.usable)
+            lines.append(f"  WHEN NOT COALESCE({usable}, {self.sql.false}) THEN 'review'")
+        for word, comparison, cut in self.recipe.zone_cuts(zones):
+            lines.append(f"  WHEN {self._reaches(comparison, self.constant(cut))} THEN '{word}'")
+        return "\n".join([*lines, "  ELSE 'review'", "END"])
+
+    def group_cut(self, groups: GroupThresholds) -> str:
+        """NULL for a group that has no threshold."""
+        cuts = {name: self.constant(cut) for name, cut in self.recipe.group_cuts(groups).items()}
+        if column := self.recipe.group_column:
+            spelled = {way: cut for name, cut in cuts.items() for way in (name, *groups.spellings.get(name, ()))}
+            return _case(self._name(column, cuts), [(self.sql.literal(way), cut) for way, cut in spelled.items()])
+        by_class = [cuts.get(name, "NULL") for name in self.columns.classes]
+        if self.columns.positive_only:
+            return by_class[self.recipe.positive]
+        return _case(self._top, zip(self.values, by_class, strict=True))
+
+    def constant(self, value: float) -> str:
+        return self.sql.constant(min(max(float(value), -_HUGE), _HUGE))
+
+    def _reaches(self, comparison: Comparison, cut: str) -> str:
+        if self.recipe.compares_logit:
+            # A logit of −∞ is a sure answer.
+            return f"{self.score} {comparison} {cut}"
+        least, most = map(self.constant, self.limits)
         low, high = (cut, most) if comparison == ">=" else (least, cut)
-        return sql.fill("score BETWEEN low AND high", score=score, low=low, high=high)
+        return f"{self.score} BETWEEN {low} AND {high}"
 
-    if isinstance(rule.decision, Zones):
-        zones = exp.case()
-        if usable:
-            zones = zones.when(sql.fill("NOT x", x=sql.or_false(sql.all_of(usable))), sql.node("review"))
-        for word, comparison, cut in recipe.zone_cuts(rule.decision):
-            zones = zones.when(reaches(comparison, sql.cut(cut, comparison)), sql.node(word))
-        return sql.written(zones.else_(sql.node("review")))
-    if isinstance(rule.decision, GroupThresholds):
-        accepted = reaches(rule.comparison, _group_cut(sql, recipe, rule.decision, outputs))
-    else:
-        accepted = reaches(rule.comparison, sql.cut(recipe.cut(rule.decision.threshold), rule.comparison))
-    return sql.written(sql.or_false(sql.all_of([*usable, accepted])))
+    def _require_prediction(self, column: str) -> None:
+        place = self.recipe.name_place(column)
+        value = self.sql.value(self._cell(column))
+        self.usable.append(self.sql.is_filled.format(value))
+        # In a column of numbers, a blank may be NaN, and −1 may print as −1.0.
+        gaps = [*self.columns.unlabelled, *(f"{gap}.0" for gap in self.columns.unlabelled if is_whole(gap))]
+        gaps += [] if place.content == "text" else ["NaN", "nan"]
+        if gaps:
+            listed = ", ".join(map(self.sql.literal, gaps))
+            self.usable.append(f"TRIM({self.sql.text.format(value)}) NOT IN ({listed})")
 
+    def _binary(self) -> str:
+        value = self._number(self._cell(self.columns.per_class[0]))
+        if self.columns.logits:
+            self.usable.append(f"{value} < {self.constant(_HUGE)}")
+            self.values = [f"-{value}", value]
+        else:
+            self._require_probability(value, MOST_PROBABILITY)
+            self.values = [f"1 - {self.sql.double.format(value)}", value]
+        return value if self.columns.positive_only else self._top
 
-def _group_cut(sql: Builder, recipe: Recipe, groups: GroupThresholds, outputs: _Outputs | None) -> Node:
-    cuts = {name: sql.cut(cut, recipe.rule.comparison) for name, cut in recipe.group_cuts(groups).items()}
-    if column := recipe.group_column:
-        refused = [name for name in groups.thresholds if name not in cuts]
-        return NameCell(sql, recipe, column).lookup(cuts, groups.spellings, refused)
-    by_class = [cuts.get(name, exp.null()) for name in recipe.rule.columns.classes]
-    if recipe.rule.columns.positive_only:
-        return by_class[recipe.positive]
-    assert outputs is not None
-    return sql.lookup(outputs.top, zip(outputs.values, by_class, strict=True))
+    def _classes(self) -> str:
+        width = len(self.columns.classes)
+        if width > self.sql.most_classes:
+            raise InputError(f"{self.dialect} cannot take {width:,} classes in one expression. {_STORE_THE_SCORE}")
+        cells = [self._cell(column) for column in self.columns.per_class]
+        if self.recipe.outputs == "list":
+            self.usable.append(f"{self.sql.length(cells[0])} = {width}")
+            cells = [cells[0].item(index) for index in range(width)]
+        self.values = list(map(self._number, cells))
+        # Each value is tested, because GREATEST skips NULL in some engines.
+        if self.columns.logits:
+            self.usable += [f"{value} < {self.constant(_HUGE)}" for value in self.values]
+            self.usable.append(f"{self._top} > {self.constant(-_HUGE)}")
+            return self._softmax() if self.recipe.has_softmax else ""
+        may_be_percentages = self.columns.score or self.limits[1] > 2
+        for value in self.values:
+            self._require_probability(value, MOST_PERCENT if may_be_percentages else MOST_PROBABILITY)
+        if may_be_percentages:
+            self.usable.append(f"({self._top} <= {MOST_PROBABILITY} OR ABS({_sum(self.values, ' ')} - 100) < 2)")
+        return self.values[self.recipe.positive] if self.columns.positive_only else self._top
 
+    def _require_probability(self, value: str, most: float) -> None:
+        self.usable.append(f"{value} BETWEEN {LEAST_PROBABILITY} AND {most}")
 
-def _binary(sql: Builder, recipe: Recipe) -> _Outputs:
-    columns = recipe.rule.columns
-    value = _class_value(sql, recipe, columns.per_class[0])
-    if columns.logits:
-        usable = sql.fill("x <= high", x=value, high=LARGEST)
-        other, top = sql.fill("-x", x=value), sql.fill("ABS(x)", x=value)
-    else:
-        usable = sql.fill("x BETWEEN low AND high", x=value, low=LEAST_PROBABILITY, high=MOST_PROBABILITY)
-        other = sql.fill("1 - x", x=value)
-        top = sql.greatest([other, value])
-    return _Outputs([usable], value if columns.positive_only else top, top, [other, value])
+    def _softmax(self) -> str:
+        if not self.sql.has_subqueries and len(self.values) > _MOST_REPEATED_LOGITS:
+            raise InputError(f"This rule is too long to write for {self.dialect}. {_STORE_THE_SCORE}")
+        largest = self.sql.double.format(self._top)
+        top = "top_logit" if self.sql.has_subqueries else largest
+        while top in (self._cell(column).header.lower() for column in self.columns.per_class):
+            top += "_"
+        # PostgreSQL stops with an error where EXP would give 0.
+        terms = [f"EXP({self.sql.greatest}({value} - {top}, -700))" for value in self.values]
+        share = terms[self.recipe.positive] if self.columns.positive_only else "1"
+        score = f"{share} / (\n    " + _sum(terms, "\n    ") + "\n  )"
+        self.limits = 0, 1
+        return f"(SELECT {score} FROM (SELECT {largest} AS {top}) AS logits)" if self.sql.has_subqueries else score
 
+    @property
+    def _top(self) -> str:
+        """The likeliest class is the first that has this value."""
+        values = ", ".join(self.values)
+        if len(values) > _LINE / 2:
+            values = "\n    " + ",\n    ".join(self.values) + "\n  "
+        return f"{self.sql.greatest}({values})"
 
-def _classes(sql: Builder, recipe: Recipe) -> _Outputs:
-    columns, usable = recipe.rule.columns, []
-    if (width := len(columns.classes)) > _MOST_CLASSES:
-        raise InputError(
-            f"SQL engines cannot take {width:,} classes in one expression. "
-            "Use the Python rule, or store the score in a column and certify that."
-        )
-    if recipe.outputs == "list":
-        (column,) = columns.per_class
-        array = sql.named(sql.fill(sql.engine.array, x=sql.cell(column, recipe.place(column))))
-        usable.append(sql.fill(f"x = {width}", x=sql.fill(sql.engine.length, x=array)))
-        items = [sql.fill(sql.engine.item.format(from_0=index, from_1=index + 1), x=array) for index in range(width)]
-        values = [_output(sql, recipe, item, sql.number(item)) for item in items]
-    else:
-        values = [_class_value(sql, recipe, column) for column in columns.per_class]
-    top = sql.named(sql.greatest(values))
-    # Each value is tested, because GREATEST skips NULL in some engines.
-    if not columns.logits:
-        usable += [sql.fill("x >= low", x=value, low=LEAST_PROBABILITY) for value in values]
-        in_range = "top <= one OR (top <= hundred AND ABS(total - 100) < 2)"
-        usable.append(sql.fill(in_range, top=top, one=MOST_PROBABILITY, hundred=MOST_PERCENT, total=sql.total(values)))
-        return _Outputs(usable, values[recipe.positive] if columns.positive_only else top, top, values)
-    usable += [sql.fill("x <= high", x=value, high=LARGEST) for value in values]
-    usable.append(sql.fill(f"top > {_RULED_OUT}", top=top))
-    # PostgreSQL stops with an error where EXP would give 0.
-    terms = [sql.fill(f"EXP({sql.engine.greatest}(x - top, -700))", x=value, top=top) for value in values]
-    share = terms[recipe.positive] if columns.positive_only else exp.Literal.number(1)
-    return _Outputs(usable, sql.fill("share / total", share=share, total=sql.total(terms)), top, values)
+    def _number(self, cell: Cell) -> str:
+        self.usable += self.sql.is_number(cell)
+        return self.sql.number(cell)
 
+    def _name(self, column: str, names: Collection[str]) -> str:
+        self.recipe.name_place(column)
+        self.recipe.require_plain_names(column, names)
+        text = self.sql.text.format(self.sql.value(self._cell(column)))
+        return f"COALESCE({text}, '')" if "" in names else text
 
-def _class_value(sql: Builder, recipe: Recipe, column: str) -> Node:
-    return _output(sql, recipe, sql.cell(column, recipe.place(column)), _number(sql, recipe, column))
-
-
-def _output(sql: Builder, recipe: Recipe, cell: Node, number: Node) -> Node:
-    if recipe.rule.columns.logits:
-        template = f"CASE WHEN LOWER(x) IN ('-inf', '-infinity') THEN {_RULED_OUT} ELSE number END"
-        number = sql.fill(template, x=sql.fill(sql.engine.text, x=cell), number=number)
-    return sql.named(number)
-
-
-def _number(sql: Builder, recipe: Recipe, column: str) -> Node:
-    cell = sql.cell(column, recipe.place(column))
-    if not recipe.is_spelled(column):
-        return sql.number(cell)
-    if _may_take_thousands(recipe, column):
-        raise InputError(
-            f"The column {column!r} holds numbers written like 0,9 or 91%, which may reach a thousand, and SQL cannot "
-            "read every way of grouping those. Use the Python rule, or store plain numbers and certify again."
-        )
-    # 1.234 or 1,234 may be a thousand, which the rule would not answer.
-    grouped = f"x LIKE '%_{'.' if recipe.rule.decimal == ',' else ','}___' AND {_MAY_BE_THOUSANDS}"
-    plain = "REPLACE(REPLACE(REPLACE(REPLACE(x, '−', '-'), ',', '.'), ' %', '%'), '%', 'e-2')"
-    text = sql.named(sql.text(cell, inner_spaces=True))
-    respelled = sql.number(sql.named(sql.fill(f"CASE WHEN NOT ({grouped}) THEN {plain} END", x=text)))
-    is_text = sql.fill(sql.engine.is_text, x=cell)
-    return sql.fill("CASE WHEN a THEN b ELSE c END", a=is_text, b=respelled, c=sql.number(cell))
+    def _cell(self, column: str) -> Cell:
+        place = self.recipe.place(column)
+        if place.expression is not None:
+            raise InputError(
+                f"The column {column!r} is made by an expression, which SQL cannot repeat. "
+                "Use the Python rule, or store that value in a column and certify again."
+            )
+        if place.has_twin and not self.sql.matches_case:
+            raise InputError(
+                f"Another header differs from {column!r} only in letter case or spaces, and {self.dialect} could read "
+                "that column instead. Rename one and certify again, or use the Python rule."
+            )
+        return Cell(place.path[0], place.path[1:])
 
 
-def _may_take_thousands(recipe: Recipe, column: str) -> bool:
-    rule = recipe.rule
-    if column != rule.columns.score:
-        return False
-    answered_ends = recipe.limits if isinstance(rule.decision, Zones) else [recipe.limits[rule.comparison == ">="]]
-    return max(map(abs, [*answered_ends, *rule.decision.cuts])) >= 1000
+def _case(key: str, table: Iterable[tuple[str, str]]) -> str:
+    return f"CASE {key}\n" + "".join(f"    WHEN {when} THEN {then}\n" for when, then in table) + "  END"
+
+
+def _sum(terms: Sequence[str], gap: str) -> str:
+    """In NumPy's order, which decides a score that is nearly 1: by halves, and within those in eight lanes."""
+
+    def added(*parts: str) -> str:
+        return f"({f'{gap}+ '.join(parts)})" if len(parts) > 1 else parts[0]
+
+    if len(terms) < 8:
+        return f"{gap}+ ".join(terms)
+    if len(terms) > 128:
+        half = len(terms) // 16 * 8
+        return added(f"({_sum(terms[:half], gap)})", f"({_sum(terms[half:], gap)})")
+    whole = len(terms) // 8 * 8
+    lanes = [added(*terms[lane:whole:8]) for lane in range(8)]
+    while len(lanes) > 1:
+        lanes = [added(*pair) for pair in zip(lanes[::2], lanes[1::2], strict=True)]
+    return f"{gap}+ ".join([*lanes, *terms[whole:]])

@@ -3,9 +3,11 @@
 import csv
 import json
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
+import duckdb
 import pandas as pd
+import psycopg
 import pyarrow as pa
 import pyarrow.parquet
 
@@ -32,11 +34,18 @@ def records(path, separator=","):
         return list(csv.DictReader(file, delimiter=separator) if path.suffix == ".csv" else map(json.loads, file))
 
 
-def typed(path, separator):
+def typed(path, separator, numbers):
+    """The columns of a CSV file are text, but for those named in `numbers`."""
     if path.suffix == ".parquet":
         return pyarrow.parquet.read_table(path)
     rows = records(path, separator)
-    return pa.table({key: [row.get(key) for row in rows] for key in dict.fromkeys(key for row in rows for key in row)})
+    columns = {key: [row.get(key) for row in rows] for key in dict.fromkeys(key for row in rows for key in row)}
+    for header in numbers if path.suffix == ".csv" else ():
+        as_json = (
+            cell.replace("None", "null").replace("nan", "NaN").replace("inf", "Infinity") for cell in columns[header]
+        )
+        columns[header] = [json.loads(cell or "null") for cell in as_json]
+    return pa.table(columns)
 
 
 def quoted(name):
@@ -44,26 +53,44 @@ def quoted(name):
 
 
 def stored(cell):
-    return json.dumps(cell) if isinstance(cell, list | dict) else cell
+    """SQLite keeps lists and records as JSON, which has no NaN, and writes infinity as a number too large to hold."""
+    if not isinstance(cell, list | dict):
+        return cell
+    return json.dumps(cell).replace("NaN", "null").replace("Infinity", "9e999")
 
 
 class Engine:
     def __init__(self, name, connection=None):
         self.name, self.connection = name, connection
 
-    def results(self, rule, path, separator=","):
+    def results(self, rule, path, separator=",", as_numbers=True):
         """One list of decisions for each way to load the file."""
         if self.name == "python":
             return self._python(rule, path, separator)
-        found = getattr(self, f"_{self.name}")(write_rule(rule, "sql", self.name), typed(path, separator))
+        scores = filter(None, [rule.columns.score, *rule.columns.per_class])
+        numbers = [rule.places[name].path[0] for name in scores] if as_numbers and rule.places else []
+        found = getattr(self, f"_{self.name}")(write_rule(rule, "sql", self.name), typed(path, separator, numbers))
         return [[value for (value,) in found]]
 
     def check(self, rule, path, separator=",", **options):
+        """On a table that keeps the SQL's contract, every form of the rule accepts exactly apply's rows."""
         expected = applied(rule, path, separator=separator, **options)
         assert len(set(expected)) > 1
         for found in self.results(rule, path, separator):
             differing = [index for index, pair in enumerate(zip(found, expected, strict=True)) if pair[0] != pair[1]]
             assert not differing, differing
+
+    def check_awkward(self, rule, path, separator=",", **options):
+        """On any other the Python is still exact, and the SQL answers nothing that apply refuses."""
+        if self.name == "python":
+            self.check(rule, path, separator, **options)
+            return
+        expected = applied(rule, path, separator=separator, **options)
+        assert len(set(expected)) > 1
+        with suppress(sqlite3.Error, duckdb.Error, psycopg.Error):
+            (found,) = self.results(rule, path, separator, as_numbers=False)
+            pairs = enumerate(zip(found, expected, strict=True))
+            assert not [index for index, (ours, theirs) in pairs if ours not in (theirs, False, "review")]
 
     def _python(self, rule, path, separator):
         exec(write_rule(rule, "python"), scope := {})

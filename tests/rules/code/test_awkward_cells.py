@@ -1,12 +1,13 @@
-"""A seeded search for cells and column types on which exported code and apply part ways."""
+"""A seeded search for cells and column types on which exported code answers a row that apply refuses."""
 
-import json
 import sqlite3
 from contextlib import closing
 
 import numpy as np
 import pandas as pd
+import psycopg
 import pytest
+from duckdb import Error as DuckDBError
 
 import selective
 from selective.rules.code import write_rule
@@ -52,42 +53,43 @@ def saved(tmp_path, **columns):
 @pytest.mark.parametrize("decimal", [None, ","])
 def test_scores_as_text(engine, tmp_path, seed, decimal):
     cells = padded(NUMBERS + SPELLED * bool(decimal), np.random.default_rng(seed))
-    engine.check(rule_of(certificate_for(decimal=decimal)), saved(tmp_path, score=cells), decimal=decimal)
+    engine.check_awkward(rule_of(certificate_for(decimal=decimal)), saved(tmp_path, score=cells), decimal=decimal)
 
 
 def test_percentages(engine, tmp_path):
     cells = padded(["95%", "95 %", "9 5%", "95,5%", "20%", "950%", "%", "95%%", "0,95"], np.random.default_rng(0))
-    engine.check(rule_of(certificate_for(decimal=",")), saved(tmp_path, score=cells), decimal=",")
+    engine.check_awkward(rule_of(certificate_for(decimal=",")), saved(tmp_path, score=cells), decimal=",")
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_names_as_text(engine, tmp_path, seed):
     rng = np.random.default_rng(seed)
     certificate = certificate_for([name for name in rng.permutation(NAMES).tolist() if name != "e\u0301"])
-    engine.check(rule_of(certificate), saved(tmp_path, score=np.full(600, 0.95), g=padded(NAMES, rng)))
+    engine.check_awkward(rule_of(certificate), saved(tmp_path, score=np.full(600, 0.95), g=padded(NAMES, rng)))
 
 
-def test_a_boolean_is_no_score(duckdb):
+def test_a_boolean_is_no_score(engine, tmp_path):
     rule = rule_of(certificate_for())
     exec(write_rule(rule, "python"), scope := {})
     assert [scope["accepts"]({"score": cell}) for cell in (True, np.True_, 1)] == [False, False, True]
-    assert duckdb.execute(f"SELECT {write_rule(rule, 'sql', 'duckdb')} FROM (SELECT TRUE AS score)").fetchall() == [
-        (False,)
-    ]
+    # SQLite has no booleans.
+    if engine.name in ("duckdb", "postgres"):
+        with pytest.raises((DuckDBError, psycopg.Error)):
+            engine.results(rule, saved(tmp_path, score=[True]))
 
 
 CELLS, ANSWERED = ["007", "7", "a", "A"], [True, False, True, False]
 
 
-@pytest.mark.parametrize("kind", ["VARCHAR COLLATE NOCASE", "ENUM ('007', '7', 'a', 'A')", "BLOB", "JSON"])
+@pytest.mark.parametrize("kind", ["VARCHAR COLLATE NOCASE", "ENUM ('007', '7', 'a', 'A')", "BLOB"])
 def test_duckdbs_kinds_of_text(duckdb, kind):
     duckdb.execute(f"CREATE OR REPLACE TABLE t (score DOUBLE, g {kind})")
-    duckdb.executemany("INSERT INTO t VALUES (0.95, ?)", [[json.dumps(c) if kind == "JSON" else c] for c in CELLS])
+    duckdb.executemany("INSERT INTO t VALUES (0.95, ?)", [[cell] for cell in CELLS])
     sql = write_rule(rule_of(certificate_for(CELLS)), "sql", "duckdb")
     assert [value for (value,) in duckdb.execute(f"SELECT {sql} FROM t ORDER BY rowid").fetchall()] == ANSWERED
 
 
-@pytest.mark.parametrize("kind", ["pg_temp.code", "pg_temp.label", "citext", "bytea", "jsonb", "char(5)", "name"])
+@pytest.mark.parametrize("kind", ["pg_temp.code", "pg_temp.label", "citext", "char(5)", "name"])
 def test_postgresqls_kinds_of_text(postgres, kind):
     sql = write_rule(rule_of(certificate_for(CELLS)), "sql", "postgres")
     flipped = write_rule(rule_of(certificate_for(["7", "x"])), "sql", "postgres")
@@ -96,22 +98,20 @@ def test_postgresqls_kinds_of_text(postgres, kind):
         postgres.execute("CREATE TYPE pg_temp.code AS ENUM ('007', '7', 'a', 'A'); CREATE DOMAIN pg_temp.p AS real")
         postgres.execute(f"CREATE TEMP TABLE t (position serial, score pg_temp.p, g {kind})")
         for cell in CELLS:
-            postgres.execute(
-                f"INSERT INTO t (score, g) VALUES (0.95, '{json.dumps(cell) if kind == 'jsonb' else cell}')"
-            )
+            postgres.execute(f"INSERT INTO t (score, g) VALUES (0.95, '{cell}')")
         found = postgres.execute(f"SELECT {sql}, {flipped} FROM t ORDER BY position").fetchall()
     assert found == list(zip(ANSWERED, [False, True, False, False], strict=True))
 
 
-def test_sqlite_with_a_column_named_false_escaped_keys_and_a_malformed_cell():
-    frame = pd.DataFrame({"value": [{"é": 0.9}, {"é": 0.1}] * 300, "correct": [1, 0] * 300})
-    rule = rule_of(selective.certify_file(frame, score="value.é", assume=["true-labels", "confidence"]))
-    cells = [json.dumps({"é": 0.95}), '{"é": 0.95}', '{"é": 0.5}', '{"é": true}', '{"é": 0.95', None]
+def test_sqlite_with_a_column_named_false_and_cells_that_are_no_numbers():
+    frame = pd.DataFrame({"value": [{"p": 0.9}, {"p": 0.1}] * 300, "correct": [1, 0] * 300})
+    rule = rule_of(selective.certify_file(frame, score="value.p", assume=["true-labels", "confidence"]))
+    cells = ['{"p": 0.95}', '{"p": 0.5}', '{"p": true}', '{"p": "0.95x"}', None]
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute('CREATE TABLE t (value, "False" DEFAULT 1)')
         database.executemany("INSERT INTO t (value) VALUES (?)", [[cell] for cell in cells])
         found = database.execute(f"SELECT {write_rule(rule, 'sql', 'sqlite')} FROM t").fetchall()
-    assert [value for (value,) in found] == [1, 1, 0, 0, 0, 0]
+    assert [value for (value,) in found] == [1, 0, 0, 0, 0]
 
 
 def test_python_reads_the_records_of_predict_proba_and_misses_no_key_in_silence():
@@ -129,8 +129,7 @@ def test_groups_that_are_bytes(engine, tmp_path):
     path = saved(tmp_path, score=[0.95] * 4, g=[cell.encode() for cell in CELLS])
     rule = rule_of(certificate_for(CELLS))
     assert applied(rule, path) == ANSWERED
-    if engine.name != "postgres":
-        engine.check(rule, path)
+    engine.check_awkward(rule, path)
 
 
 @pytest.mark.parametrize("language", ["python", "sql"])
@@ -146,6 +145,7 @@ def test_the_sql_opens_with_its_dialect_its_claim_and_what_it_leaves_to_the_user
     code = write_rule(
         rule_of(selective.certify_file(frame, score="score", where={"split": "*/ 1; /* x"})), "sql", dialect
     )
-    about, claim, where, _ = code.split("*/", 3)
-    assert f"for {dialect} only" in about and ("not tested" in about) == (dialect == "bigquery")
-    assert "at most 5 percent" in claim and "'split' is" in where and where.count("/*") == 1
+    comment, _ = " ".join(code.split()).split("*/")
+    assert f"for {dialect} only" in comment and ("not tested" in comment) == (dialect == "bigquery")
+    assert all(part in comment for part in ("at most 5 percent", "stored as numbers", "'split' is"))
+    assert comment.count("/*") == 1

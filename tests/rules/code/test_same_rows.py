@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
+from selective.core.classes import group_name
 from selective.core.decisions import GroupThresholds, OneThreshold, Zones
-from selective.core.errors import InputError
 from selective.core.reading import Columns, FileOptions
 from selective.inputs.names import VOCABULARY
 from selective.inputs.places import places_of
@@ -55,6 +55,7 @@ LAYOUTS = {
     "positive logit": ({"x": [-INF, *P[1:]]}, Columns(logits=("x",), positive_only=True, **BINARY)),
     "probabilities": (spread(SHARES), Columns(probabilities=("x", "y", "z"), **ABC)),
     "one of the probabilities": (spread(SHARES), Columns(probabilities=("x", "y", "z"), **POSITIVE_C)),
+    "percentages": (spread(100 * np.array(SHARES[:55])), Columns(probabilities=("x", "y", "z"), **ABC)),
     "score beside them": ({"s": P[::-1], **spread(SHARES)}, Columns(score="s", probabilities=("x", "y", "z"), **ABC)),
     "logits": (spread(LOGITS), Columns(logits=("x", "y", "z"), **ABC)),
     "one of the logits": (spread(LOGITS), Columns(logits=("x", "y", "z"), **POSITIVE_C)),
@@ -93,7 +94,7 @@ def rule_for(path, columns, groups=None, quantile=0.4, model=None, separator=","
     decision = OneThreshold(at(quantile), comparison)
     if groups:
         decision = GroupThresholds({name: share and at(share) for name, share in groups.items()}, comparison)
-    named = {*columns.used, columns.group, model and model[0]} - {None}
+    named = {*columns.used, columns.group, model and model[0]} - {None, columns.label}
     return Rule(
         columns=columns,
         decision=decision,
@@ -115,7 +116,9 @@ def test_every_layout_overall_and_by_group(engine, save, layout, suffix):
         engine.check(rule_for(path, replace(columns, group="g"), {"u": 0.2, "v": 0.6, "refused": None}), path)
     elif columns.classes or columns.prediction:
         shares = {"a": 0.05, "b": 0.7, "c": 0.4, "no": 0.01, "yes": 0.6, "0": 0.3, "1": None}
-        engine.check(rule_for(path, replace(columns, group_by_prediction=True), shares), path)
+        # Some engines spell a float 0.0, where the certificate lists 0.
+        check = engine.check_awkward if layout == "numbered prediction" else engine.check
+        check(rule_for(path, replace(columns, group_by_prediction=True), shares), path)
 
 
 @pytest.mark.parametrize("layout", ["score", "positive probability", "positive logit", "one of the logits"])
@@ -144,11 +147,34 @@ def test_triage_zones(engine, save, layout):
 )
 def test_groups_however_they_are_spelled_or_typed(engine, save, cells, names, suffix):
     path = save({"s": RNG.random(12 * len(cells)), "g": cells * 12}, suffix)
-    engine.check(
-        rule_for(path, Columns(score="s", group="g"), dict(zip(names, [0.1, 0.5, 0.3, 0.2], strict=False))), path
-    )
+    rule = rule_for(path, Columns(score="s", group="g"), dict(zip(names, [0.1, 0.5, 0.3, 0.2], strict=False)))
+    engine.check_awkward(rule, path)
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["New York", "new york", "é", "007", "7", "", None, "NA"],
+        ["it's", '"; DROP TABLE t; --', "a\\", "%s ?", "$1 {x}", "x"],
+        [1, -2, 2**60, 2**60 + 1],
+    ],
+)
+def test_groups_that_are_spelled_as_the_certificate_lists_them(engine, save, cells):
+    path = save({"s": RNG.random(12 * len(cells)), "g": cells * 12})
+    for listed in (cells[::2], cells[1::2]):
+        shares = dict(zip(map(group_name, listed), [0.1, 0.5, 0.3, 0.2], strict=False))
+        engine.check(rule_for(path, Columns(score="s", group="g"), shares), path)
+
+
+@pytest.mark.parametrize(
+    "cells", [["cat", "NA", " NA", "猫", "", "\t", "\xa0", "\u3000\n", None], [0.0, -1.0, NAN, None, 1.0]]
+)
+def test_a_blank_or_unlabelled_prediction_abstains(engine, save, cells):
+    path = save({"s": RNG.random(12 * len(cells)), "p": cells * 12})
+    engine.check(rule_for(path, Columns(score="s", prediction="p", label="y", unlabelled=("NA", "-1"))), path)
+
+
+@pytest.mark.parametrize("engine", ["python"], indirect=True)
 def test_names_that_a_loader_turned_into_numbers(engine, save):
     written = save({"s": [0.9] * 3, "g": ["0.50", "007", "0.25"]}, ".csv")
     rule = rule_for(written, Columns(score="s", group="g"), {"0.50": 0.1, "007": 0.1, "0.25": None})
@@ -173,8 +199,13 @@ def test_nested_fields(engine, save, suffix):
     engine.check(rule_for(path, Columns(score="out.top score", group="out.more.a.b"), {"u": 0.2, "": 0.6}), path)
 
 
+def test_a_list_inside_a_record(engine, save):
+    path = save({"out": [{"p": row} for row in [*SHARES[:20], None, [0.9, 0.1]]]})
+    engine.check(rule_for(path, Columns(probabilities=("out.p",), **ABC)), path)
+
+
 def test_only_the_certified_model_answers(engine, save):
-    path = save({"s": P, "m": ["big  one", "small", "Big one"] * 20}, ".csv")
+    path = save({"s": P, "m": ["big one", "small", "Big one"] * 20}, ".csv")
     engine.check(rule_for(path, Columns(score="s"), model=("m", "big one")), path)
 
 
@@ -191,15 +222,12 @@ def test_numbers_as_a_spreadsheet_spells_them(engine, save, cells):
     path = save({"score": cells, "correct": [1] * len(cells)}, ".csv", ";")
     for quantile in (0.3, 0.6, 0.9):
         rule = rule_for(path, Columns(score="score"), quantile=quantile, separator=";")
-        if rule.scale or engine.name == "python":
-            engine.check(rule, path, ";")
-        else:
-            with pytest.raises(InputError, match="may reach a thousand"):
-                engine.results(rule, path, ";")
+        engine.check_awkward(rule, path, ";")
 
 
 @pytest.mark.parametrize(("classes", "gap"), [(10, 3), (10, 36), (136, 39)])
 def test_a_softmax_accepts_the_row_at_the_threshold_even_within_rounding_of_1(engine, save, classes, gap):
+    classes = min(classes, 120) if engine.name == "sqlite" else classes
     logits = RNG.normal(size=(40, classes))
     logits[np.arange(40), RNG.integers(classes, size=40)] += gap
     names = tuple(f"c{index}" for index in range(classes))

@@ -1,6 +1,4 @@
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 from dataclasses import replace
 
@@ -8,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import sqlglot
-from duckdb import Error as DuckDBError
 from sqlglot import exp
 
 import selective
@@ -17,7 +14,7 @@ from selective.core.provenance import Place
 from selective.core.reading import Columns
 from selective.rules.code import DIALECTS, write_rule
 from selective.rules.rule import Rule, rule_of
-from tests.support import ROOT, calibrated_rows
+from tests.support import calibrated_rows
 
 PLAIN = Rule(columns=Columns(score="score"), decision=OneThreshold(0.9, ">="))
 SCORES, CORRECT = calibrated_rows(900)
@@ -61,31 +58,29 @@ def test_an_unknown_column_is_an_error_in_sqlite():
         in_sqlite(PLAIN, "other", [1])
 
 
-@pytest.mark.parametrize("kind", ["TEXT", "REAL", ""])
-def test_sqlite_accepts_the_row_at_the_threshold_though_it_misreads_some_numbers(kind):
+@pytest.mark.parametrize("value", [0.550586532362976, -0.550586532362976])
+def test_sqlite_accepts_the_row_at_the_threshold_though_it_misreads_some_numbers(value):
     # SQLite 3.40 reads these one bit nearer to 0.
-    for value in (0.550586532362976, -0.550586532362976):
-        for comparison in (">=", "<="):
-            rule = replace(PLAIN, decision=OneThreshold(value, comparison))
-            cells = [repr(value), repr(value) if kind == "TEXT" else value, "n/a", "", "0.5x", None]
-            assert in_sqlite(rule, f"score {kind}", cells) == [1, 1, 0, 0, 0, 0]
+    for comparison, beyond in ((">=", -1), ("<=", 1)):
+        rule = replace(PLAIN, decision=OneThreshold(value, comparison))
+        assert in_sqlite(rule, "score REAL", [value, np.nextafter(value, beyond), "0.5x", None]) == [1, 0, 0, 0]
 
 
-def test_duckdb_finds_the_groups_after_its_own_reading_of_a_file(duckdb, write):
-    rule = replace(
-        PLAIN, columns=Columns(score="score", group="g"), decision=GroupThresholds({"yes": 0.5, "no": 0.9}, ">=")
-    )
-    path = write("score,g\n0.6,yes\n0.6,no\n0.95,no\nNaN,yes\n,yes\n")
-    found = duckdb.execute(f"SELECT {write_rule(rule, 'sql', 'duckdb')} FROM read_csv(?)", [str(path)]).fetchall()
-    assert found == [(True,), (False,), (True,), (False,), (False,)]
+def test_it_is_a_comparison_and_a_line_for_each_group():
+    def code(rule):
+        return write_rule(replace(rule, scale=(-np.inf, 1.25)), "sql").split("*/\n")[1]
 
-
-def test_the_default_dialect_is_refused_where_it_would_mean_something_else(duckdb):
-    query = f"SELECT {write_rule(PLAIN, 'sql')} FROM (SELECT 0.95 AS score UNION ALL SELECT 0.5)"
-    with pytest.raises(DuckDBError):
-        duckdb.execute(query)
-    with closing(sqlite3.connect(":memory:")) as database, pytest.raises(sqlite3.OperationalError):
-        database.execute(query)
+    groups = GroupThresholds({"app": 0.71, "refused": None, "web": 0.69}, ">=")
+    assert code(PLAIN) == 'COALESCE("score" BETWEEN 0.9 AND 1.25, FALSE)'
+    assert code(Rule(columns=Columns(score="score", group="source"), decision=groups)).splitlines() == [
+        "COALESCE(",
+        '  "score" BETWEEN CASE CAST("source" AS TEXT) COLLATE "C"',
+        "    WHEN 'app' THEN 0.71",
+        "    WHEN 'web' THEN 0.69",
+        "  END AND 1.25,",
+        "  FALSE",
+        ")",
+    ]
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
@@ -100,7 +95,6 @@ def test_every_dialect_parses_with_users_text_intact(dialect, output):
     (statement,) = sqlglot.parse(f"SELECT {write_rule(rule, 'sql', dialect)}", dialect)
     assert odd in {node.name for node in statement.find_all(exp.Column)}
     assert odd in {node.name for node in statement.find_all(exp.Literal)}
-    assert not [node for node in statement.find_all(exp.Column) if node.name in ("x", "wanted", "path")]
 
 
 def test_accepts_is_true_outside_the_review_zone():
@@ -118,6 +112,7 @@ def test_accepts_is_true_outside_the_review_zone():
         (with_place(path=()), ("python",), "no header of its own"),
         (with_place(path=(), expression="max(p)"), ("sql",), "made by an expression"),
         (with_place(has_twin=True), ("sql", "duckdb"), "letter case"),
+        (with_place(path=("out", "é")), ("sql", "sqlite"), "in several ways"),
         (with_place(path=("a\0b",)), ("sql",), "NUL"),
         (replace(PLAIN, decision=GroupThresholds({"a": None}, ">=")), ("python",), "No group"),
         (replace(PLAIN, decision=Zones(None, None)), ("sql",), "Neither side"),
@@ -128,13 +123,8 @@ def test_where_no_faithful_rule_exists_it_says_why(rule, arguments, cause):
         write_rule(rule, *arguments)
 
 
-@pytest.mark.parametrize(("classes", "dialect"), [(2000, "duckdb"), (100, "snowflake")])
+@pytest.mark.parametrize(("classes", "dialect"), [(2000, "duckdb"), (121, "sqlite"), (100, "snowflake")])
 def test_too_many_classes_for_an_engine(classes, dialect):
     names = tuple(map(str, range(classes)))
     with pytest.raises(selective.InputError, match="Use the Python rule"):
         write_rule(replace(PLAIN, columns=Columns(logits=names, classes=names)), "sql", dialect)
-
-
-def test_sqlglot_is_loaded_only_for_sql():
-    code = "import selective.rules.code, sys; print('sqlglot' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "False"

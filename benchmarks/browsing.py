@@ -61,12 +61,28 @@ def settle(page: Page) -> None:
 
 def upload(page: Page, path: Path) -> None:
     page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(path)
-    page.locator(".st-key-reading_sentence").get_by_text(path.name).wait_for(timeout=LONG_WAIT_MS)
+    page.locator(".st-key-file_name").get_by_text(path.name).wait_for(timeout=LONG_WAIT_MS)
     settle(page)
 
 
-def go_to(page: Page, section: str, name: str) -> None:
-    """By the menu along the top."""
-    page.get_by_test_id("stHeader").get_by_text(section, exact=True).click()
-    page.get_by_role("menuitem", name=name, exact=True).click()
+def go_to(page: Page, name: str, menu: str = "") -> None:
+    """By the bar along the top."""
+    page.get_by_test_id("stHeader").get_by_text(menu or name, exact=True).locator("visible=true").first.click()
+    if menu:
+        page.get_by_role("menuitem", name=name, exact=True).click()
+    settle(page)
+
+
+def choose_method(page: Page, method: str) -> None:
+    option = page.locator(".st-key-method label").filter(has_text=method)
+    if not option.is_visible():
+        page.get_by_test_id("stSidebar").get_by_text("Method:").click()
+    option.click()
+    settle(page)
+
+
+def wait_for_frames(page: Page) -> None:
+    """Until Explore can follow both sliders without the server."""
+    ready = "['epsilon', 'delta', null].map(name => window.selectiveFrames?.(name, 0)).every(Boolean)"
+    page.wait_for_function(ready, timeout=LONG_WAIT_MS, polling=200)
     settle(page)

@@ -1,4 +1,4 @@
-"""From a move of the ε slider to the redrawn chart, in Chromium: python -m benchmarks.slider"""
+"""From a move of the ε or δ slider to the redrawn chart, in Chromium: python -m benchmarks.slider"""
 
 import tempfile
 from pathlib import Path
@@ -10,16 +10,27 @@ import psutil
 from numpy.typing import NDArray
 from playwright.sync_api import Browser, Page
 
-from benchmarks.browsing import LONG_WAIT_MS, Server, chromium, dashboard, go_to, serve, settle, upload
+from benchmarks.browsing import (
+    LONG_WAIT_MS,
+    Server,
+    choose_method,
+    chromium,
+    dashboard,
+    go_to,
+    serve,
+    settle,
+    upload,
+    wait_for_frames,
+)
 from benchmarks.common import calibrated_rows, write_csv
 from selective.core.methods import METHODS
 
-MOVES = 21
+MOVES, DRAGS = 21, 11
 _BARE_APP = "import streamlit as st\nst.text(f\"value {st.slider('Target FDR', 0, 20, 10)}\")\n"
-# From the release to the first frame after the last change: a repaint of the chart, or else the new text.
+# From the pointer's event to the frame after the first change: a repaint of the chart, or else the new text.
 _WATCH = """chart => {
     window.timing = {};
-    const changed = () => requestAnimationFrame(() => { window.timing.end = performance.now(); });
+    const changed = (timing = window.timing) => requestAnimationFrame(() => { timing.end ??= performance.now(); });
     document.addEventListener("pointerup", () => { window.timing = {start: performance.now()}; }, true);
     if (chart) {
         const clear = CanvasRenderingContext2D.prototype.clearRect;
@@ -29,7 +40,7 @@ _WATCH = """chart => {
         };
     } else {
         const text = document.querySelector("[data-testid=stText]");
-        new MutationObserver(changed).observe(text, {subtree: true, characterData: true, childList: true});
+        new MutationObserver(() => changed()).observe(text, {subtree: true, characterData: true, childList: true});
     }
 }"""
 
@@ -71,30 +82,27 @@ def cost(page: Page, server: Server) -> Cost:
     return Cost(*np.median(moves, axis=0))
 
 
-def while_dragging(page: Page, name: str, pause_ms: int) -> float:
-    """The median time from a pointer move to the frame after the chart's repaint, with the pointer held down."""
+def while_dragging(page: Page, name: str) -> float:
+    """The median time from a pointer move to the frame after the chart's first repaint, with the pointer held down."""
+    wait_for_frames(page)
     page.evaluate(_WATCH.replace("pointerup", "pointermove"), True)
     track = page.get_by_role("slider", name=name).bounding_box()
     assert track
     height, times = track["y"] + track["height"] / 2, []
     page.mouse.move(track["x"] + track["width"] / 2, height)
     page.mouse.down()
-    page.wait_for_timeout(1000)
-    for move in range(MOVES):
+    for move in range(DRAGS):
+        # The server repaints too once the thumb rests. That must be over, or it would be taken for the next move's.
+        page.wait_for_function("!selectiveLine.inFlight && !selectiveLine.waiting.size")
+        settle(page)
         page.mouse.move(track["x"] + track["width"] * (0.2 + 0.07 * (move * 3 % 11)), height)
-        page.wait_for_timeout(pause_ms)
-        times.append(page.evaluate("window.timing.end - window.timing.start"))
+        times.append(page.wait_for_function("window.timing.end - window.timing.start", polling=100).json_value())
     page.mouse.up()
-    settle(page)
-    return float(np.nanmedian(times))
+    return float(np.median(times))
 
 
 def report(page: Page, title: str, bare: Cost) -> None:
-    # The frames are asked for once the page is idle.
-    page.wait_for_timeout(1000)
-    settle(page)
-    epsilon = while_dragging(page, "Most wrong answers", 250)
-    delta = while_dragging(page, "Chance that the promise", 700)
+    epsilon, delta = while_dragging(page, "Most wrong answers"), while_dragging(page, "Chance of failure")
     print(f"{title}: ε {epsilon:.0f} ms = {epsilon / bare.ms:.2f} ×; δ {delta:.0f} ms = {delta / bare.ms:.2f} ×")
 
 
@@ -113,8 +121,8 @@ def upload_weighted(page: Page, path: Path, rows: int) -> None:
     weight.click()
     page.get_by_role("option", name="w", exact=True).click()
     page.get_by_role("button", name="Read the file").first.click()
-    page.get_by_text("The only method").wait_for()
-    go_to(page, "Choose", "Explore")
+    page.locator(".st-key-file_in_use").get_by_text("'w'").wait_for()
+    go_to(page, "Explore")
     page.locator("canvas.marks").wait_for()
     settle(page)
 
@@ -142,7 +150,7 @@ def main() -> None:
                 page = visit(browser, server.address)
                 upload(page, write_csv(folder / f"{rows}.csv", rows))
                 for method in METHODS:
-                    page.locator(".st-key-method label").filter(has_text=method).click()
+                    choose_method(page, method)
                     report(page, f"Explore, {rows:,} rows, {method}", bare)
                 page.close()
             upload_weighted(page := visit(browser, server.address), folder / "weighted.csv", 10**6)

@@ -47,7 +47,7 @@ def main() -> None:
         report("each has replaced it with a small file")
         upload_together(pages, files)
         for page in pages:
-            go_to(page, "Use", "Save")
+            go_to(page, "Save", "Use")
             page.close()
         for number in range(1, _LATER_ROUNDS + 1):
             time.sleep(_SESSION_SECONDS)

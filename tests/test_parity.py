@@ -12,7 +12,7 @@ import selective
 from selective.cli.arguments import as_flags
 from selective.core.concerns import concern_of
 from selective.export.certificate_json import from_json, to_json
-from tests.dashboard.app import choose, fill_in, go, keep, labelled, open_page, run, show, slide, texts
+from tests.dashboard.app import asked, choose, fill_in, go, keep, labelled, open_page, run, show, slide, texts
 
 pytestmark = pytest.mark.slow
 
@@ -128,11 +128,11 @@ def by_dashboard(path, keywords):
     if "where" in keywords:
         boxes["Keep only"] = "\n".join(map(" = ".join, keywords["where"].items()))
     labelled(app.checkbox, "Leave out bad rows").set_value("skip_bad_rows" in keywords)
-    if fill_in(app, **boxes).error and "model" in keywords:
+    if asked(fill_in(app, **boxes)) and "model" in keywords:
         choose(app, "Compare the models")
     if "assume" in keywords:
         choose(app, "Assume")
-    if app.error:
+    if app.error or asked(app):
         return app
     if "candidates" in keywords:
         return run(

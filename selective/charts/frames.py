@@ -9,13 +9,13 @@ import pyarrow as pa
 
 from selective.charts.drawing import Drawing
 
-# The id of an input on the page, whose value is the stop to show, or −1 for the chart's own data.
+# The id of an input on the page, whose value is the number of the frame to show, or −1 for the chart's own data.
 STOP_INPUT = "preview_stop"
 _VARYING = ("curve", "target", "marks", "certified", "dots")
 
 
 def stacked_frames(drawings: Sequence[Drawing]) -> dict[str, pa.Table]:
-    """The datasets that change from stop to stop, each with its stop's number."""
+    """The datasets that change from stop to stop, each row with its frame's number."""
 
     def numbered(table: pa.Table, stop: int) -> pa.Table:
         return table.append_column("stop", pa.array(np.full(len(table), stop, dtype=np.int8)))
@@ -25,11 +25,11 @@ def stacked_frames(drawings: Sequence[Drawing]) -> dict[str, pa.Table]:
             [numbered(each.datasets[name], stop) for stop, each in enumerate(drawings)]
         ).combine_chunks()
         for name in _VARYING
-        if name in drawings[0].datasets
+        if drawings and name in drawings[0].datasets
     }
 
 
-def with_frames(drawing: Drawing, frames: dict[str, pa.Table] | None) -> Drawing:
+def with_frames(drawing: Drawing, frames: dict[str, pa.Table]) -> Drawing:
     """The specification is the same with or without frames, so the chart is not rebuilt when they arrive."""
     spec = drawing.spec
     for panel in spec["vconcat"]:

@@ -93,11 +93,11 @@ def legend_columns(labels: Sequence[str]) -> str:
 
 
 def target_line() -> list[alt.Chart]:
-    """The ε line with its label, from the dataset `target`."""
+    """The ε line from the dataset `target`. Its label stands beside the panel, where no curve can cross it."""
     base = named("target").encode(y="epsilon:Q")
-    label = base.mark_text(align="left", baseline="bottom", dx=4, dy=-3, fontSize=13, color=NEUTRAL)
-    return [base.mark_rule(**TARGET.stroke), label.encode(x=alt.value(0), text="label:N")]
+    label = base.mark_text(text="ε", align="left", dx=5, fontSize=15, fontWeight="bold", color=NEUTRAL, clip=False)
+    return [base.mark_rule(**TARGET.stroke), label.encode(x=alt.value("width"))]
 
 
 def target(epsilon: float, top: float | None = None) -> pa.Table:
-    return data(epsilon=[epsilon], label=[f"ε = {epsilon:g}"], top=[top or epsilon])
+    return data(epsilon=[epsilon], top=[top or epsilon])

@@ -3,7 +3,10 @@
 import argparse
 import runpy
 import sys
+from contextlib import suppress
+from ipaddress import ip_address
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from selective.cli.output import OK
 from selective.core.errors import InputError
@@ -24,8 +27,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    further = list(map(_host_name, options.allow_host))
     command = ["run", str(_SCRIPT), f"--server.address={options.host}", "--browser.gatherUsageStats=false"]
-    command += [f"--server.allowedHosts={name}" for name in _allowed_hosts(options.host, options.allow_host)]
+    command += [f"--server.allowedHosts={name}" for name in _allowed_hosts(options.host, further)]
     if options.port is not None:
         if not 0 < options.port < 2**16:
             raise InputError(f"The port must be from 1 to 65535, not {options.port}.")
@@ -39,6 +43,16 @@ def run(options: argparse.Namespace) -> int:
     sys.argv = ["streamlit", *command]
     runpy.run_module("streamlit", run_name="__main__")
     return OK
+
+
+def _host_name(given: str) -> str:
+    """Only the name is compared, so a scheme, a port or a path around it is dropped."""
+    with suppress(ValueError):
+        return str(ip_address(given))
+    with suppress(ValueError):
+        if name := urlsplit(given if "//" in given else f"//{given}").hostname:
+            return name
+    raise InputError(f"--allow-host needs a name, such as selective.example.org, not {given!r}.")
 
 
 def _allowed_hosts(address: str, further: list[str]) -> list[str]:

@@ -35,7 +35,7 @@ def use_button(certified: Certified[AnyCertificate], draft: Draft, also: Callabl
             url.link("apply", "Apply it")
         else:
             about = "Save, Apply, Check and Monitor then work on it, whatever you change afterwards."
-            st.button("Use this certificate", on_click=action(keep), type="primary", help=about)
+            st.button("Use this certificate", key="use_certificate", on_click=action(keep), type="primary", help=about)
 
 
 def in_use(workspace: Workspace, settings: Settings) -> Kept | None:

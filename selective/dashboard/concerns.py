@@ -9,16 +9,29 @@ from selective.core.reading import GRADE_ROLES, OPTIONS
 from selective.dashboard import session, url, widgets
 from selective.dashboard.drafts import Draft
 from selective.dashboard.session import action, visit
+from selective.tables.cells import parse_classes
 from selective.tables.source import Source
 
+_MOST_BUTTONS = 3
 
-def question(draft: Draft, concern: Concern, title: str) -> None:
+
+def question(draft: Draft, concern: Concern) -> None:
     """A remedy that needs a value is for the form, which goes below."""
-    widgets.problem(title, draft.source.name, concern.text)
-    with st.container(gap="xsmall"):
-        remedy_buttons(draft, concern, f"{draft.slot}_question")
-    if concern.kind == UNLABELLED:
-        labels_box(draft)
+    with st.container(key=f"asking_{draft.slot}", gap="xsmall"):
+        with st.container(key=f"asked_file_{draft.slot}", horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.badge("Question" if concern.remedies else "Not read", color="blue", icon=":material/help:")
+            st.text(draft.source.name, width="content")
+        st.text(concern.text)
+        remedy_buttons(draft, concern, f"{draft.slot}_question", has_form=True)
+        if concern.kind == UNLABELLED:
+            labels_box(draft)
+
+
+def needs_the_form(draft: Draft, concern: Concern) -> bool:
+    """Whether the form is the only way on, or the visitor has chosen an answer that needs it."""
+    remedies = draft.request.usable(concern).remedies
+    has_buttons = any(not remedy.left_open or _is_pairing(draft, remedy) for remedy in remedies)
+    return not (has_buttons or concern.kind == UNLABELLED) or visit().form_wanted == draft.token
 
 
 def labels_box(draft: Draft) -> None:
@@ -47,27 +60,68 @@ def reading_warnings(draft: Draft, concerns: Sequence[Concern], title: str = "Ch
                     url.link("data", "Say so on the Data page", section=topics[0])
 
 
-def remedy_buttons(draft: Draft, concern: Concern, key: str) -> None:
-    def follow(remedy: Remedy) -> None:
-        visit().submit(draft.revised(remedy.changes))
-
-    for remedy in concern.remedies:
-        if remedy.left_open in (["predictions"], ["outcomes"]) and draft.scores and draft.table:
+def remedy_buttons(draft: Draft, concern: Concern, key: str, has_form: bool = False) -> None:
+    """Each says its answer. With a form below, so does an answer that is given there."""
+    remedies = list(draft.request.usable(concern).remedies)
+    for remedy in remedies:
+        if _is_pairing(draft, remedy) and draft.table:
             _pairs_form(draft, remedy.left_open[0], draft.table.names, key)
-    complete = [remedy for remedy in draft.request.usable(concern).remedies if not remedy.left_open]
-    meanings = [
-        remedy for remedy in complete if remedy.changes.keys() == {"grades"} and len(remedy.changes["grades"]) == 1
-    ]
+    meanings = [remedy for remedy in remedies if len(_only(remedy, "grades")) == 1]
     if len(meanings) > 2:
-        _grades_form(
-            draft, list(dict.fromkeys(grade for remedy in meanings for grade in remedy.changes["grades"])), key
-        )
-        complete = [remedy for remedy in complete if remedy not in meanings]
-    for index, remedy in enumerate(complete):
-        # A button's label is Markdown, so the title stands beside it.
-        with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
-            st.button("Choose", key=f"{key}_{index}_{draft.token}", on_click=action(follow, remedy))
-            st.text(remedy.title)
+        _grades_form(draft, list(dict.fromkeys(grade for each in meanings for grade in each.changes["grades"])), key)
+        remedies = [remedy for remedy in remedies if remedy not in meanings]
+    kept = [remedy for remedy in remedies if len(_only(remedy, "where")) == 1]
+    values = _values_to_keep(draft, kept)
+    offers_form = has_form and not needs_the_form(draft, concern)
+    with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
+        for index, remedy in enumerate(remedies):
+            name, label = f"{key}_{index}_{draft.token}", widgets.button_label(remedy.title)
+            if len(values) > _MOST_BUTTONS and remedy in kept:
+                if remedy is kept[0]:
+                    _values_list(draft, next(iter(remedy.changes["where"])), values, name)
+            elif not remedy.left_open:
+                st.button(label, key=name, on_click=action(_follow, draft, remedy), wrap=True)
+            elif offers_form and set(remedy.left_open) <= OPTIONS.keys() - {"labels"}:
+                st.button(f"{label}…", key=name, on_click=visit().want_form, args=(draft.token,), wrap=True)
+
+
+def _follow(draft: Draft, remedy: Remedy) -> None:
+    visit().submit(draft.revised(remedy.changes))
+
+
+def _only(remedy: Remedy, keyword: str) -> dict[str, object]:
+    """The pairs that a remedy gives for that keyword, if it does nothing else."""
+    return remedy.changes[keyword] if remedy.changes.keys() == {keyword} and not remedy.left_open else {}
+
+
+def _is_pairing(draft: Draft, remedy: Remedy) -> bool:
+    return remedy.left_open in (["predictions"], ["outcomes"]) and bool(draft.scores)
+
+
+def _values_to_keep(draft: Draft, remedies: list[Remedy]) -> list[str]:
+    """Remedies that each keep one value of a column name only the first few of them. These are all."""
+    columns = {column for remedy in remedies for column in remedy.changes["where"]}
+    table = draft.table
+    if len(remedies) < 2 or len(columns) > 1 or table is None or not columns <= set(table.names):
+        return []
+    (column,) = columns
+    return visit().results.remember((draft.token, column), lambda: sorted(parse_classes(table.cells[column]).present()))
+
+
+def _values_list(draft: Draft, column: str, values: list[str], key: str) -> None:
+    def keep() -> None:
+        visit().submit(draft.revised({"where": {column: session.widget(key)}}))
+
+    st.selectbox(
+        "Keep only",
+        values,
+        index=None,
+        placeholder=f"Keep only one of the {len(values):,}",
+        label_visibility="collapsed",
+        key=key,
+        on_change=action(keep),
+        width=260,
+    )
 
 
 def _pairs_form(draft: Draft, keyword: str, columns: list[str], key: str) -> None:

@@ -40,21 +40,20 @@ def first_visit(file: Path | None) -> Visit:
 
 
 def data_panel(started_with_file: bool, notices: DeltaGenerator) -> None:
-    upload_box("Your file: a score, and whether each answer was right", "data")
+    with st.container(key="other_data", horizontal=True, gap="xsmall"):
+        upload_box("Your file: a score, and whether each answer was right", "data")
+        st.menu_button(
+            "Examples",
+            list(EXAMPLES),
+            format_func=lambda name: EXAMPLES[name].title,
+            key="example",
+            on_click=lambda: open_example(session.widget("example")),
+            width="stretch",
+        )
     if (draft := visit().waiting) and not visit().stopped:
         _read(draft, notices)
     own = visit().contest.own
     example = None if own.missing else own.draft.example
-    session.set_widget("example", example)
-    st.selectbox(
-        "Or an example",
-        list(EXAMPLES),
-        index=None,
-        format_func=lambda name: EXAMPLES[name].title,
-        key="example",
-        placeholder="Choose an example",
-        on_change=lambda: open_example(session.widget("example")),
-    )
     url.write("example", example, None if started_with_file else DEFAULT_EXAMPLE)
     url.write("data", UPLOAD if own.missing or own.draft.uploaded else None)
     url.write("read", "otherwise" if example and (_is_changed(own.draft) or visit().link_differs) else None)
@@ -64,10 +63,13 @@ def _is_changed(draft: Draft) -> bool:
     return draft.compares or draft.reading != draft.inherited
 
 
-def reading_sentence(workspace: Workspace, described: bool) -> None:
-    example = workspace.draft.example
-    name = EXAMPLES[example].about if example else workspace.dataset.name
-    st.text(f"{name}\n{describe(workspace.dataset)}" if described else name)
+def file_in_use(workspace: Workspace, described: bool) -> None:
+    if workspace.missing:
+        st.caption("No file is open.")
+        return
+    example = EXAMPLES.get(workspace.draft.example or "")
+    st.container(key="file_name").text(f"Example: {example.title}" if example else workspace.dataset.name)
+    widgets.notes([*([example.about] if example else []), *([describe(workspace.dataset)] if described else [])])
     url.link("data", "See rows or change columns")
 
 

@@ -1,13 +1,12 @@
 """What every page shares: the menu, the sidebar, the line that names the data, and any question about it."""
 
 from pathlib import Path
-from typing import Literal
 
 import streamlit as st
 
-from selective.core.concerns import UNLABELLED, Concern
+from selective.core.concerns import UNLABELLED
 from selective.dashboard import data_panel, session, url, widgets
-from selective.dashboard.concerns import question
+from selective.dashboard.concerns import needs_the_form, question
 from selective.dashboard.drafts import Draft
 from selective.dashboard.forms.reading import reading_form
 from selective.dashboard.lessons import abstain, bound, calibration, conformal, delta, search, shift
@@ -17,7 +16,7 @@ from selective.dashboard.settings import settings_panel
 from selective.dashboard.slider import mark_drawn
 from selective.dashboard.workspace import Contest, Stopped, Workspace
 from selective.inputs.examples import DEFAULT_EXAMPLE, EXAMPLES
-from selective.jobs.request import Request
+from selective.jobs.request import Request, Settings
 from selective.wording.numbers import plural
 
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text('utf-8')}</style>"
@@ -45,7 +44,22 @@ LESSONS = {
     "learn-conformal": ("6. Selective against conformal", conformal.show),
     "learn-shift": ("7. When the data shifts", shift.show),
 }
-MENU = {"Choose": CHOOSE, "Use": USE, "Learn": LESSONS}
+# The pages of a section without a name stand in the top bar themselves.
+MENU = {"": CHOOSE, "Use": USE, "Learn": LESSONS}
+_TARGETS = ("epsilon", "delta")
+# The settings that play a part in a page, or in one view of it, where those are not all.
+_SETTINGS_USED: dict[str | tuple[str, str], tuple[str, ...]] = {
+    "data": (),
+    "triage": ("delta",),
+    ("compare", "methods"): _TARGETS,
+    ("plan", "costs"): ("delta", "method"),
+    ("check", "threshold"): _TARGETS,
+    "learn-abstain": (),
+    "learn-bound": _TARGETS,
+    "learn-search": (),
+    "learn-delta": _TARGETS,
+    "learn-calibration": (),
+}
 
 
 def main(file: Path | None = None) -> None:
@@ -73,15 +87,14 @@ def main(file: Path | None = None) -> None:
     notices = st.container()
     with st.sidebar:
         st.subheader("Selective", anchor=False)
+        in_use = st.container(key="file_in_use", border=True, gap="xsmall")
         data_panel.data_panel(file is not None, notices)
-        sentence = st.container(key="reading_sentence", gap=None)
         contest = visit().contest
-        settings = settings_panel(contest.only_method)
+        settings = settings_panel(_settings_used(path), contest.only_method)
     workspace = contest.own if path == "data" else contest.shown(settings)
-    if not workspace.missing:
-        with sentence:
-            # Triage reads the rows in its own way, and says how.
-            data_panel.reading_sentence(workspace, described=path != "triage")
+    with in_use:
+        # Triage reads the rows in its own way, and says how.
+        data_panel.file_in_use(workspace, described=path != "triage")
     if visit().link_differs:
         notices.warning(
             "This link was made with other columns or candidates, which a link cannot carry. It shows the example as "
@@ -90,7 +103,7 @@ def main(file: Path | None = None) -> None:
     if stopped := visit().stopped:
         with notices:
             _question(stopped)
-    draws_a_sheet = path == "plan" and url.read("view", str, "") == "sheet"
+    draws_a_sheet = path == "plan" and _view(path) == "sheet"
     if path in CHOOSE and workspace.missing and not draws_a_sheet:
         _ask_for_missing_file()
     else:
@@ -101,33 +114,48 @@ def main(file: Path | None = None) -> None:
     mark_drawn()
 
 
+def _settings_used(path: str) -> tuple[str, ...]:
+    view = _view(path)
+    if (path, view) in _SETTINGS_USED:
+        return _SETTINGS_USED[path, view]
+    # A kept certificate has its own, but can be checked at others.
+    if path in USE and visit().kept and url.read("log", str, "") != "example":
+        return _TARGETS if path == "check" else ()
+    return _SETTINGS_USED.get(path, Settings._fields)
+
+
+def _view(path: str) -> str:
+    if path == "check":
+        return url.read("check", str, "threshold" if url.read("threshold", str, "") else "")
+    return url.read("view", str, "")
+
+
 def _question(stopped: Stopped) -> None:
     draft, concern, design = stopped
-    with st.container(border=True, key="question"):
-        earlier = "" if visit().contest.own.missing else " The results below are those from before it."
+    with st.container(key="question", gap="xsmall"):
         if design:
-            st.info(f"**This sheet is still being labelled.** Upload it again once a round is complete.{earlier}")
+            st.markdown("**This sheet is still being labelled.** Upload it again once a round is complete.")
             widgets.sheet_progress(design)
             st.text(f"{draft.source.name}\n{concern.text}")
-        elif concern.kind == UNLABELLED and draft.slot == "data":
-            _without_labels(draft, concern, earlier)
         else:
-            question(draft, concern, f"**This file needs your help.**{earlier}")
-        with st.expander("Say how to read it", expanded=concern.kind not in ("bad rows", "unfinished", UNLABELLED)):
+            question(draft, concern)
+        if concern.kind == UNLABELLED and draft.slot == "data":
+            _offer_a_sheet(draft)
+        is_open = not design and needs_the_form(draft, concern)
+        with st.expander("Say how to read it", expanded=is_open, type="compact"):
             if draft.table is not None:
                 widgets.table_rows(draft.table.slice(0, 3))
             reading_form(draft, draft.table.names if draft.table else [], concern=concern)
         is_new = draft.file_id not in [each.file_id for each in (visit().contest.draft, *visit().contest.draft.further)]
-        st.button("Discard this file" if is_new else "Discard this change", on_click=visit().discard)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Discard this file" if is_new else "Discard this change", on_click=visit().discard)
+            if not visit().contest.own.missing:
+                st.caption("The results below are those from before it.", width="content")
         widgets.scroll_to("question", draft.token)
 
 
-def _without_labels(draft: Draft, concern: Concern, earlier: str) -> None:
-    has_offers = any(not remedy.left_open for remedy in concern.remedies)
-    title = "Which column says what was right?" if has_offers else "No labels were found in this file."
-    question(draft, concern, f"**{title}**{earlier}")
-    kind: Literal["secondary", "primary"] = "secondary" if has_offers else "primary"
-    if st.button("Draw a sheet of rows to label", type=kind, help="If none of these rows is labelled yet."):
+def _offer_a_sheet(draft: Draft) -> None:
+    if st.button("Draw a sheet of rows to label", help="If none of these rows is labelled yet."):
         visit().receive(Draft("pool", draft.source, Request(reading=draft.reading)))
         visit().discard()
         st.switch_page(visit().pages["plan"], query_params={"view": "sheet"})

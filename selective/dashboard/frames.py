@@ -1,19 +1,19 @@
-"""Explore at every stop of ε, worked out after the first paint and kept in the browser. frames.js shows them."""
+"""Explore at every stop of ε and δ, worked out after the first paint and kept in the browser. frames.js shows them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pyarrow as pa
 import streamlit as st
 
 from selective.charts.drawing import Drawing
-from selective.charts.frames import STOP_INPUT, stacked_frames
+from selective.charts.frames import STOP_INPUT, stacked_frames, with_frames
 from selective.dashboard import session
 from selective.dashboard.session import visit
-from selective.dashboard.settings import EPSILON_STOPS
+from selective.dashboard.settings import SCALES
 from selective.dashboard.slider import mark_drawn
 from selective.dashboard.workspace import Workspace
+from selective.jobs.request import Settings
 
 _SCRIPT = Path(__file__).with_name("frames.js").read_text("utf-8")
 _FIGURE = "<dl><dt></dt><dd></dd><dd></dd></dl>"
@@ -21,40 +21,65 @@ _MARKUP = f'<div class="frame" aria-hidden="true"><h3></h3><p></p><div>{_FIGURE 
 _KEY = "frames"
 
 
-class Frames(NamedTuple):
-    texts: list[dict[str, Any]]
-    datasets: dict[str, pa.Table]
+class Frame(NamedTuple):
+    sentence: str
+    figures: tuple[tuple[str, str, str, str], ...]
+    drawing: Drawing
 
 
-def kept_frames(workspace: Workspace, key: str) -> Frames | None:
-    return next(iter(_store(workspace, key)), None)
+class _Strip(NamedTuple):
+    """One slider's frames, with everything else that they depend on."""
+
+    made_for: Hashable
+    frames: list[Frame]
 
 
-def show_frames(frames: Frames | None, key: str, caption: str) -> None:
-    """Inside the container that a frame covers. Without frames, the browser asks for them once it is idle."""
-    st.html(f'<input id="{STOP_INPUT}" type="range" min="-1" max="99" value="-1" tabindex="-1">')
-    component = st.components.v2.component("selective_frames", html=_MARKUP, js=_SCRIPT, isolate_styles=False)
-    component(
-        key=_KEY,
-        data={"key": key, "caption": caption, "frames": frames.texts if frames else []},
-        on_wanted_change=lambda: None,
-    )
+class Frames:
+    """A strip that has gone stale stays in the chart's data, unused, since dropping it would cost a redraw."""
 
+    def __init__(self, workspace: Workspace, settings: Settings, view: Hashable) -> None:
+        self._workspace, self._settings, self._view = workspace, settings, view
+        self._strips: dict[str, _Strip] = workspace.remember_latest("strips", (settings.method, view), dict)
+        self._stale = [name for name in SCALES if not self._is_current(name)]
+        self._request = str(hash((workspace.draft.token, settings, view))) if self._stale else ""
 
-def make_if_asked(workspace: Workspace, key: str, frame_at: Callable[[float], tuple[dict[str, Any], Drawing]]) -> None:
-    """Last on the page, which stays in use meanwhile."""
-    store = _store(workspace, key)
-    if store or (session.widget(_KEY) or {}).get("wanted") != key:
-        return
-    mark_drawn()
-    found = []
-    for epsilon in EPSILON_STOPS:
-        # Reading the session lets Streamlit break off for anything that the visitor does.
-        visit()
-        found.append(frame_at(epsilon))
-    store.append(Frames([text for text, _ in found], stacked_frames([drawing for _, drawing in found])))
-    st.rerun()
+    def show(self, caption: str) -> None:
+        """Inside the container that a frame covers. The browser asks for those that it lacks once it is idle."""
+        texts: dict[str, list[dict[str, Any]]] = {}
+        for number, (name, frame) in enumerate(self._all()):
+            if name not in self._stale:
+                text = {"number": number, "sentence": frame.sentence, "figures": frame.figures}
+                texts.setdefault(name, []).append(text)
+        st.html(f'<input id="{STOP_INPUT}" type="range" min="-1" max="99" value="-1" tabindex="-1">')
+        component = st.components.v2.component("selective_frames", html=_MARKUP, js=_SCRIPT, isolate_styles=False)
+        data = {"lacking": self._request, "caption": caption, "frames": texts}
+        component(key=_KEY, data=data, on_wanted_change=lambda: None)
 
+    def added_to(self, drawing: Drawing) -> Drawing:
+        drawings = [frame.drawing for _, frame in self._all()]
+        made_for = self._view, *(strip.made_for for strip in self._strips.values())
+        stacked = self._workspace.remember_latest("frames", made_for, lambda: stacked_frames(drawings))
+        return with_frames(drawing, stacked)
 
-def _store(workspace: Workspace, key: str) -> list[Frames]:
-    return workspace.remember_latest("frames", key, list)
+    def make_if_asked(self, frame_at: Callable[[Settings], Frame]) -> None:
+        """Last on the page, which stays in use meanwhile."""
+        if not self._stale or (session.widget(_KEY) or {}).get("wanted") != self._request:
+            return
+        mark_drawn()
+        for name in self._stale:
+            frames = []
+            for value in SCALES[name].stops:
+                # Reading the session lets Streamlit break off for anything that the visitor does.
+                visit()
+                frames.append(frame_at(self._settings._replace(**{name: value})))
+            self._strips[name] = _Strip(self._others(name), frames)
+        st.rerun()
+
+    def _all(self) -> list[tuple[str, Frame]]:
+        return [(name, frame) for name, strip in self._strips.items() for frame in strip.frames]
+
+    def _others(self, name: str) -> Hashable:
+        return tuple(item for item in self._settings._asdict().items() if item[0] != name)
+
+    def _is_current(self, name: str) -> bool:
+        return name in self._strips and self._strips[name].made_for == self._others(name)

@@ -10,6 +10,7 @@ from selective.core.concerns import Concern
 from selective.core.kinds import AnyCertificate
 from selective.core.reading import Columns, Reading
 from selective.dashboard import session, widgets
+from selective.dashboard.concerns import needs_the_form
 from selective.dashboard.drafts import Draft, Slot
 from selective.dashboard.forms.reading import reading_form
 from selective.dashboard.session import action, visit
@@ -50,8 +51,7 @@ def how_to_read(draft: Draft, certificate: AnyCertificate, concern: Concern | No
         return next((batch.names for batch in read_batches(source, options, VOCABULARY)), [])
 
     found = visit().results.remember(("names", draft.token), lambda: attempt(column_names))
-    needs_the_form = concern is not None and all(remedy.left_open for remedy in concern.remedies)
-    with st.expander("Say how to read this file", expanded=needs_the_form):
+    with st.expander("Say how to read this file", expanded=bool(concern and needs_the_form(draft, concern))):
         st.caption("What you leave open is taken from the certificate.")
         reading_form(draft, found if isinstance(found, list) else [], concern=concern)
 

@@ -50,6 +50,8 @@ class Visit:
     page: str = ""
     page_values: dict[tuple[str, str], Any] = field(default_factory=dict)
     last_message: str = ""
+    # The draft whose form the visitor has asked for, in answer to a question.
+    form_wanted: str = ""
     typing_error: tuple[str, str] | None = None
     results: Memo = field(default_factory=Memo)
     pages: dict[str, Any] = field(default_factory=dict)
@@ -70,6 +72,9 @@ class Visit:
 
     def discard(self) -> None:
         self.waiting = self.stopped = None
+
+    def want_form(self, token: str) -> None:
+        self.form_wanted = token
 
     def read_waiting(self, progress: Progress) -> None:
         """If it raises a question, the earlier rows stay."""

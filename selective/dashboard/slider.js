@@ -1,8 +1,9 @@
-// Every slider shares one line to the server: one message in flight, and only the latest value of each slider waiting.
-const line = (window.selectiveLine ??= { inFlight: null, waiting: new Map(), click: null });
+// Every control shares one line to the server: one message in flight, and only the latest value of each control waiting.
+const line = (window.selectiveLine ??= { inFlight: null, waiting: new Map(), held: null, dismissed: null });
 const PATIENCE_MS = 20000;
 const PAUSE_MS = 300;
-const CLICKABLE = "[data-testid=stMain] button, a[href]";
+// What these save is worked out when the page is drawn, so it may be older than the last value typed.
+const SAVING = "[data-testid=stDownloadButton] button, .st-key-use_certificate button";
 
 const isBusy = () => line.inFlight !== null || line.waiting.size > 0;
 
@@ -18,30 +19,42 @@ function advance() {
     }
     for (const [slider, message] of line.waiting) {
         line.waiting.delete(slider);
+        if (!slider.isConnected) continue;
         line.inFlight = { slider, id: Math.random().toString(36).slice(2), since: performance.now() };
         slider.send({ ...message, id: line.inFlight.id });
         setTimeout(advance, PATIENCE_MS);
         return;
     }
-    document.querySelectorAll(".live-slider").forEach((slider) => slider.show?.());
+    showAll();
     // The chart takes a moment longer than the text to draw the page's own data.
-    setTimeout(() => isBusy() || window.selectiveFrames?.(-1), PAUSE_MS);
-    const text = line.click;
-    line.click = null;
-    if (text) setTimeout(() => [...document.querySelectorAll(CLICKABLE)].find((each) => each.innerText === text)?.click(), 50);
+    setTimeout(() => isBusy() || window.selectiveFrames?.(null), PAUSE_MS);
+    const button = line.held;
+    line.held = null;
+    if (button) setTimeout(() => button.isConnected && button.click(), 50);
+}
+
+const showAll = () => document.querySelectorAll(".live-slider").forEach((slider) => slider.show?.());
+
+// A refused text has given way to the value in force, so its error only needs to be seen once.
+function dismissError() {
+    const shown = document.querySelector(".live-slider small:not(:empty)");
+    if (!shown) return;
+    line.dismissed = shown.closest(".live-slider").data.heard;
+    shown.textContent = "";
 }
 
 if (!line.observer) {
     line.observer = new MutationObserver(() => line.inFlight && advance());
     line.observer.observe(document.body, { subtree: true, childList: true, attributeFilter: ["data-drawn"] });
-    // A click on a page that is about to be redrawn would act on the value before, so it waits.
     document.addEventListener("click", (event) => {
-        const target = event.target.closest?.(CLICKABLE);
-        if (!isBusy() || !target?.innerText || target.closest("[role=menu]")) return;
-        event.preventDefault();
+        const button = event.target.closest?.(SAVING);
+        if (!button || !isBusy()) return;
         event.stopPropagation();
-        line.click = target.innerText;
+        line.held = button;
     }, true);
+    for (const kind of ["click", "input"]) document.addEventListener(kind, dismissError, true);
+    // A chart keeps the focus where it was, and a box applies its value only when it is left.
+    document.addEventListener("pointerdown", ({ target }) => target.matches("canvas.marks") && document.activeElement.blur(), true);
 }
 
 export default function ({ data, parentElement, setStateValue }) {
@@ -54,12 +67,14 @@ export default function ({ data, parentElement, setStateValue }) {
         advance();
     };
     const tell = (message) => {
+        // A frame holds every other setting as the server last drew it.
+        const isAlone = [line.inFlight?.slider ?? slider, ...line.waiting.keys()].every((each) => each === slider);
         line.waiting.set(slider, message);
         // Where the page has a frame for this stop, the server need only hear where the thumb comes to rest.
-        const isShown = data.framed && "stop" in message && window.selectiveFrames?.(message.stop);
+        const isShown = isAlone && "stop" in message && window.selectiveFrames?.(data.name, message.stop);
         clearTimeout(line.pause);
         line.pause = isShown ? setTimeout(resume, PAUSE_MS) : null;
-        if (!isShown) window.selectiveFrames?.(-1);
+        if (!isShown) window.selectiveFrames?.(null);
         advance();
     };
     range.onpointerup = range.onblur = resume;
@@ -68,17 +83,19 @@ export default function ({ data, parentElement, setStateValue }) {
     // While the visitor is ahead of the server, its older value must not pull the thumb back.
     slider.show = () => {
         if (isBusy()) return;
-        const { texts, place, text } = slider.data;
+        const { texts, place, text, error, heard } = slider.data;
         range.max = texts.length - 1;
         range.value = place;
         speak(text);
         if (!slider.isTyping) box.value = text;
+        slider.querySelector("small").textContent = heard === line.dismissed ? "" : error;
     };
     slider.querySelector("span").textContent = data.label;
-    slider.querySelector("small").textContent = data.error;
     slider.title = data.about;
+    range.hidden = !data.texts.length;
     range.setAttribute("aria-label", data.label);
-    box.setAttribute("aria-label", `Exact value: ${data.label}`);
+    box.setAttribute("aria-label", range.hidden ? data.label : `Exact value: ${data.label}`);
+    if (range.hidden) box.placeholder = data.about;
     range.disabled = box.disabled = data.disabled;
     range.oninput = () => {
         speak((box.value = slider.data.texts[range.valueAsNumber]));
@@ -91,12 +108,14 @@ export default function ({ data, parentElement, setStateValue }) {
         event.preventDefault();
         range.oninput();
     };
-    box.oninput = () => (slider.isTyping = true);
-    box.onchange = () => {
+    const commit = () => {
+        if (!slider.isTyping) return;
         slider.isTyping = false;
         tell({ text: box.value });
     };
-    box.onblur = () => (slider.isTyping = false);
+    box.oninput = () => (slider.isTyping = true);
+    box.onblur = commit;
+    box.onkeydown = (event) => event.key === "Enter" && commit();
     slider.show();
     if (line.inFlight) advance();
 }

@@ -17,7 +17,7 @@ from selective.wording import numbers
 
 _SCRIPT = Path(__file__).with_name("slider.js").read_text("utf-8")
 _MARKUP = """<div class="live-slider">
-    <span></span><div><input type="range"><input type="text"></div><small role="alert"></small>
+    <span></span><input type="range"><input type="text"><small role="alert"></small>
 </div>"""
 SMALLEST = 1e-12
 
@@ -27,18 +27,24 @@ class Scale(NamedTuple):
     # How a value is written, and what typed text means. `read` raises InputError for text that means nothing.
     written: Callable[[Any], str]
     read: Callable[[str], Any]
+    is_percentage: bool = False
+
+    def typed(self, text: str) -> Any:
+        """In a box that shows percentages, 30 is 30%. In a link a share is a fraction, and 1 is all."""
+        is_bare = self.is_percentage and "%" not in text and typed_number(text) >= 1
+        return self.read(f"{text}%" if is_bare else text)
 
 
 def shares(stops: Sequence[float], largest: float, smallest: float = SMALLEST) -> Scale:
-    """The box takes any share up to `largest`, as 0.07, 0,07 or 7%."""
+    """The box takes any share up to `largest`, as 7, 7%, 0.07 or 0,07."""
 
     def read(text: str) -> float:
         value = typed_number(text)
         if not smallest <= value <= largest:
-            raise InputError(f"Type a share above 0 and up to {numbers.setting(largest)}, such as 0.05 or 5%.")
+            raise InputError(f"Type a percentage above 0 and up to {numbers.setting(largest)}, such as 5.")
         return value
 
-    return Scale(stops, numbers.setting, read)
+    return Scale(stops, numbers.setting, read, is_percentage=True)
 
 
 def stepped(stops: Sequence[int], unit: str = "") -> Scale:
@@ -76,7 +82,7 @@ def slider(
     about: str = "",
     disabled: bool = False,
 ) -> None:
-    """Shows `value`, and hands a new one to `change` before the page is drawn again."""
+    """Shows `value`, and hands a new one to `change` before the page is drawn again. No stops: a box alone."""
     key = f"{name}_slider"
 
     def receive() -> None:
@@ -84,14 +90,17 @@ def slider(
         visit().last_message = re.sub(r"\W", "", str(message["id"]))
         visit().typing_error = None
         try:
-            # An emptied box goes back to the value.
-            if "stop" in message or message["text"].strip():
-                change(scale.stops[message["stop"]] if "stop" in message else scale.read(message["text"]))
+            if "stop" in message:
+                change(scale.stops[message["stop"]])
+            # A slider's emptied box goes back to the value.
+            elif message["text"].strip() or not scale.stops:
+                change(scale.typed(message["text"]))
         except InputError as error:
             visit().typing_error = name, str(error)
 
     error = visit().typing_error
     data = {
+        "name": name,
         "label": label,
         "about": about,
         "texts": list(map(scale.written, scale.stops)),
@@ -99,7 +108,6 @@ def slider(
         "text": scale.written(value),
         "error": error[1] if error and error[0] == name else "",
         "disabled": disabled,
-        "framed": name == "epsilon",
         "heard": visit().last_message,
     }
     component = st.components.v2.component("selective_slider", html=_MARKUP, js=_SCRIPT, isolate_styles=False)

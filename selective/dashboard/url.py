@@ -27,6 +27,12 @@ def link(path: str, label: str, **query: str) -> None:
     st.page_link(visit().pages[path], label=f":primary[{label} →]", query_params=query or None)
 
 
+def button(path: str, label: str, **query: str) -> None:
+    """A link that is a page's one next step."""
+    if st.button(label, type="primary"):
+        st.switch_page(visit().pages[path], query_params=query)
+
+
 def read(name: str, parse: Callable[[str], T], default: T) -> T:
     try:
         return parse(st.query_params[name])

@@ -1,5 +1,7 @@
 """Small pieces that several pages show. Users' text goes only where Streamlit does not read Markdown."""
 
+import re
+import string
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, cast
@@ -47,6 +49,13 @@ def table_rows(table: Table, extra: dict[str, list[str]] | None = None) -> None:
     names = table.names[:_MOST_COLUMNS_SHOWN]
     columns = [list(map(str, table.lines)), *(extra or {}).values(), *(table.text(name).to_pylist() for name in names)]
     st.dataframe(pa.table(columns, unique_names([table.unit, *(extra or {}), *names])), hide_index=True)
+
+
+def button_label(text: str) -> str:
+    """Users' text as Markdown that shows it unchanged. Only for a button, where Streamlit makes no links."""
+    # A word joiner keeps :smile: from becoming a picture, and -> an arrow.
+    apart = re.sub(r"(?<=:)(?=\S)|(?<=[-<>~])(?=[-=>])", "\u2060", " ".join(text.split()))
+    return re.sub(f"[{re.escape(string.punctuation)}]", r"\\\g<0>", apart)
 
 
 def problem(title: str, *lines: str) -> None:
@@ -115,7 +124,8 @@ def _forget(upload: str) -> None:
 
 
 def download(label: str, make: Callable[[], str | bytes], name: str, mime: str | None = None, **options: Any) -> None:
-    st.download_button(label, make, name, mime, on_click="ignore", icon=":material/download:", **options)
+    """With a key the button outlasts a change of its file, so a click can wait for that."""
+    st.download_button(label, make, name, mime, label, on_click="ignore", icon=":material/download:", **options)
 
 
 def scroll_to(key: str | None, occasion: str) -> None:

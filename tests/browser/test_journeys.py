@@ -5,7 +5,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import selective
-from benchmarks.browsing import go_to, settle, upload
+from benchmarks.browsing import choose_method, go_to, settle, upload
 from tests.support import ROOT, calibrated_rows, scores_csv
 
 expect.set_options(timeout=30_000)
@@ -36,28 +36,28 @@ def test_upload_and_slide(page, write):
     assert len({example, uploaded, picture(page)}) == 3
     box = page.locator("canvas.marks").bounding_box()
     assert box["y"] + box["height"] <= 900
-    go_to(page, "Choose", "Compare")
+    go_to(page, "Compare")
     expect(page).to_have_url(re.compile("compare.*epsilon=0.06"))
 
 
 def test_a_reload_asks_for_the_file_again(page, write):
     upload(page, write(scores_csv(*calibrated_rows(4000))))
-    go_to(page, "Use", "Save")
+    go_to(page, "Save", "Use")
     page.reload()
     expect(page.get_by_text("file is gone")).to_be_visible()
-    go_to(page, "Choose", "Explore")
+    go_to(page, "Explore")
     expect(page.get_by_text("that file is gone")).to_be_visible()
     expect(page.get_by_text("Answer when")).to_have_count(0)
 
 
 def test_each_certificate_of_a_file_has_its_own_name(page, tmp_path):
-    go_to(page, "Use", "Save")
+    go_to(page, "Save", "Use")
     overall = download(page, "Certificate (JSON)", tmp_path)
-    go_to(page, "Choose", "Groups")
+    go_to(page, "Groups")
     page.get_by_role("radio", name="A threshold for each group").click()
     page.get_by_role("button", name="Use this certificate").click()
     settle(page)
-    go_to(page, "Use", "Save")
+    go_to(page, "Save", "Use")
     per_group = download(page, "Certificate (JSON)", tmp_path)
     assert (overall.name, per_group.name) == (
         "confident_errors-eps0.05-delta0.05-certificate.json",
@@ -75,7 +75,7 @@ def test_hover_and_click_the_chart(page):
     expect(page.locator("#vg-tooltip-element")).to_contain_text(re.compile(r"\d+ wrong of [\d,]+ answered"))
     page.mouse.click(*place)
     expect(page.get_by_text("sgr covers only the τ that its search returns")).to_be_in_viewport(ratio=1)
-    page.locator(".st-key-method label").filter(has_text="uniform").click()
+    choose_method(page, "uniform")
     expect(page.get_by_text("even one picked after looking")).to_be_visible()
 
 
@@ -85,7 +85,7 @@ def test_from_upload_to_certificate_report_check_and_answers(page, tmp_path, cli
     frame[5000:].to_csv(second := tmp_path / "second.csv", index=False)
     frame[5000:].drop(columns="label").to_csv(unlabelled := tmp_path / "new.csv", index=False)
     upload(page, first)
-    go_to(page, "Use", "Save")
+    go_to(page, "Save", "Use")
     certificate = download(page, "Certificate (JSON)", tmp_path)
     saved = json.loads(certificate.read_text())
     assert saved == cli("certify", first, "--json").json() | {"created": saved["created"]}
@@ -99,7 +99,7 @@ def test_from_upload_to_certificate_report_check_and_answers(page, tmp_path, cli
     check = cli("check", second, "--certificate", certificate, "--json").json()
     expect(page.get_by_text(f"{check['errors']} wrong of {check['accepted']:,} answered").last).to_be_visible()
 
-    go_to(page, "Use", "Apply")
+    go_to(page, "Apply", "Use")
     expect(page.get_by_text("From first.csv")).to_be_visible()
     page.get_by_test_id("stMain").locator("input[type=file]").last.set_input_files(unlabelled)
     answered = pd.read_csv(download(page, "Answered file", tmp_path))
@@ -108,6 +108,7 @@ def test_from_upload_to_certificate_report_check_and_answers(page, tmp_path, cli
 
 
 def test_a_threshold_can_be_typed_and_one_in_a_rise_brings_its_rows_into_view(page):
+    page.get_by_role("button", name="Options").click()
     page.get_by_role("textbox", name="Inspect a τ").fill("0,9")
     page.keyboard.press("Enter")
     expect(page.get_by_text("At τ = 0.9:")).to_be_attached()

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import selective
-from benchmarks.browsing import go_to, settle
+from benchmarks.browsing import choose_method, go_to, settle, wait_for_frames
 from tests.support import ROOT
 
 expect.set_options(timeout=30_000)
@@ -41,15 +41,23 @@ def drag(page, control, places):
     page.mouse.up()
 
 
-def test_a_frame_needs_no_server_and_is_the_librarys_own_result(page):
-    page.wait_for_function("window.selectiveFrames?.(0)")
+@pytest.mark.parametrize(
+    ("name", "label", "other"), [("epsilon", "Most wrong", "delta"), ("delta", "Chance of", "epsilon")]
+)
+def test_a_frame_needs_no_server_and_is_the_librarys_own_result(page, name, label, other):
+    wait_for_frames(page)
+    box(page, "Chance of" if other == "delta" else "Most wrong").fill("6")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile(f"{other}=0.06"))
     settle(page)
+    wait_for_frames(page)
     page.context.set_offline(True)
     pictures = set()
-    for _ in drag(page, slider(page), [0.4, 0.6, 0.8]):
-        page.wait_for_timeout(100)
+    for _ in drag(page, slider(page, label), [0.42, 0.7, 0.9]):
+        page.wait_for_timeout(500)
         shown = page.locator(".previewing .frame").inner_text()
-        expected = selective.certify_file(EXAMPLE, epsilon=float(box(page).input_value().strip("%")) / 100)
+        value = float(box(page, label).input_value().strip("%")) / 100
+        expected = selective.certify_file(EXAMPLE, **{name: value, other: 0.06})
         assert f"{expected.errors} wrong of {expected.accepted:,} answered" in shown
         pictures.add(picture(page))
     assert len(pictures) == 3
@@ -57,7 +65,7 @@ def test_a_frame_needs_no_server_and_is_the_librarys_own_result(page):
 
 @pytest.mark.parametrize(
     ("path", "name"),
-    [("", "Chance that"), ("learn-abstain", "Lowest score"), ("triage?example=fraud", "Positives missed")],
+    [("groups", "Most wrong"), ("learn-abstain", "Lowest score"), ("triage?example=fraud", "Positives missed")],
 )
 def test_any_other_slider_redraws_while_it_is_held(page, address, path, name):
     page.goto(f"{address}/{path}")
@@ -95,7 +103,7 @@ def test_the_thumb_stays_when_the_page_ends_before_the_slider_hears_back(page):
 
 
 def test_a_download_straight_after_typing_has_the_typed_value(page):
-    go_to(page, "Use", "Save")
+    go_to(page, "Save", "Use")
     for text, epsilon in (("0,07", 0.07), ("12.5%", 0.125)):
         box(page).fill(text)
         with page.expect_download() as started:
@@ -104,21 +112,57 @@ def test_a_download_straight_after_typing_has_the_typed_value(page):
         assert f"eps{epsilon}-delta0.05" in started.value.suggested_filename
 
 
+def test_so_has_the_note_and_a_certificate_that_is_kept_straight_after_typing(page):
+    box(page).fill("7")
+    page.get_by_role("button", name="Use this certificate").click()
+    page.get_by_role("link", name="Save it").click()
+    page.get_by_role("textbox", name="A note").fill("model v2")
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Certificate (JSON)").click()
+    saved = json.loads(started.value.path().read_text())
+    assert (saved["epsilon"], saved["note"]) == (0.07, "model v2")
+
+
+def test_a_click_after_typing_presses_the_button_that_was_clicked(page, address, write):
+    page.goto(f"{address}/compare?view=candidates")
+    for name in ("first.csv", "second.csv"):
+        page.get_by_test_id("stMain").locator("input[type=file]").first.set_input_files(
+            write(EXAMPLE.read_text(), name)
+        )
+        expect(page.get_by_test_id("stText").get_by_text(name, exact=True)).to_be_visible()
+        settle(page)
+    box(page).fill("7")
+    page.get_by_role("button", name="Remove", exact=True).last.click()
+    expect(page.get_by_role("button", name="Remove", exact=True)).to_have_count(1)
+    settle(page)
+    expect(page.get_by_test_id("stText").get_by_text("first.csv", exact=True)).to_be_visible()
+    expect(page).to_have_url(re.compile("epsilon=0.07"))
+
+
+def test_a_typed_value_applies_on_a_click_on_the_chart(page):
+    box(page).fill("30")
+    page.locator("canvas.marks").first.click(position={"x": 300, "y": 150})
+    expect(sentence(page)).to_contain_text("at most 30%")
+
+
 def test_settings_outlast_links_and_back_and_leave_no_history(page):
     entries = page.evaluate("history.length")
     box(page).fill("0.123456")
-    go_to(page, "Choose", "Compare")
+    go_to(page, "Compare")
     expect(page).to_have_url(re.compile(r"compare\?epsilon=0.123456"))
     expect(box(page)).to_have_value("12.3456%")
     assert box(page).evaluate("box => box.scrollWidth <= box.clientWidth")
 
-    page.locator(".st-key-method label").filter(has_text="uniform").click()
+    choose_method(page, "uniform")
     slider(page).press("ArrowRight")
     for text in ("", "seven"):
         box(page).fill(text)
         box(page).press("Enter")
         expect(box(page)).to_have_value("15%")
-    expect(page.get_by_text("such as 0.05 or 5%")).to_be_visible()
+    expect(page.get_by_text("such as 5")).to_be_visible()
+    box(page).fill("15")
+    expect(page.get_by_text("such as 5")).to_have_count(0)
+    box(page).press("Enter")
     settle(page)
     assert page.evaluate("history.length") == entries + 1
 
@@ -136,21 +180,21 @@ def test_a_students_link_gives_the_teachers_picture_or_says_that_it_cannot(page,
             settle(student)
             return student.locator(".st-key-takeaway").inner_text(), student.get_by_text("may differ").count()
 
-    go_to(page, "Learn", "7. When the data shifts")
+    go_to(page, "7. When the data shifts", "Learn")
     page.get_by_role("button", name="Draw again").click()
     slider(page, "Inputs replaced").press("ArrowRight")
     settle(page)
     taught = page.locator(".st-key-takeaway").inner_text()
-    go_to(page, "Choose", "Data")
-    go_to(page, "Learn", "7. When the data shifts")
+    go_to(page, "Data")
+    go_to(page, "7. When the data shifts", "Learn")
     assert "seed=1" in page.url and student_sees() == (taught, 0)
 
-    go_to(page, "Choose", "Data")
+    go_to(page, "Data")
     page.get_by_text("Nested values, and which rows").click()
     page.get_by_role("textbox", name="Keep only the rows").fill("source = web")
     page.get_by_role("button", name="Read the file").click()
     settle(page)
-    go_to(page, "Learn", "5. Calibration and monotonicity")
+    go_to(page, "5. Calibration and monotonicity", "Learn")
     assert student_sees()[1] == 1
 
 

@@ -20,7 +20,7 @@ def test_from_an_upload_to_two_thresholds_and_an_alarm(page, tmp_path):
     page.set_viewport_size({"width": 1280, "height": 720})
     upload(page, FRAUD)
     assert page.get_by_test_id("stHeader").get_by_text("Learn").is_visible()
-    go_to(page, "Choose", "Triage")
+    go_to(page, "Triage")
     page.get_by_role("slider", name="Positives missed").press("ArrowLeft")
     page.get_by_text("at most 7.5% of all positives").wait_for()
     settle(page)
@@ -33,7 +33,7 @@ def test_from_an_upload_to_two_thresholds_and_an_alarm(page, tmp_path):
     rows = pd.read_csv(FRAUD).assign(day=np.datetime64("2025-01-06") + np.arange(10_000) // 100)
     rows.loc[7000:, "p_fraud"] /= 20
     rows.to_csv(log := tmp_path / "log.csv", index=False)
-    go_to(page, "Use", "Monitor")
+    go_to(page, "Monitor", "Use")
     page.get_by_text("Dated rows since").wait_for()
     page.get_by_test_id("stMain").locator("input[type=file]").last.set_input_files(log)
     alarm = selective.monitor(expected, rows["p_fraud"], rows["day"], positive=rows["label"] == "fraud").alarm

@@ -186,6 +186,11 @@ def test_a_certificate_that_contradicts_itself_is_damaged(kind, path, value):
     [
         ([], []),
         (["--allow-host", "a.test"], ["a.test"]),
+        (["--allow-host", "https://A.test:8443/app", "--allow-host", "b.test:80"], ["a.test", "b.test"]),
+        (
+            ["--allow-host", "fd00::5", "--allow-host", "[fd00::6]:80", "--allow-host", "*.c.test"],
+            ["fd00::5", "fd00::6", "*.c.test"],
+        ),
         (["--host", "10.0.0.5"], ["10.0.0.5"]),
         (["--host", "::"], ["*"]),
     ],

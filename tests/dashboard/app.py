@@ -1,6 +1,7 @@
 """Drive the dashboard without a browser."""
 
 import io
+import re
 from itertools import pairwise
 from unittest.mock import patch
 
@@ -76,12 +77,19 @@ def click(app, label):
     return run(labelled(app.button, label).click())
 
 
+def answers(app):
+    """The buttons of remedies, by the text that they show."""
+    buttons = [each for each in app.main.button if re.search(r"_(question|warning_\d+)_\d", each.key or "")]
+    return {re.sub(r"\\(.)", r"\1", each.label).replace("\u2060", ""): each for each in buttons}
+
+
 def choose(app, title):
-    """Press the button that stands beside a remedy's title."""
-    elements = list(app.main)
-    place = next(index for index, each in enumerate(elements) if each.type == "text" and each.value.startswith(title))
-    assert elements[place - 1].label == "Choose"
-    return run(elements[place - 1].click())
+    return run(next(button for text, button in answers(app).items() if text.startswith(title)).click())
+
+
+def asked(app):
+    """Whether the page has a question about a file."""
+    return any("Question" in each.value or "Not read" in each.value for each in app.main.markdown)
 
 
 def fill_in(app, **boxes):

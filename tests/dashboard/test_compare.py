@@ -2,7 +2,21 @@ import numpy as np
 import pandas as pd
 
 import selective
-from tests.dashboard.app import choose, click, go, keep, labelled, markdown, metrics, open_page, run, saved, send, texts
+from tests.dashboard.app import (
+    asked,
+    choose,
+    click,
+    go,
+    keep,
+    labelled,
+    markdown,
+    metrics,
+    open_page,
+    run,
+    saved,
+    send,
+    texts,
+)
 from tests.support import calibrated_rows, scores_csv
 
 SCORES, CORRECT = calibrated_rows(4000)
@@ -37,6 +51,6 @@ def test_stacked_models_and_further_files_are_candidates():
     assert list(table(app).index) == ["old", "new"]
     send(app, scores_csv(SCORES, CORRECT | (SCORES > 0.7)), name="third.csv", uploader="model")
     assert "third.csv answers most" in texts(app) and "δ/3" in markdown(app)
-    assert "needs your help" in send(app, "a,b\n1,2\n", uploader="model").error[0].value
+    assert asked(send(app, "a,b\n1,2\n", uploader="model"))
     click(app, "Discard this file")
     assert list(table(run(labelled(app.button, "Remove").click())).index) == ["old", "new"]

@@ -5,6 +5,7 @@ import pytest
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 
 from tests.dashboard.app import (
+    asked,
     choose,
     click,
     go,
@@ -44,10 +45,12 @@ def test_data_and_settings_survive_a_change_of_page():
     assert before["Bound on the true FDR"] == "11%"
 
 
-def test_a_refusal_gives_the_cause_the_next_step_and_the_last_pair():
+def test_a_refusal_is_its_cause_and_one_button():
     app = open_page(example="too_few_rows")
-    assert all(part in app.warning[0].value for part in ("sgr needs 197", "confirm on fresh rows", "target not met"))
-    assert not app.metric
+    assert "Too few rows: 40 rows" in texts(app) and "sgr needs 197" in texts(labelled(app.expander, "Details"))
+    assert [each.label for each in app.main.button] == ["Label more rows, in rounds"]
+    assert not (app.metric or app.warning or app.error)
+    assert click(app, "Label more").main.header[0].value == "Draw a sheet of rows to label"
 
 
 def test_missed_thresholds_are_pointed_out():
@@ -57,7 +60,9 @@ def test_missed_thresholds_are_pointed_out():
 
 def test_a_reversed_score_is_switched_with_one_click():
     app = open_page(upload=(CASES / "reversed.csv").read_bytes())
-    assert "score is ≤" in choose(click(app, "Switch"), "Assume: The labels are true").main.subheader[0].value
+    assert (
+        "score is ≤" in choose(run(app.main.button[0].click()), "Assume: The labels are true").main.subheader[0].value
+    )
 
 
 def test_the_risk_coverage_view_gives_the_areas():
@@ -70,7 +75,7 @@ def test_a_failed_upload_keeps_the_previous_data():
     before = metrics(app)
     assert metrics(send(app, b"\x80\x04pickle")) == before
     assert "never loaded" in texts(app)
-    assert not run(labelled(app.button, "Discard").click()).error
+    assert not asked(click(app, "Discard"))
 
 
 def test_bad_rows_can_be_graded_or_left_out():
@@ -116,10 +121,10 @@ def test_a_replaced_file_is_released_and_visitors_share_nothing():
 
 def test_a_file_that_raised_a_question_is_released_once_discarded():
     app = open_page(upload="a,b,correct\n0.1,0.2,1\n0.3,0.5,0\n")
-    asked = weakref.ref(app.session_state["visit"].stopped.draft.source)
+    source = weakref.ref(app.session_state["visit"].stopped.draft.source)
     run(labelled(app.button, "Discard this file").click())
     gc.collect()
-    assert asked() is None
+    assert source() is None
 
 
 def test_an_upload_outlasts_a_rerun_that_skips_its_callback():

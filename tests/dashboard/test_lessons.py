@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from selective.core.methods import METHODS
 from selective.core.samples.counts import count_rows
 from selective.dashboard.frame import LESSONS
 from selective.dashboard.lessons import abstain, bound, calibration, conformal, delta, search, shift
@@ -209,3 +210,12 @@ def test_lesson_6_keeps_a_files_own_predictions_out_and_explains_its_bars():
     scene = conformal.scene(result)
     assert "certified nothing" in scene.takeaway and "labels have no column" in scene.takeaway
     assert drawn(scene, "rates", 1).label[0] == "no answers"
+
+
+def test_no_exercise_praises_a_failure_or_counts_sets_that_do_not_exist():
+    results = delta._trials(delta.POPULATIONS["flat just above ε"](0.05), 0.05, 0.5, 0)
+    assert any(trials.failures for trials in results if trials.procedure in METHODS)
+    assert "Every certificate here was a failure" in delta.scene(results, 0.05, 0.5).exercises[1][1]
+    data = conformal.built_in("fashion")
+    result = compare_on_split(data.probabilities, data.labels, epsilon=0.2, delta=0.05, method="sgr", seed=0)
+    assert conformal.scene(result).exercises[1][1].startswith("There is no such set")

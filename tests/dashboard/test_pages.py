@@ -3,6 +3,7 @@ import pytest
 import selective
 from selective.dashboard.frame import CHOOSE, USE
 from tests.dashboard.app import (
+    asked,
     card,
     choose,
     go,
@@ -43,7 +44,7 @@ def test_every_page_survives_a_hard_file(monkeypatch, name):
     app = open_page(upload=HARD_FILES[name], method="uniform" if len(name) % 2 else "sgr")
     for answer in ANSWERS.get(name, ()):
         choose(app, answer)
-    assert not app.error
+    assert not asked(app)
     run(app.button_group(app.button_group[1].key).set_value("Linear τ"))
     for path in CHOOSE | USE:
         assert "scores.csv" in texts(go(app, path).main)

@@ -10,6 +10,7 @@ from selective.dashboard.frame import CHOOSE, USE
 from selective.export.certificate_json import to_json
 from tests.dashboard.app import (
     answered,
+    answers,
     card,
     fill_in,
     go,
@@ -56,7 +57,7 @@ def add_file(app, rng):
 
 
 def change_settings(app, rng):
-    set_epsilon(app, rng.choice([0.04, 0.08, 0.12]))
+    set_epsilon(go(app, "explore"), rng.choice([0.04, 0.08, 0.12]))
     run(app.radio("method").set_value(rng.choice(["sgr", "scan", "walk"])))
 
 
@@ -91,7 +92,7 @@ def test_a_random_walk(seed, monkeypatch):
         step = rng.choice([upload, add_file, change_settings, change_columns, keep_something, load, undo])
         step(app, rng)
         if visit_of(app).stopped:
-            press(app, rng, "Choose", "Discard")
+            run(rng.choice([*answers(app).values(), labelled(app.button, "Discard")]).click())
         assert step in (keep_something, load, undo) or visit_of(app).kept is kept
         certificate = saved(app)
         shown = card(app)

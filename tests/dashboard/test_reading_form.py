@@ -4,7 +4,19 @@ import pytest
 
 from selective.core.concerns import ASSUMPTIONS
 from selective.inputs.examples import EXAMPLES
-from tests.dashboard.app import choose, click, go, labelled, markdown, open_page, run, texts, workspace_of
+from tests.dashboard.app import (
+    answers,
+    asked,
+    choose,
+    click,
+    go,
+    labelled,
+    markdown,
+    open_page,
+    run,
+    texts,
+    workspace_of,
+)
 from tests.inputs.test_formats import workbook
 from tests.support import FIXTURES, totals
 
@@ -20,7 +32,7 @@ def submit(app):
 
 
 def dataset(app):
-    assert not app.error, texts(app)
+    assert not asked(app), texts(app)
     return workspace_of(app).dataset
 
 
@@ -92,9 +104,7 @@ def test_spellings_can_be_typed():
 @pytest.mark.parametrize(("name", "wrong"), [("azure_scored_labels.csv", 85), ("ranked_zero_shot.jsonl", 32)])
 def test_a_proposed_answer_takes_one_click(name, wrong):
     app = data_page((EXPORTS / name).read_bytes())
-    assert totals(
-        dataset(run(app.button(next(each.key for each in app.button if each.label == "Choose")).click()))
-    ) == (300, wrong)
+    assert totals(dataset(choose(app, ""))) == (300, wrong)
 
 
 def test_a_doubt_goes_once_its_remedy_is_chosen():
@@ -123,7 +133,7 @@ def test_an_error_opens_the_section_that_caused_it():
 
 def test_proposed_answers_stay_text():
     app = data_page("score ![x](x.png),score *x.png*,correct\n0.9,0.8,1\n")
-    assert ("It is 'score ![x](x.png)'" in texts(app), "x.png" in markdown(app)) == (True, False)
+    assert ("It is 'score ![x](x.png)'" in answers(app), "x.png" in markdown(app)) == (True, False)
 
 
 def test_several_grades_are_defined_in_one_form():

@@ -45,7 +45,7 @@ def test_a_file_without_labels_leads_to_a_sheet_and_the_sheet_to_a_certificate(t
 
 def test_a_refusal_goes_on_in_rounds(truth):
     app = open_page(upload=csv(truth[:60]))
-    assert "voids the guarantee" in app.warning[0].value
+    assert "voids the guarantee" in texts(app)
     app.query_params.update(view="sheet", start="after")
     sheet = sheet_of(send(go(app, "plan"), csv(truth[["id", "score"]]), uploader="pool"))
     assert (len(sheet), sheet.correct.notna().sum(), sheet.id.is_unique) == (480, 60, True)

@@ -7,6 +7,7 @@ import selective
 from selective.dashboard.frame import CHOOSE, USE
 from selective.export.certificate_json import to_json
 from tests.dashboard.app import (
+    asked,
     card,
     choose,
     click,
@@ -90,7 +91,7 @@ def test_check_grades_by_the_certificates_column_as_the_command_does():
 
 def test_a_certificate_can_be_checked_and_applied_on_a_renamed_score():
     app = checking(SINGLE, MINE.replace("score", "confidence"))
-    assert "does not fit" in app.error[0].value
+    assert asked(app)
     assert "Violated" in markdown(fill_in(app, Score_column="confidence"))
     app = applying(GROUPS, "p,source\n0.99,web\n0.1,web\n,web\n")
     assert "has 'p', 'source'" in texts(app)
@@ -110,7 +111,7 @@ def test_apply_is_not_green_when_nothing_is_answered_and_names_the_unseen_groups
 
 def test_apply_holds_back_scores_on_another_scale():
     app = applying(SINGLE, "score\n" + "41\n95\n" * 50)
-    assert "cannot be applied" in app.error[0].value and not app.get("download_button")
+    assert asked(app) and not app.get("download_button")
     assert "from 41 to 95" in texts(app)
     assert "Answered 100 of 100" in markdown(choose(app, "They are the same score"))
 
@@ -131,7 +132,7 @@ def test_groups_offers_neither_the_truth_nor_an_id():
     scores, correct = calibrated_rows(3000)
     rows = {"id": range(3000), "label": np.resize(["a", "b"], 3000), "site": np.resize(["x", "y", "z"], 3000)}
     app = open_page("groups", upload=pd.DataFrame(rows | {"score": scores, "correct": correct}).to_csv(index=False))
-    assert (labelled(app.selectbox, "Group by").options, app.error.len) == (["site"], 0)
+    assert (labelled(app.selectbox, "Group by").options, asked(app)) == (["site"], False)
 
 
 def test_labels_for_answered_rows_only_are_not_accused_of_choosing_the_threshold():

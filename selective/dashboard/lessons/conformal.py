@@ -99,18 +99,20 @@ def _about_the_promises(result: SplitComparison) -> str:
 
 
 def _exercises(result: SplitComparison) -> list[tuple[str, str]]:
-    single = result.set_sizes == 1
+    single, larger = result.set_sizes == 1, result.set_sizes > 1
+    empty = int((result.set_sizes == 0).sum())
+    missed = int(result.missed[larger].sum())
+    misses = f"{missed:,} of {int(larger.sum()):,} do. What they leave of ε goes to the smaller sets."
+    if not larger.any():
+        misses = "There is no such set at this ε, so every miss is in a one-class set or an empty one. Try a smaller ε."
     return [
         (
-            "How many rows would need a person, if only one-class sets were used unseen?",
-            f"{int((~single).sum()):,} of {len(single):,}. Selective prediction sends "
-            f"{int((~result.answered).sum()):,}.",
+            "How many rows get no single class from conformal prediction, and how many get IDK?",
+            f"{int((~single).sum()):,} of {len(single):,} get no single class, of which {empty:,} get an empty set. "
+            f"{int((~result.answered).sum()):,} get IDK. Fewer is not better here: only the selective answers have a "
+            "promise of their own.",
         ),
-        (
-            "How often does a set of two or more classes miss the true one?",
-            f"{int(result.missed[result.set_sizes > 1].sum()):,} of {int((result.set_sizes > 1).sum()):,} do. What "
-            "they leave of ε goes to the smaller sets.",
-        ),
+        ("How often does a set of two or more classes miss the true one?", misses),
     ]
 
 
@@ -145,7 +147,7 @@ def _contrast(result: SplitComparison, settings: Settings) -> list[dict[str, str
             f"At most {target} of answers are wrong, with {confidence(settings.delta)} confidence",
             f"At most {target} of sets miss the true class, on average",
         ),
-        ("Needs a person", "No: an answer or IDK can be automated", "Yes: someone must pick from a set"),
+        ("A person decides", "The rows that get IDK", "The rows whose set is empty or has several classes"),
         (
             "Observed",
             observed,

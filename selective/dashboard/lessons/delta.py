@@ -76,28 +76,30 @@ def scene(results: Sequence[Trials], epsilon: float, delta: float) -> parts.Scen
         f"δ = {setting(delta)} allows {allowed} in {repeats}, give or take chance. "
         f"The methods with a guarantee had at most **{ours}**; the two baselines without one had at most "
         f"**{theirs}**. Refusing is not failing.",
-        _exercises(results),
+        _exercises(results, epsilon),
     )
 
 
-def _exercises(results: Sequence[Trials]) -> list[tuple[str, str]]:
+def _exercises(results: Sequence[Trials], epsilon: float) -> list[tuple[str, str]]:
+    def sound_coverage(trials: Trials) -> float:
+        return trials.true_coverage[trials.true_fdr <= epsilon].sum() / trials.repeats
+
     worst = max(results, key=lambda trials: trials.failures)
     safe = [trials for trials in results if trials.procedure in METHODS]
-    best = max(safe, key=lambda trials: trials.true_coverage.sum())
-    coverage = percent(best.true_coverage.sum() / best.repeats)
+    best = max(safe, key=sound_coverage)
+    if sound_coverage(best):
+        most = f"{best.procedure}, with a mean coverage of {percent(sound_coverage(best))}, counting a failure as 0."
+    elif any(trials.failures for trials in safe):
+        most = "None. Every certificate here was a failure, so refusing was the right result."
+    else:
+        most = "None: they all refused every time."
+    failing = f"{worst.procedure}, in {worst.failures} of {worst.repeats}."
     return [
         (
             "Which procedure fails most often?",
-            f"{worst.procedure}, in {worst.failures} of {worst.repeats}."
-            if worst.failures
-            else "None failed here. Try the flat population.",
+            failing if worst.failures else "None failed here. Try the flat population.",
         ),
-        (
-            "Of those with a guarantee, which answers most?",
-            f"{best.procedure}, with a mean coverage of {coverage}."
-            if best.true_coverage.sum()
-            else "None: they all refused every time.",
-        ),
+        ("Of those with a guarantee, which answers most without failing?", most),
     ]
 
 

@@ -50,7 +50,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
             "apply", (draft.token, certificate, suffix, exact), lambda: attempt(job)
         )
     if isinstance(output, Concern):
-        question(draft, output, "The rule cannot be applied to this file yet.")
+        question(draft, output)
     else:
         _verdict(output, draft)
         _offer(output, f"{PurePath(draft.source.name).stem}-answered{suffix}", exact)

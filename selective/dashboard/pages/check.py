@@ -17,7 +17,7 @@ from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.drafts import Draft
 from selective.dashboard.new_rows import audit_box, borrowed, how_to_read, uploaded, with_answers
 from selective.dashboard.session import visit
-from selective.dashboard.settings import EPSILON_STOPS
+from selective.dashboard.settings import SCALES
 from selective.dashboard.slider import typed_number
 from selective.dashboard.workspace import Workspace, attempt
 from selective.dashboard.wrong_rows import wrong_rows_table
@@ -68,7 +68,7 @@ def _fixed(workspace: Workspace, settings: Settings) -> None:
     dataset = workspace.dataset
     request = CheckRequest(threshold=threshold, epsilon=settings.epsilon, delta=settings.delta)
     if isinstance(check := attempt(lambda: check_fixed(request, dataset)), Concern):
-        question(workspace.draft, check, "This threshold can be read in two ways.")
+        question(workspace.draft, check)
         return
     if url.read("picked", float, None) == threshold or _is_chosen_by(workspace, settings, check):
         st.warning(wording.CHOSEN_HERE)
@@ -83,7 +83,9 @@ def _is_chosen_by(workspace: Workspace, settings: Settings, check: Check) -> boo
     # Labels for answered rows only are all accepted by any threshold under their lowest score.
     if not check.accepted or counts.flip(check.threshold) < counts.scores.values[0]:
         return False
-    at_other_targets = workspace.remember(("stops", *settings[1:]), lambda: tradeoff(dataset, settings, EPSILON_STOPS))
+    at_other_targets = workspace.remember(
+        ("stops", *settings[1:]), lambda: tradeoff(dataset, settings, SCALES["epsilon"].stops)
+    )
     thresholds = [each.threshold for each in workspace.by_each_method(settings)]
     thresholds += [point.threshold for point in at_other_targets]
     return any(counts.at(counts.flip(each)).accepted == check.accepted for each in thresholds if each is not None)
@@ -102,7 +104,7 @@ def _saved(draft: Draft, certificate: AnyCertificate, settings: Settings) -> Non
     key = (draft.token, certificate, request.epsilon, request.delta)
     found = visit().results.remember_latest("check", key, lambda: attempt(job))
     if isinstance(found, Concern):
-        question(draft, found, "The certificate does not fit this file yet.")
+        question(draft, found)
     else:
         _result(*found)
     how_to_read(draft, certificate, found if isinstance(found, Concern) else None)

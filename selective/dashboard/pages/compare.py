@@ -35,7 +35,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
     with st.spinner("Certifying each candidate…"):
         found = contest if draft is contest.draft else contest.own.remember("preview", lambda: read_draft(draft))
         if isinstance(found, Stopped):
-            question(found.draft, found.concern, "These candidates cannot be compared yet.")
+            question(found.draft, found.concern)
         elif len(found.candidates) > 1:
             _candidates(found, settings)
         else:

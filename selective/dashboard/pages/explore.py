@@ -2,13 +2,11 @@
 
 import math
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import streamlit as st
 
 from selective.charts.axis import Spacing
-from selective.charts.drawing import Drawing
-from selective.charts.frames import with_frames
 from selective.charts.risk_coverage import risk_coverage
 from selective.charts.threshold_spec import PICK
 from selective.core.certificate import Certificate
@@ -16,8 +14,10 @@ from selective.core.inspection import inspect_threshold, missed_coverage
 from selective.dashboard import session, url, widgets
 from selective.dashboard.card import use_button
 from selective.dashboard.concerns import reading_warnings
-from selective.dashboard.frames import Frames, kept_frames, make_if_asked, show_frames
+from selective.dashboard.downloads import certificate_download, report_download
+from selective.dashboard.frames import Frame, Frames
 from selective.dashboard.session import action, visit
+from selective.dashboard.settings import change_setting
 from selective.dashboard.slider import typed_number
 from selective.dashboard.workspace import Workspace
 from selective.dashboard.wrong_rows import rises
@@ -61,31 +61,32 @@ def show(workspace: Workspace, settings: Settings) -> None:
         else:
             _refusal(workspace, certificate)
         _advice(certified)
-    view = _view(workspace)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="toolbar"):
+        view = _view(workspace)
+        st.space("stretch")
+        if certificate.certified:
+            report_download(certified, "Report")
+            certificate_download(certificate, "Certificate")
+        use_button(certified, workspace.draft)
     if view is None:
         _risk_coverage(workspace, certificate)
-        use_button(certified, workspace.draft)
         rises(workspace, None)
         return
-    key = str(hash((workspace.draft.token, settings.delta, settings.method, view)))
-    frames = kept_frames(workspace, key)
-    if framed:
+    frames = Frames(workspace, settings, view) if framed else None
+    if frames:
         with for_frames:
-            show_frames(frames, key, _PURPOSE)
-    _by_threshold(workspace, certificate, view, frames, framed)
-    use_button(certified, workspace.draft)
+            frames.show(_PURPOSE)
+    _by_threshold(workspace, certificate, view, frames)
     st.caption(wording.assumptions_in_brief(certificate))
     rises(workspace, view.picked)
-    make_if_asked(workspace, key, lambda epsilon: _frame(workspace, settings._replace(epsilon=epsilon), view))
+    if frames:
+        frames.make_if_asked(partial(_frame, workspace, view))
 
 
-def _frame(workspace: Workspace, settings: Settings, view: _View) -> tuple[dict[str, Any], Drawing]:
+def _frame(workspace: Workspace, view: _View, settings: Settings) -> Frame:
     certificate = workspace.alone(settings).certificate
-    text = {
-        "sentence": wording.verdict(certificate, workspace.dataset.counts),
-        "figures": _figures(workspace, certificate),
-    }
-    return text, workspace.chart(view.spacing).certificate(certificate, view.picked, view.full)
+    drawing = workspace.chart(view.spacing).certificate(certificate, view.picked, view.full)
+    return Frame(wording.verdict(certificate, workspace.dataset.counts), _figures(workspace, certificate), drawing)
 
 
 def _figures(workspace: Workspace, certificate: Certificate) -> tuple[tuple[str, str, str, str], ...]:
@@ -129,20 +130,24 @@ def _figures(workspace: Workspace, certificate: Certificate) -> tuple[tuple[str,
 
 
 def _refusal(workspace: Workspace, certificate: Certificate) -> None:
+    """The cause and one button. The rest is folded away."""
     dataset, draft = workspace.dataset, workspace.draft
     # A candidate's direction is set on Compare.
     remedy = mend_reversed(dataset.columns) if certificate.reason == "reversed_score" and not draft.scores else None
-    cause, *next_steps = refusal(certificate, "switch with the button below" if remedy else None, dataset.counts)
-    st.warning("  \n".join([f"**{cause}**", *next_steps]))
-    if remedy:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Switch", on_click=action(visit().submit, draft.revised(remedy.changes)), type="primary")
-            st.text(remedy.title)
-    elif can_go_on(certificate):
-        with st.container(horizontal=True):
-            url.link("plan", "Go on with a sheet", view="sheet", start="after")
-            if certificate.reason == "too_few_rows" and not certificate.evidence:
-                url.link("plan", "Plan a fresh sample")
+    cause, *detail = refusal(certificate, "switch with the button below" if remedy else None, dataset.counts)
+    with st.container(key="refusal", gap="xsmall"):
+        st.text(cause)
+        if remedy:
+            switch = action(visit().submit, draft.revised(remedy.changes))
+            st.button(widgets.button_label(remedy.title), on_click=switch, type="primary", wrap=True)
+        elif certificate.reason == "search_missed":
+            st.button("Use the uniform method", on_click=change_setting, args=("method", "uniform"), type="primary")
+        elif can_go_on(certificate):
+            url.button("plan", "Label more rows, in rounds", view="sheet", start="after")
+        elif not certificate.design:
+            url.button("plan", "See what each ε would answer")
+        if detail:
+            st.expander("Details", type="compact").text("\n".join(detail))
 
 
 def _advice(certified: Certified[Certificate]) -> None:
@@ -164,24 +169,16 @@ def _advice(certified: Certified[Certificate]) -> None:
 def _view(workspace: Workspace) -> _View | None:
     """Draws the chart's controls. None is the risk–coverage view."""
     token = workspace.draft.token
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        view = st.segmented_control(
-            "View", _VIEWS, default=_VIEWS[0], required=True, key="view", label_visibility="collapsed"
-        )
-        if view != _VIEWS[0]:
-            return None
-        usual = next(name for name, spacing in _SPACINGS.items() if spacing == workspace.spacing)
-        axis = st.segmented_control(
-            "Axis", list(_SPACINGS), default=usual, required=True, key=f"axis_{token}", label_visibility="collapsed"
-        )
+    view = st.segmented_control(
+        "View", _VIEWS, default=_VIEWS[0], required=True, key="view", label_visibility="collapsed"
+    )
+    if view != _VIEWS[0]:
+        return None
+    usual = next(name for name, spacing in _SPACINGS.items() if spacing == workspace.spacing)
+    with st.popover("Options", type="tertiary", key="chart_options"):
+        st.text_input("Inspect a τ", key=f"inspect_{token}", placeholder="or click the chart")
+        axis = st.segmented_control("Axis", list(_SPACINGS), default=usual, required=True, key=f"axis_{token}")
         full = st.toggle("Axis up to 100%", key="full_range")
-        st.text_input(
-            "Inspect a τ",
-            key=f"inspect_{token}",
-            placeholder="Click or type a τ",
-            label_visibility="collapsed",
-            width=140,
-        )
     return _View(_SPACINGS[axis or usual], full, _picked(workspace))
 
 
@@ -195,22 +192,20 @@ def _risk_coverage(workspace: Workspace, certificate: Certificate) -> None:
     st.caption(wording.assumptions_in_brief(certificate))
 
 
-def _by_threshold(
-    workspace: Workspace, certificate: Certificate, view: _View, frames: Frames | None, framed: bool
-) -> None:
+def _by_threshold(workspace: Workspace, certificate: Certificate, view: _View, frames: Frames | None) -> None:
     # Always present and above the chart, so that the result is in view and the chart is not rebuilt.
     with st.container(key="inspected"):
         if view.picked is not None:
             _inspect(workspace, certificate, view.picked)
     drawing = workspace.chart(view.spacing).certificate(certificate, view.picked, view.full)
     widgets.chart(
-        with_frames(drawing, frames.datasets if frames else None) if framed else drawing,
+        frames.added_to(drawing) if frames else drawing,
         key=_chart_key(workspace),
         on_select=partial(session.set_widget, f"inspect_{workspace.draft.token}", ""),
         selection_mode=PICK,
         alt="FDR, its bound and coverage against τ",
     )
-    st.caption("Ctrl + scroll to zoom, and double-click to reset.")
+    st.caption("Click to inspect a τ, Ctrl + scroll to zoom, and double-click to reset.")
 
 
 def _inspect(workspace: Workspace, certificate: Certificate, picked: float) -> None:

@@ -117,7 +117,7 @@ def _example(settings: Settings) -> None:
 def _monitor(draft: Draft, certificate: AnyCertificate) -> None:
     watched = _watch(draft, certificate)
     if isinstance(watched, Concern):
-        question(draft, watched, "These rows cannot be monitored yet.")
+        question(draft, watched)
     asked = isinstance(watched, Concern) and any("date_format" in remedy.left_open for remedy in watched.remedies)
     if asked or cast(MonitorRequest, draft.request).date_format:
         request_box(draft, "date_format", st.text_input, "Date format", help="Such as `%d.%m.%Y %H.%M`.")

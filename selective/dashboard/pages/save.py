@@ -1,8 +1,6 @@
 """Save: the certificate, the report, the curve and the rule."""
 
-import re
 from functools import partial
-from pathlib import PurePath
 
 import streamlit as st
 
@@ -10,14 +8,14 @@ from selective.core.certificate import Certificate
 from selective.core.errors import InputError
 from selective.core.kinds import AnyCertificate
 from selective.core.results import summarize
-from selective.dashboard import session, url, widgets
+from selective.dashboard import url, widgets
 from selective.dashboard.card import in_use
-from selective.dashboard.session import Kept, action, visit
+from selective.dashboard.downloads import certificate_download, file_stem, report_download
+from selective.dashboard.session import Kept, visit
+from selective.dashboard.slider import Scale, slider
 from selective.dashboard.workspace import Workspace
-from selective.export.certificate_json import to_json
 from selective.export.csv_text import curve_csv
 from selective.jobs.new_rows import left_to_the_caller
-from selective.jobs.report import report_html
 from selective.jobs.request import Settings
 from selective.rules.code import DEFAULT_DIALECT, DIALECTS, write_rule
 from selective.rules.rule import rule_of
@@ -40,13 +38,11 @@ def show(workspace: Workspace, settings: Settings) -> None:
     )
     if certificate.certified:
         _note_box(kept)
-    stem = _stem(certificate)
+    stem = file_stem(certificate)
     with st.container(horizontal=True):
-        widgets.download(
-            "Certificate (JSON)", partial(to_json, certificate), f"{stem}-certificate.json", "application/json"
-        )
+        certificate_download(certificate, "Certificate (JSON)")
         if certified:
-            widgets.download("Report (HTML)", partial(report_html, certified), f"{stem}-report.html", "text/html")
+            report_download(certified, "Report (HTML)")
         if certified and isinstance(certificate, Certificate):
             curve = partial(curve_csv, certified.dataset.sample, certificate)
             widgets.download("Curve (CSV)", curve, f"{stem}-curve.csv", "text/csv")
@@ -58,37 +54,20 @@ def show(workspace: Workspace, settings: Settings) -> None:
 
 
 def _note_box(kept: Kept) -> None:
-    def keep_with_note() -> None:
-        note = session.widget("note")
+    def keep_with_note(note: str) -> None:
         visit().keep(
             Kept(kept.certificate.with_note(note), kept.certified and kept.certified.with_note(note), kept.is_example)
         )
 
-    session.set_widget("note", kept.certificate.note or "")
-    st.text_input(
+    about = "such as the model's version"
+    slider(
+        "note",
         "A note to save with it",
-        key="note",
-        max_chars=2000,
-        placeholder="such as the model's version",
-        width=480,
-        on_change=action(keep_with_note),
+        Scale((), str, lambda text: text[:2000]),
+        kept.certificate.note or "",
+        keep_with_note,
+        about,
     )
-
-
-def _stem(certificate: AnyCertificate) -> str:
-    """The data, the choice and the settings, so that two certificates of one file differ."""
-    targets = {name: value for name, value in certificate.settings.items() if name != "method"}
-    settings = "".join(f"-{name.replace('epsilon', 'eps')}{value:g}" for name, value in targets.items())
-    if (provenance := certificate.provenance) is None:
-        return f"arrays{settings}"
-    parts = [PurePath(provenance.name).stem]
-    if "candidates" in certificate.delta_divisors:
-        parts += ["best", provenance.model[1] if provenance.model else provenance.columns.score or ""]
-    if provenance.columns.grouped:
-        parts += ["by", provenance.columns.group or "prediction"]
-    if certificate.kind in ("triage", "overall"):
-        parts.append(certificate.kind)
-    return re.sub(r"\W+", "-", "-".join(parts))[:120].strip("-") + settings
 
 
 def _rule_as_code(certificate: AnyCertificate, stem: str) -> None:

@@ -81,7 +81,7 @@ def _offer(draft: Draft, design: dict[str, Any]) -> None:
     with st.spinner("Drawing the rows…"):
         sheet = visit().results.remember_latest("sheet", (draft.token, *design.items()), lambda: attempt(draw))
     if isinstance(sheet, Concern):
-        question(draft, sheet, "No sheet can be drawn from this file yet.")
+        question(draft, sheet)
     else:
         st.success(f"**{wording.drawn(sheet.design)}**")
         _download(sheet, PurePath(draft.source.name).stem)

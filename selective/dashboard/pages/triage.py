@@ -40,6 +40,7 @@ _SCALE = Scale(
     [*_STOPS, _OFF],
     lambda value: "off" if value == _OFF else numbers.setting(value),
     lambda text: _OFF if text.strip().lower() == "off" else shares(_STOPS, _OFF).read(text),
+    is_percentage=True,
 )
 _DEFAULTS: dict[ClaimName, float] = {"negative": _OFF, "missed": 0.1, "positive": 0.2}
 _ABOUT: dict[ClaimName, str] = {
@@ -91,7 +92,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
         ("review", key), lambda: review_shares(rows.binary_counts, targets, certificate.shared_delta)
     )
     widgets.chart(budget_chart(shares, targets))
-    st.caption(f"{wording.ASSUMPTIONS_IN_BRIEF} Of the sidebar's settings, only δ applies here.")
+    st.caption(wording.ASSUMPTIONS_IN_BRIEF)
     _class_box(workspace, draft, rows.columns.positive_class)
 
 

@@ -1,12 +1,12 @@
 """Choose a threshold whose FDR is certified."""
 
 import argparse
+from collections.abc import Iterator
 from pathlib import Path
 
 from selective.cli import arguments
 from selective.cli.output import (
     NOT_MET,
-    going_on_with,
     input_paths,
     note,
     note_reading,
@@ -18,8 +18,8 @@ from selective.cli.output import (
     write_any_report,
     writing_files,
 )
-from selective.core.certificate import Certificate
 from selective.core.certifying import before_any_round
+from selective.core.concerns import Remedy
 from selective.core.errors import InputError
 from selective.core.kinds import PROMISE_KINDS, AnyFdrCertificate
 from selective.core.results import summarize
@@ -27,10 +27,10 @@ from selective.core.sheet import Unfinished
 from selective.export.certificate_json import to_json
 from selective.export.csv_text import curve_csv
 from selective.export.files import REPORT_SUFFIXES, replacing, require_distinct, require_suffix
-from selective.jobs.advice import advice_on, mend_reversed
+from selective.jobs.advice import advice_on
 from selective.jobs.certify import Certified, CertifyRequest, certify_data
 from selective.wording import certificates as wording
-from selective.wording.refusals import can_go_on, going_on
+from selective.wording.refusals import advice
 
 REQUEST = CertifyRequest
 _EXAMPLES = """examples:
@@ -90,28 +90,42 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _present(certified: Certified[AnyFdrCertificate], options: argparse.Namespace) -> None:
-    certificate, dataset = certified.certificate, certified.dataset
-    scores = arguments.as_flags({"candidates": tuple(filter(None, [dataset.columns.score, *dataset.other_scores]))})
-    advice = []
-    for topic, text in advice_on(certified, "selective triage"):
-        if topic == "groups":
-            text += f" Try: {arguments.as_flags({'group': dataset.telling_column, 'promise': 'overall'})}"
-        advice.append(f"{text} Compare them with: {scores}" if topic == "scores" else text)
-    if can_go_on(certificate) and not certified.candidates:
-        advice.insert(0, going_on_with(options.file, options.request.reading))
+    """The cause and the next step come straight after the verdict, and any detail after the figures."""
+    certificate = certified.certificate
+    first, later = [], list(_pointers(certified))
+    if found := advice(certificate, certified.dataset.counts):
+        first = list(filter(None, [found.cause, found.step, _as_command(found.remedy, options)]))
+        later = [*found.details, *later]
     if options.json:
-        for line in (*going_on(certificate), *wording.cautions(certificate), *advice):
+        for line in (*first, *wording.cautions(certificate), *later):
             note(line)
         write(to_json(certificate))
         return
-    remedy = mend_reversed(dataset.columns)
-    switch = f"add {arguments.as_flags(remedy.changes)}" if remedy else None
-    summary = (
-        wording.summary(certificate, dataset.counts, switch)
-        if isinstance(certificate, Certificate)
-        else summarize(certificate)
-    )
-    closing = [*advice, wording.assumptions_in_brief(certificate)]
+    summary = summarize(certificate, certified.dataset.counts)
+    later.append(wording.assumptions_in_brief(certificate))
     if certificate.certified:
-        closing.append("To use it, save it with --json; `selective rule` then prints it as Python or SQL.")
-    say_summary(summary, *closing)
+        later.append("To use it, save it with --json; `selective rule` then prints it as Python or SQL.")
+    say_summary(summary._replace(notes=[*first, *wording.cautions(certificate)]), *later)
+
+
+def _as_command(remedy: Remedy | None, options: argparse.Namespace) -> str | None:
+    if remedy is None:
+        return None
+    changes = remedy.changes
+    if not changes.keys() & {"after", "budget"}:
+        return f"  {remedy.title}: {arguments.as_flags(changes)}"
+    if "after" in changes:
+        reading = options.request.reading.revised({"group": None, "group_by_prediction": None})
+        changes = {"after": str(options.file)} | reading.keywords
+    return f"  {remedy.title}: selective sample POOL {arguments.as_flags(changes)} --output more.csv"
+
+
+def _pointers(certified: Certified[AnyFdrCertificate]) -> Iterator[str]:
+    dataset = certified.dataset
+    for topic, text in advice_on(certified, "selective triage"):
+        yield text
+        if topic == "groups":
+            yield f"  Try it: {arguments.as_flags({'group': dataset.telling_column, 'promise': 'overall'})}"
+        elif topic == "scores":
+            scores = tuple(filter(None, [dataset.columns.score, *dataset.other_scores]))
+            yield f"  Compare them: {arguments.as_flags({'candidates': scores})}"

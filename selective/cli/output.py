@@ -12,11 +12,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from selective.cli.arguments import as_flags, worded
+from selective.cli.arguments import worded
 from selective.core.concerns import Concern
 from selective.core.errors import InputError
 from selective.core.kinds import AnyCertificate
-from selective.core.reading import Reading
 from selective.core.results import Summary
 from selective.inputs.dataset import Dataset
 from selective.inputs.description import describe, first_rows
@@ -143,12 +142,6 @@ def write_any_report(certified: Certified[AnyCertificate], options: argparse.Nam
 
         with writing_files():
             write_report(certified, options.report, input_paths(options))
-
-
-def going_on_with(refused: Path, reading: Reading) -> str:
-    """The command for a sheet whose first round is that file, read in the same way."""
-    flags = as_flags({"after": str(refused)} | reading.revised({"group": None, "group_by_prediction": None}).keywords)
-    return f"To go on in rounds: selective sample POOL {flags} --output more.csv"
 
 
 def status_of(passed: bool, coverage: float, options: argparse.Namespace) -> int:

@@ -40,6 +40,8 @@ class FdrCertificate(Guarantee):
     fdr: float | None = None
     # Why nothing is certified, and what to try. It is no part of the claim.
     refusal: Refusal = field(default_factory=Refusal)
+    # What "uniform" answers of the same rows, if that is clearly more and taking it now spends no δ.
+    uniform_coverage: float | None = None
 
     @classmethod
     @abstractmethod
@@ -79,7 +81,7 @@ class FdrCertificate(Guarantee):
 
     @property
     def lacks_rows(self) -> bool:
-        return any(test.reason not in (None, "reversed_score", "review_is_cheaper") for test in self.tests)
+        return any(test.reason == "too_few_rows" for test in self.tests)
 
     @property
     def lacks_proof(self) -> bool:
@@ -137,6 +139,8 @@ class Certificate(FdrCertificate):
         A size at which the method certifies rows with these same rates, if there is one. `rows_needed_chance` is the
         chance that a fresh sample of that size is certified, and `uniform_rows_needed` the size for "uniform" if it
         is far smaller. `fewest_rows` is what the method needs even without errors, if the sample is smaller.
+    uniform_coverage : float or None
+        What the method "uniform" answers of these rows, if that is clearly more and switching to it spends no δ.
     suggested_epsilon : float or None
         A nearby target that these rows would pass, to be confirmed on fresh ones.
     steps, tested : tuple

@@ -13,8 +13,10 @@ from selective.core.certificate import Certificate, FdrCertificate
 from selective.core.costs import COST_EPSILONS, Prices, priced
 from selective.core.delta import Delta
 from selective.core.errors import InputError
+from selective.core.groups import MOST_ADVISED
 from selective.core.guarantee import Guarantee
 from selective.core.methods import DEFAULT_METHOD, METHODS
+from selective.core.methods.uniform import UNIFORM
 from selective.core.refusal import Depth, Refusal, fresh_chance
 from selective.core.samples.counts import Counts
 from selective.core.samples.labelled import LabelledRows
@@ -27,6 +29,8 @@ Kind = TypeVar("Kind", bound=FdrCertificate)
 Found = TypeVar("Found", bound=Guarantee)
 Look = TypeVar("Look", bound=LabelledRows)
 _FAIR_CHANCE = 0.1
+# As a share of the rows.
+_CLEARLY_MORE = 0.05
 
 
 def certify(
@@ -36,7 +40,7 @@ def certify(
     shared = rows.delta_to_certify(delta)
     looks = [look for look in rows.earlier_looks if kind.has_enough(look)]
 
-    def at(epsilon: float, delta: Delta, advice: Depth) -> tuple[Kind, Look]:
+    def at(epsilon: float, delta: Delta, advice: Depth, method: str | None = method) -> tuple[Kind, Look]:
         def on(look: Look) -> Kind:
             # An earlier look is kept only if it is certified, so it needs no advice.
             return kind.of(look, epsilon, delta, method, advice if look is rows else Depth.NONE)
@@ -45,6 +49,10 @@ def certify(
 
     if not isinstance(target, Prices):
         certificate, look = at(target, shared, advice)
+        if advice == Depth.FULL and _may_gain(certificate, look):
+            others = [kind.of(each, target, shared, method, Depth.NONE) for each in (rows, *looks)] if looks else []
+            if all(map(_can_switch, [certificate, *others])):
+                certificate = _with_switch(certificate, at(target, shared, Depth.NONE, UNIFORM.name)[0].coverage)
         return _with_outlook(certificate, look), look
     shared = shared.among("targets", len(COST_EPSILONS))
     found = {epsilon: at(epsilon, shared, Depth.NONE) for epsilon in COST_EPSILONS}
@@ -64,12 +72,17 @@ def certify_best(
     if not candidates:
         raise InputError("There are no candidates to compare.")
     results: dict[str, Certificate] = {}
+    may_switch, gained = not isinstance(target, Prices), 0.0
     for name, read in candidates.items():
-        results[name], look = certify(Certificate, read().among(len(candidates)), target, delta, method, Depth.BRIEF)
+        rows = read().among(len(candidates))
+        results[name], look = certify(Certificate, rows, target, delta, method, Depth.BRIEF)
+        may_switch = may_switch and not rows.earlier_looks and _can_switch(results[name])
+        if may_switch and _may_gain(results[name], look):
+            gained = max(gained, certify(Certificate, rows, target, delta, UNIFORM.name, Depth.NONE)[0].coverage)
         if max(results, key=lambda each: _merit(results[each])) == name:
             chosen, chosen_look = name, look
-        del look
-    winner = results[chosen]
+        del rows, look
+    winner = _with_switch(results[chosen], gained) if may_switch else results[chosen]
     if winner.design:
         hopeful = any(result.design and result.design.hopeful for result in results.values())
         winner = replace(winner, design=replace(winner.design, hopeful=hopeful))
@@ -117,6 +130,36 @@ def _with_draw(certificate: Found, look: LabelledRows) -> Found:
         return replace(certificate, design=draw.design) if draw.design else certificate
     answered = look.unlabelled_answered(certificate.decision()) if certificate.certified else 0
     return replace(certificate, design=draw.design, unlabelled=len(draw.unlabelled), unlabelled_answered=answered)
+
+
+def _can_switch(certificate: FdrCertificate) -> bool:
+    """Whether taking `uniform` after seeing this result spends nothing.
+
+    Where no test's level is above uniform's, whatever passed here passes there too, so both claims hold on the same
+    event. That depends on the number of rows, ε and δ alone.
+    """
+    return bool(METHODS[certificate.method].alternative) and all(
+        test.level <= UNIFORM.level(test.rows, test.epsilon, test.shared_delta.share)
+        for test in certificate.tests
+        if test.rows
+    )
+
+
+def _may_gain(certificate: FdrCertificate, look: LabelledRows) -> bool:
+    """A quick look, which spares most results the work on uniform's level. That passes nothing that all of δ fails."""
+    if not METHODS[certificate.method].alternative or len(certificate.tests) > MOST_ADVISED:
+        return False
+    gain = rows = 0
+    for test, sample in zip(certificate.tests, certificate.samples_tested(look), strict=True):
+        loosest = UNIFORM.choose(sample, test.epsilon, test.shared_delta.share)
+        gain += 0 if loosest is None else sample.counts.at(loosest).accepted - test.accepted
+        rows += test.rows
+    return gain > _CLEARLY_MORE * certificate.certified * rows
+
+
+def _with_switch(certificate: Kind, coverage: float) -> Kind:
+    is_clear = coverage > certificate.coverage + _CLEARLY_MORE * certificate.certified
+    return replace(certificate, uniform_coverage=coverage) if is_clear else certificate
 
 
 def _with_outlook(certificate: Kind, look: LabelledRows) -> Kind:

@@ -13,7 +13,7 @@ import numpy as np
 from selective.core.arrays import MOST_EXAMPLES
 from selective.core.bounds import passes
 from selective.core.methods.base import Method, Search
-from selective.core.samples.counts import Counts
+from selective.core.samples.counts import Counts, Curve
 from selective.core.samples.plausible import from_the_top, plausible_populations, trend
 from selective.core.samples.units import Sample, observed_fdr
 
@@ -27,7 +27,9 @@ _REVERSED_Z = 3.0
 _REVERSED_LEVEL = 0.02
 Option = TypeVar("Option")
 
-_LIKELY_LEVEL = 0.1
+_LIKELY_LEVEL, _SURE_LEVEL = 0.1, 0.001
+_HANDFUL = 20
+_NO_TREND_Z = 1.0
 _TRIALS = 200
 _FAR_FEWER = 2 / 3
 _EVEN_BINS, _TOP_BINS = 51, 30
@@ -76,18 +78,18 @@ def refusal_of(sample: Sample, epsilon: float, delta: float, method: Method, sea
 
 
 def reason_for(sample: Sample, epsilon: float, delta: float, method: Method) -> Refusal:
-    """Why it was refused. This is quick, unlike the advice."""
+    """Why it was refused. The errors are looked at first, since no number of rows makes up for them."""
     level = method.level(sample.rows, epsilon, delta)
     if method.missed(sample, epsilon, level) is not None:
         return Refusal("search_missed")
     if looks_reversed(sample):
         return Refusal("reversed_score")
-    # Where even a sample without errors would fail, too few rows is a fact.
-    if not method.could_pass(sample, epsilon, level):
+    if not sample.total_errors:
         return Refusal("too_few_rows")
-    if not _promising(sample, epsilon):
+    curve = _as_plain_rows(sample)
+    if _clearly_above(curve, epsilon):
         return Refusal("too_many_errors")
-    return Refusal("too_few_rows", cause_unclear=not _clearly_promising(sample, epsilon))
+    return Refusal("too_few_rows", cause_unclear=not _clearly_below(curve, epsilon))
 
 
 def explain_refusal(sample: Sample, epsilon: float, delta: float, method: Method, search: Search) -> Refusal:
@@ -119,20 +121,31 @@ def looks_reversed(sample: Sample) -> bool:
     return errors - accepted * rate > _REVERSED_Z * spread
 
 
-def _promising(sample: Sample, epsilon: float) -> bool:
-    """Whether the observed FDR is under ε on more than a handful of rows at the top."""
-    curve = sample.counts.curve_at(sample.counts.rank_grid(even=200, top=0))
-    enough = curve.accepted >= min(sample.rows, max(20, sample.rows / 20))
-    return bool((enough & (sample.fdr(curve.thresholds) < epsilon)).any())
-
-
-def _clearly_promising(sample: Sample, epsilon: float) -> bool:
-    """Whether some threshold is likely to be under ε, and not by the luck that noise has somewhere."""
+def _as_plain_rows(sample: Sample) -> Curve:
+    """Its rates on as many rows as it has independent units. That is rough, and serves for advice alone."""
     curve = sample.counts.curve_at(sample.counts.rank_grid(even=21, top=0))
-    units = ((sample.evidence.clusters or sample.evidence.labelled) if sample.evidence else None) or sample.rows
+    if not sample.evidence:
+        return curve
+    units = sample.evidence.clusters or sample.evidence.labelled or sample.rows
     accepted = np.ceil(curve.accepted * units / sample.rows).astype(np.int64)
-    errors = np.rint(np.nan_to_num(sample.fdr(curve.thresholds), nan=1).clip(0, 1) * accepted).astype(np.int64)
-    likely = passes(errors, accepted, epsilon, _LIKELY_LEVEL)
+    rates = np.nan_to_num(sample.fdr(curve.thresholds), nan=1).clip(0, 1)
+    return Curve(curve.thresholds, accepted, np.rint(rates * accepted).astype(np.int64))
+
+
+def _clearly_above(curve: Curve, epsilon: float) -> bool:
+    """Whether the FDR is above ε wherever more than a handful of rows are answered. If so, it is at any lower ε."""
+    rows = curve.accepted[0]
+    # That the share of right answers is under 1 − ε is the usual test, turned round.
+    above = passes(curve.accepted - curve.errors, curve.accepted, 1 - epsilon, _LIKELY_LEVEL)
+    if above[curve.accepted >= min(rows, max(_HANDFUL, rows / 20))].all():
+        return True
+    # Noise has a lucky stretch somewhere. Where the score shows no sign of telling errors apart, all rows count.
+    return bool(trend(curve) < _NO_TREND_Z and passes(rows - curve.errors[0], rows, 1 - epsilon, _SURE_LEVEL))
+
+
+def _clearly_below(curve: Curve, epsilon: float) -> bool:
+    """Whether some threshold is likely to be under ε, and not by the luck that noise has somewhere."""
+    likely = passes(curve.errors, curve.accepted, epsilon, _LIKELY_LEVEL)
     return bool(likely[0] or (likely.any() and trend(curve) > _REVERSED_Z))
 
 

@@ -19,7 +19,8 @@ class Summary(NamedTuple):
 
 
 @singledispatch
-def summarize(result: object) -> Summary:
+def summarize(result: object, *rows: object) -> Summary:
+    """A certificate may come with the counts that it was made from, which let it shorten a threshold."""
     return Summary(repr(result))
 
 

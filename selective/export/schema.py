@@ -113,6 +113,7 @@ class AboutFdr(Guarantee, kw_only=True):
     evidence: Evidence | None = None
     costs: Costs | None = None
     reason: Reason | None = None
+    uniform_coverage: Share | None = None
 
 
 class Part(AboutFdr, kw_only=True):
@@ -175,6 +176,7 @@ class Claim(Struct):
     reason: str | None
     rows_needed: int | None
     suggested_target: float | None
+    cause_unclear: bool = False
 
 
 class Triage(Guarantee, kw_only=True):

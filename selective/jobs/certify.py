@@ -14,8 +14,8 @@ from selective.core.kinds import AnyFdrCertificate, Promise, kind_for
 from selective.core.samples.ranking import FEWEST_ROWS
 from selective.core.sheet import Unfinished
 from selective.inputs.dataset import Dataset, open_file
-from selective.inputs.rare_class import missed_rare_class
 from selective.jobs.candidates import Entrants, Lineup, entrants_in
+from selective.jobs.rare_class import missed_rare_class
 from selective.jobs.request import Settings, TargetRequest
 from selective.tables.reading import no_progress
 from selective.tables.source import Progress

@@ -85,7 +85,7 @@ def without_a_test(certificate: AnyFdrCertificate, sentence: str) -> Summary | N
     if certificate.reason != "review_is_cheaper":
         return None
     figures = [*row_figures(certificate), *costs.figures(certificate.costs)]
-    return Summary(sentence, figures, notes=[*refusals.going_on(certificate), *cautions(certificate)])
+    return Summary(sentence, figures, notes=[*refusals.lines(certificate), *cautions(certificate)])
 
 
 def verdict(certificate: Certificate, counts: Counts | None = None) -> str:
@@ -114,22 +114,19 @@ def cautions(certificate: AnyFdrCertificate) -> list[str]:
 
 
 @summarize.register
-def summary(
-    certificate: Certificate, counts: Counts | None = None, switch: str | None = "turn the score's direction round"
-) -> Summary:
-    """`switch` says how to mend a reversed score in the caller's front end."""
+def summary(certificate: Certificate, counts: Counts | None = None) -> Summary:
     sentence = verdict(certificate, counts)
     table = part_rows(certificate.candidates, "Candidate")
     if untested := without_a_test(certificate, sentence):
         return untested._replace(table=table)
-    notes = refusals.refusal(certificate, switch, counts) if certificate.reason else refusals.going_on(certificate)
+    notes = refusals.lines(certificate, counts)
     settings = f"{settings_text(certificate)}, each test at a level of {numbers.level(certificate.level)}"
     figures = [*row_figures(certificate), *_threshold_figures(certificate), *costs.figures(certificate.costs)]
     return Summary(sentence, [*figures, ("Method", settings)], table, [*notes, *cautions(certificate)])
 
 
 @summarize.register
-def _group_summary(certificate: GroupCertificate) -> Summary:
+def _group_summary(certificate: GroupCertificate, counts: Counts | None = None) -> Summary:
     groups = numbers.plural(len(certificate.groups), "group")
     sentence = no_rule(certificate, "No group has a threshold certified")
     if untested := without_a_test(certificate, sentence):
@@ -145,7 +142,7 @@ def _group_summary(certificate: GroupCertificate) -> Summary:
         ("Method", settings_text(certificate)),
     ]
     table = part_rows(certificate.groups, "Group", coverage_heading(certificate))
-    return Summary(sentence, figures, table, [*refusals.going_on(certificate), *cautions(certificate)])
+    return Summary(sentence, figures, table, [*refusals.lines(certificate), *cautions(certificate)])
 
 
 def coverage_heading(certificate: AnyFdrCertificate) -> str:

@@ -89,3 +89,9 @@ def wrong_of(errors: int, accepted: int) -> str:
 def listed(items: Iterable[str], most: int = 12) -> str:
     shown = [repr(item[:60]) for item in items]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
+
+
+def rounded_up(count: int) -> int:
+    """To two significant digits."""
+    step = 10 ** max(len(str(count)) - 2, 0)
+    return -(-count // step) * step

@@ -1,8 +1,8 @@
 """One promise over all groups: what it says, and what a check of it found."""
 
-from selective.core.certificate import Certificate
 from selective.core.overall import OverallCertificate, OverallCheck
 from selective.core.results import Summary, summarize
+from selective.core.samples.counts import Counts
 from selective.wording import certificates, checks, costs, evidence, numbers, refusals
 
 ONE_MAY_BE_ABOVE = "Any one group may be above that."
@@ -12,7 +12,7 @@ PICKING = "Picking among these after looking spends δ again. Choose beforehand,
 
 
 @summarize.register
-def _(certificate: OverallCertificate) -> Summary:
+def _(certificate: OverallCertificate, counts: Counts | None = None) -> Summary:
     sentence = certificates.no_rule(certificate, "No thresholds by group are certified")
     test = certificate.test
     if test is None:
@@ -22,29 +22,17 @@ def _(certificate: OverallCertificate) -> Summary:
         groups = f"{answering:,} of {numbers.plural(len(certificate.groups), 'group')}"
         claim = certificates.claim(certificate, "all their answers together")
         sentence = f"{groups} can answer, each at its own threshold: {claim} {ONE_MAY_BE_ABOVE}"
-    counts = evidence.answered(certificate.evidence, certificate.errors, certificate.accepted)
+    answered = evidence.answered(certificate.evidence, certificate.errors, certificate.accepted)
     figures = [
         *certificates.row_figures(certificate),
-        *([("Coverage", f"{numbers.percent(certificate.coverage)} ({counts})")] if test.certified else []),
+        *([("Coverage", f"{numbers.percent(certificate.coverage)} ({answered})")] if test.certified else []),
         ("Split", f"{certificate.learning_rows:,} rows set the thresholds, and {test.rows:,} others tested them"),
         *([("Bound", numbers.percent_up(test.bound))] if test.certified else []),
         *costs.figures(certificate.costs),
         ("Method", certificates.settings_text(certificate)),
     ]
-    notes = [*_why_not(test), *refusals.going_on(certificate), *certificates.cautions(certificate)]
+    notes = [*refusals.lines(certificate), *certificates.cautions(certificate)]
     return Summary(sentence, figures, group_rows(certificate) if certificate.certified else [], notes)
-
-
-def _why_not(test: Certificate) -> list[str]:
-    if test.certified:
-        return []
-    nearest = (
-        f" These rows would pass ε = {test.suggested_epsilon:g}, to confirm on fresh ones."
-        if test.suggested_epsilon
-        else ""
-    )
-    missed = " Use the uniform method." if test.reason == "search_missed" else ""
-    return [f"The cause: {refusals.brief(test)}.{missed}{nearest}"]
 
 
 def group_rows(certificate: OverallCertificate) -> list[dict[str, str]]:

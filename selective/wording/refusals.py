@@ -1,13 +1,185 @@
-"""Why nothing was certified, and what to try next."""
+"""The cause of a refusal and the one next step, which every front end gives in the same words."""
 
 import itertools
 import math
+from typing import NamedTuple
 
 from selective.core.certificate import Certificate
-from selective.core.kinds import AnyCertificate
+from selective.core.concerns import Remedy
+from selective.core.kinds import AnyCertificate, AnyFdrCertificate
+from selective.core.reading import Columns
 from selective.core.samples.counts import Counts
 from selective.core.sheet import SheetDesign
 from selective.wording import evidence, numbers, sheets
+
+TWO_TRIES = "Two tries can fail twice as often as one."
+VOIDS = "Just adding rows to these and running again voids the guarantee."
+_UNIFORM = Remedy("Use the uniform method", {"method": "uniform"})
+_GROWTH_IN_ROUNDS = 8
+_AFFORDABLE = 1000
+_FAIR_CHANCE = 0.5
+
+
+class Advice(NamedTuple):
+    """After a certificate the cause is empty. A front end words the remedy as one button or flag."""
+
+    cause: str
+    step: str
+    remedy: Remedy | None = None
+    details: tuple[str, ...] = ()
+
+    @property
+    def lines(self) -> list[str]:
+        return list(filter(None, [self.cause, self.step, *self.details]))
+
+
+def advice(certificate: AnyFdrCertificate, counts: Counts | None = None) -> Advice | None:
+    """None if there is nothing to do. Given the rows' `counts`, it also says where a search ended."""
+    design, method = certificate.design, certificate.method
+    if design and not design.look:
+        return Advice("", sheets.nothing_yet(design))
+    if (coverage := certificate.uniform_coverage) is not None:
+        cause = "" if certificate.certified else f"The rows are good enough, but {method} finds no threshold in them."
+        step = f"The uniform method answers {numbers.percent(coverage)} of the rows, and switching costs no confidence."
+        return Advice(cause, step, _UNIFORM, _last_try(certificate.tests, counts))
+    if certificate.certified or not certificate.tests or certificate.reason == "review_is_cheaper":
+        return Advice("", sheets.next_step(design, certificate.certified)) if design else None
+    # Each of several groups has its own line in their table, and the largest speaks for all.
+    test = max(certificate.tests, key=lambda each: each.rows)
+    if design and design.left and design.hopeful and test.reason != "search_missed":
+        cause = f"The {numbers.plural(certificate.rows, 'row')} labelled so far are too few to tell."
+        return Advice(cause, sheets.next_step(design, False), None, _likely_round(test, design))
+    where = "In the largest group: " if len(certificate.tests) > 1 else ""
+    details = _last_try(certificate.tests, counts)
+    if design and design.left and not design.hopeful:
+        details = (sheets.next_step(design, False), *details)
+    if _is_worth_labelling(test):
+        step, remedy = _more_labels(certificate, test)
+        details = (VOIDS, *_sizes(test), *details)
+    elif test.reason in ("too_few_rows", "too_many_errors"):
+        step, remedy = _fewer_errors(test), None
+    elif test.reason == "reversed_score":
+        step, remedy = _other_direction(certificate)
+    else:
+        step, remedy = f"The uniform method tries every threshold. {TWO_TRIES}", _UNIFORM
+    return Advice(where + _cause(test, _unit(certificate)), step, remedy, details)
+
+
+def lines(certificate: AnyFdrCertificate, counts: Counts | None = None) -> list[str]:
+    found = advice(certificate, counts)
+    return found.lines if found else []
+
+
+def _cause(test: Certificate, unit: str) -> str:
+    known = test.evidence or evidence.PLAIN
+    present = numbers.plural(known.clusters or known.labelled or test.rows, unit)
+    if test.reason == "reversed_score":
+        return f"The score looks reversed: {'low' if test.comparison == '>=' else 'high'} scores are right more often."
+    if test.reason == "search_missed":
+        return "Some thresholds pass the test, but the binary search walked away from them."
+    if test.reason == "too_many_errors":
+        return (
+            "Too many errors: even the most confident answers are wrong too often, so more labels are unlikely to help."
+        )
+    if test.cause_unclear:
+        return f"Too few {unit}s or too many errors: {present} cannot tell which."
+    return f"Too few {unit}s: {present} cannot show an FDR this low."
+
+
+def _is_worth_labelling(test: Certificate) -> bool:
+    """Where the cause is unclear, only if the present rates would pass at a size within reach."""
+    within_reach = (test.rows_needed or math.inf) <= max(_GROWTH_IN_ROUNDS * test.rows, _AFFORDABLE)
+    return test.reason == "too_few_rows" and (within_reach or not test.cause_unclear)
+
+
+def _more_labels(certificate: AnyFdrCertificate, test: Certificate) -> tuple[str, Remedy | None]:
+    """No number is named where the rows cannot tell that any would do."""
+    needed = None if test.cause_unclear else test.rows_needed
+    # Each round pays for the others, so a size that is known to do must come before the last.
+    reach = test.rows * (_GROWTH_IN_ROUNDS if test.cause_unclear else _GROWTH_IN_ROUNDS / 2)
+    if can_go_on(certificate) and (test.rows_needed or 0) <= reach:
+        aim = "Only more labels can tell: add them" if test.cause_unclear else "Add labels"
+        return f"{aim} in rounds that go on from these rows. {TWO_TRIES}", Remedy(
+            "Label more, in rounds", {"after": ...}
+        )
+    if not (needed and test.units_needed):
+        return f"Label a larger, fresh sample. {TWO_TRIES}", None
+    # One group's rows, or those that tested one promise, are a share of what has to be labelled.
+    size = numbers.rounded_up(round(test.units_needed * certificate.rows / test.rows))
+    step = f"Label a fresh sample of about {numbers.plural(size, _unit(certificate))}. {TWO_TRIES}"
+    return step, None if certificate.evidence else Remedy("Draw a fresh sample", {"budget": size})
+
+
+def _fewer_errors(test: Certificate) -> str:
+    """A target that all the rows together would meet asks nothing of the score."""
+    nearest = test.suggested_epsilon
+    is_idle = nearest and not (test.evidence or test.cause_unclear) and nearest >= test.total_errors / test.rows
+    if nearest is None or is_idle:
+        return "Find a better score or a better model."
+    start = "It would take far more labels to find out, so allow" if test.cause_unclear else "Allow"
+    return f"{start} more errors. These rows would pass ε = {nearest:g}, a suggestion to confirm on fresh rows."
+
+
+def _other_direction(certificate: AnyFdrCertificate) -> tuple[str, Remedy | None]:
+    provenance = certificate.provenance
+    # Each of several candidates has a direction of its own.
+    if not provenance or "candidates" in certificate.delta_divisors:
+        return "Turn the score's direction round.", None
+    if remedy := mend_reversed(provenance.columns):
+        return "If that is what it means, turn it round.", remedy
+    return "Check that the labels and the score mean what was assumed.", None
+
+
+def mend_reversed(columns: Columns) -> Remedy | None:
+    """What to change in a complete reading whose confident rows are the wrong ones, if anything can be."""
+    if columns.score:
+        lower = not columns.lower_is_better
+        return Remedy(f"{'Lower' if lower else 'Higher'} scores are better", {"lower_is_better": lower})
+    if len(columns.classes) != 2 or columns.prediction or not columns.compares_labels:
+        return None
+    first, second = columns.classes
+    if len(columns.per_class) == 1 and columns.positive_class is not None:
+        return Remedy(f"{columns.per_class[0]!r} is for the class {first!r}", {"positive_class": first})
+    return Remedy("The two classes are the other way round", {"classes": (second, first)})
+
+
+def _sizes(test: Certificate) -> list[str]:
+    found = [f"Even with no error, {test.method} needs {test.fewest_rows:,} rows."] if test.fewest_rows else []
+    needed, chance = test.rows_needed, test.rows_needed_chance
+    if needed and chance and test.total_errors and (chance >= _FAIR_CHANCE or not test.cause_unclear):
+        found.append(f"A fresh sample of {needed:,} rows has a chance of about {chance:.0%}.")
+    return found
+
+
+def _last_try(tests: list[Certificate], counts: Counts | None) -> tuple[str, ...]:
+    if len(tests) > 1 or tests[0].certified or not tests[0].steps or not counts:
+        return ()
+    last = tests[0].steps[-1]
+    return (
+        f"The search ended at τ = {numbers.threshold_text(last.threshold, counts)}, with a bound of "
+        f"{numbers.percent_up(last.bound)}: target not met, so this is not a certificate.",
+    )
+
+
+def _likely_round(test: Certificate, design: SheetDesign) -> tuple[str, ...]:
+    if test.cause_unclear or not test.rows_needed:
+        return ()
+    wanted = test.rows_needed / test.rows * sum(design.sizes[: design.look])
+    enough = [number for number, total in enumerate(itertools.accumulate(design.sizes), 1) if total >= wanted]
+    return (f"At the present rates, round {enough[0]} is the first that is likely to do.",) if enough else ()
+
+
+def can_go_on(certificate: AnyCertificate) -> bool:
+    """Whether more labels may help, and a sheet can take these rows as its first round."""
+    known = certificate.evidence or evidence.PLAIN
+    counted = certificate.provenance and certificate.provenance.columns.count
+    unfinished = certificate.design and certificate.design.left
+    return certificate.lacks_rows and not (known.weighted or known.clustered or known.judged or counted or unfinished)
+
+
+def _unit(certificate: AnyFdrCertificate) -> str:
+    unit = (certificate.evidence or evidence.PLAIN).unit
+    return evidence.cluster_noun(certificate.provenance) if unit == "cluster" else unit
 
 
 def brief(certificate: Certificate) -> str:
@@ -22,112 +194,8 @@ def brief(certificate: Certificate) -> str:
 
 def with_next_step(part: Certificate) -> str:
     """For a group or a candidate, in a table's cell."""
-    if part.reason == "review_is_cheaper":
-        return brief(part)
-    if part.reason == "search_missed":
-        step = "use the uniform method"
-    elif part.reason == "reversed_score":
-        step = "check its direction and the labels"
-    elif part.reason == "too_few_rows" and not part.cause_unclear and part.units_needed:
-        step = f"label a fresh sample of about {part.units_needed:,}"
-    elif part.suggested_epsilon:
-        step = f"try ε = {part.suggested_epsilon:g} on fresh rows"
-    else:
-        step = "label a larger fresh sample" if part.reason == "too_few_rows" else "send these rows to a person"
-    return f"{brief(part)}: {step}"
-
-
-def refusal(certificate: Certificate, switch: str | None, counts: Counts | None = None) -> list[str]:
-    """The cause, then the next steps. `switch` says how to mend a reversed score, if that can be done."""
-    design = certificate.design
-    if design and not design.look:
-        return [sheets.nothing_yet(design)]
-    if certificate.reason == "review_is_cheaper":
-        return going_on(certificate)
-    if design and design.left and design.hopeful and certificate.reason != "search_missed":
-        return [*going_on(certificate), *_likely_round(certificate, design)]
-    lines = [_cause(certificate, switch), *_more_rows(certificate), *going_on(certificate)]
-    if certificate.suggested_epsilon is not None and certificate.reason != "reversed_score":
-        lines.append(
-            f"The nearest target that these rows would pass is ε = {certificate.suggested_epsilon:g}. "
-            "That is a suggestion, to confirm on fresh rows."
-        )
-    if certificate.steps:
-        last = certificate.steps[-1]
-        lines.append(
-            f"The search ended at τ = {numbers.threshold_text(last.threshold, counts)}, with a bound of "
-            f"{numbers.percent_up(last.bound)}: target not met, so this is not a certificate."
-        )
-    return lines
-
-
-def going_on(certificate: AnyCertificate) -> list[str]:
-    """How more labels can be used without voiding the guarantee, wherever some were too few."""
-    if certificate.design:
-        return [sheets.next_step(certificate.design, certificate.certified)]
-    if not certificate.lacks_rows:
-        return []
-    return [sheets.ways_on(can_go_on(certificate))]
-
-
-def can_go_on(certificate: AnyCertificate) -> bool:
-    """Whether a sheet can take these rows as its first round."""
-    known = certificate.evidence or evidence.PLAIN
-    counted = certificate.provenance and certificate.provenance.columns.count
-    unfinished = certificate.design and certificate.design.left
-    return certificate.lacks_rows and not (known.weighted or known.clustered or known.judged or counted or unfinished)
-
-
-def _likely_round(certificate: Certificate, design: SheetDesign) -> list[str]:
-    totals = itertools.accumulate(design.sizes)
-    enough = [number for number, total in enumerate(totals, 1) if total >= (certificate.rows_needed or math.inf)]
-    return [f"At the present rates, round {enough[0]} is the first that is likely to do."] if enough else []
-
-
-def _unit(certificate: Certificate) -> str:
-    unit = (certificate.evidence or evidence.PLAIN).unit
-    return evidence.cluster_noun(certificate.provenance) if unit == "cluster" else unit
-
-
-def _cause(certificate: Certificate, switch: str | None) -> str:
-    if certificate.reason == "reversed_score":
-        confident = "Low" if certificate.comparison == ">=" else "High"
-        advice = f"If so, {switch}." if switch else "Check that the labels and the score mean what was assumed."
-        return f"{confident} scores look like the confident ones: they are right more often. {advice}"
-    if certificate.reason == "search_missed":
-        return (
-            "Some thresholds pass the test, but the binary search walked away from them. "
-            "The uniform method tries every threshold."
-        )
-    unit = _unit(certificate)
-    known = certificate.evidence or evidence.PLAIN
-    if certificate.reason == "too_few_rows":
-        present = numbers.plural(known.clusters or known.labelled or certificate.rows, unit)
-        if certificate.cause_unclear:
-            return (
-                f"Too few {unit}s or too many errors: {present} cannot tell which. The low FDR at some thresholds may "
-                "be luck, and then no number of labels will do."
-            )
-        return f"Too few {unit}s: {present} cannot show an FDR this low."
-    more = "labels" if unit == "row" else f"{unit}s"
-    return f"Too many errors: the FDR is too high wherever many rows are answered, so more {more} are unlikely to help."
-
-
-def _more_rows(certificate: Certificate) -> list[str]:
-    method = certificate.method
-    needed = certificate.units_needed
-    fewest = certificate.fewest_rows
-    parts = []
-    if fewest:
-        parts.append(f"Even with no error, {method} needs {fewest:,}.")
-    if needed and needed != fewest:
-        parts.append(
-            f"{'If the present rates are true' if certificate.cause_unclear else 'At the present rates'}, {method} "
-            f"needs about {numbers.plural(needed, _unit(certificate))}."
-        )
-    if needed and (chance := certificate.rows_needed_chance) is not None and certificate.total_errors:
-        parts.append(f"A fresh sample of that size, if it is like this one, has a chance of about {chance:.0%}.")
-    if fewer := certificate.uniform_rows_needed:
-        enough = fewer <= certificate.rows
-        parts.append(f"The uniform method {'has enough already' if enough else f'needs only about {fewer:,}'}.")
-    return [" ".join(parts)] if parts else []
+    if part.reason == "too_few_rows" and not part.cause_unclear and part.units_needed:
+        return f"{brief(part)}: needs about {part.units_needed:,}"
+    if part.reason == "too_many_errors" and part.suggested_epsilon:
+        return f"{brief(part)}: would pass ε = {part.suggested_epsilon:g}"
+    return brief(part)

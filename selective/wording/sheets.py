@@ -7,26 +7,18 @@ from selective.wording import numbers
 
 COUNTS_AS_WRONG = "Delete no row. One that cannot be graded counts as wrong."
 IF_UNLABELLED = "If no row is labelled yet, draw a sheet to label"
-_VOIDS = "Adding rows to these and running again voids the guarantee."
 _MOST_ROWS_NAMED = 5
-
-
-def ways_on(with_sheet: bool = True) -> str:
-    """After a refusal of rows that are no sheet. A sheet cannot go on from weights, clusters or a judge."""
-    if not with_sheet:
-        return f"{_VOIDS} To use more labels, label a fresh sample."
-    return f"{_VOIDS} To use more labels, label a fresh sample, or draw a sheet that goes on from these rows in rounds."
 
 
 def next_step(design: SheetDesign, certified: bool) -> str:
     if not design.left:
-        return "Every round is labelled." if certified else f"Every round is labelled. {ways_on()}"
+        return "Every round is labelled."
     rows = f"the {numbers.plural(design.left, 'row')} left in round {design.complete + 1} of {len(design.sizes)}"
     if certified:
         return f"You may stop here. Labelling {rows} is valid too, and can only add coverage."
     if design.hopeful:
         return f"Label {rows}, and then certify."
-    return "The remaining rounds are unlikely to help. Try a better score, or a looser ε on a fresh sheet."
+    return "The remaining rounds are unlikely to help."
 
 
 def nothing_yet(design: SheetDesign, column: str | None = None) -> str:

@@ -9,9 +9,9 @@ from selective.core.triage.audit import ByZone, among_all
 from selective.core.triage.certificate import TARGETS, Claim, TriageCertificate
 from selective.core.triage.check import TriageCheck
 from selective.core.triage.counts import BinaryCounts, ClaimName
-from selective.wording import numbers
+from selective.wording import numbers, sheets
 from selective.wording.certificates import assumed, assumptions, delta_text, drawn_figures, how_many
-from selective.wording.refusals import going_on
+from selective.wording.refusals import TWO_TRIES, VOIDS
 
 _ASSUMPTIONS = (
     "The rows are independent draws from the same distribution as the data the model will meet.",
@@ -105,10 +105,12 @@ def refusals(certificate: TriageCertificate, spell: Spell | None = None) -> list
         ]
         line = f"No row is called {side}. {' '.join(dict.fromkeys(causes))}"
         nearest = [suggestion(name, c.suggested_target) for name, c in own.items() if c.suggested_target]
-        if nearest and reason != "reversed_score":
+        if nearest and reason != "reversed_score" and not certificate.lacks_rows:
             line += f" These rows would pass {joined(nearest)}: a suggestion, to confirm on fresh rows."
         lines.append(line)
-    return [*lines, *going_on(certificate)]
+    if certificate.design and (certificate.design.left or not certificate.lacks_rows):
+        return [*lines, sheets.next_step(certificate.design, certificate.certified)]
+    return [*lines, f"Label a larger, fresh sample. {TWO_TRIES} {VOIDS}"] if certificate.lacks_rows else lines
 
 
 def _cause(name: ClaimName, claim: Claim, certificate: TriageCertificate) -> str:
@@ -122,6 +124,8 @@ def _cause(name: ClaimName, claim: Claim, certificate: TriageCertificate) -> str
             f"Too few positives: showing that {wanted} takes at least {claim.rows_needed:,}, "
             f"and the rows have {certificate.positives:,}."
         )
+    if claim.cause_unclear:
+        return f"Too few rows or too many errors: {certificate.rows:,} cannot tell whether {wanted}."
     if claim.reason == "too_few_rows":
         more = f"; that takes about {claim.rows_needed:,}" if claim.rows_needed else ""
         return f"Too few rows: {certificate.rows:,} cannot show that {wanted}{more}."

@@ -130,7 +130,7 @@ def test_reasons():
     assert (few.lower_reason, few.upper_reason) == ("too_few_positives", "no_target")
     assert few.claims["missed"].rows_needed == 29
     assert triage(np.arange(100), np.arange(100) >= 71, missed=0.1).lower == 70
-    assert "would pass β = 26%" in few._repr_html_()
+    assert (few.claims["missed"].suggested_target, "Label a larger" in few._repr_html_()) == (0.26, True)
 
 
 def test_a_check_shares_delta_among_the_certified_claims():

@@ -40,7 +40,7 @@ def test_it_opens_on_candidates_and_one_button_adopts_the_winner():
     assert "'token_entropy', the best of 2 candidates" in texts(app)
     assert saved(app).threshold == best.threshold
     run(labelled(go(app, "compare").multiselect, "Lower is better").set_value([]))
-    assert table(app).Result["token_entropy"].startswith("score looks reversed: check")
+    assert table(app).Result["token_entropy"] == "score looks reversed"
 
 
 def test_stacked_models_and_further_files_are_candidates():

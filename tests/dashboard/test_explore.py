@@ -48,14 +48,27 @@ def test_data_and_settings_survive_a_change_of_page():
 def test_a_refusal_is_its_cause_and_one_button():
     app = open_page(example="too_few_rows")
     assert "Too few rows: 40 rows" in texts(app) and "sgr needs 197" in texts(labelled(app.expander, "Details"))
-    assert [each.label for each in app.main.button] == ["Label more rows, in rounds"]
+    assert [each.label for each in app.main.button] == ["Draw a fresh sample"]
     assert not (app.metric or app.warning or app.error)
-    assert click(app, "Label more").main.header[0].value == "Draw a sheet of rows to label"
+    assert click(app, "Draw a fresh").main.header[0].value == "Draw a sheet of rows to label"
 
 
-def test_missed_thresholds_are_pointed_out():
+def test_the_free_switch_is_one_button_after_a_refusal():
     app = choose(open_page(upload=scores_csv(range(150), [1] * 150)), "Assume: The labels are true")
-    assert "missed thresholds that pass" in texts(app)
+    assert "The uniform method answers 100% of the rows" in texts(app)
+    assert metrics(click(app, "Use the uniform method"))["Coverage"] == "100%"
+
+
+def test_the_free_switch_is_one_button_after_a_certificate():
+    app = open_page(upload=scores_csv(*calibrated_rows(500, seed=6)))
+    stated = texts(app).partition("The uniform method answers ")[2].split()[0]
+    assert metrics(app)["Coverage"] != stated == metrics(click(app, "Use the uniform method"))["Coverage"]
+    assert "uniform method answers" not in texts(app)
+
+
+def test_too_many_errors_offer_no_labelling():
+    app = open_page(upload=scores_csv(range(120), [row % 3 > 0 for row in range(120)]))
+    assert ("Too many errors" in texts(app), list(app.main.button)) == (True, [])
 
 
 def test_a_reversed_score_is_switched_with_one_click():

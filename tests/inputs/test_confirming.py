@@ -10,7 +10,7 @@ from scipy import special
 
 from selective import InputError
 from selective.cli.arguments import as_flags
-from selective.jobs.advice import mend_reversed
+from selective.wording.refusals import mend_reversed
 from tests.inputs.following import asked, follow
 from tests.support import FIXTURES, certify_sample, read, totals
 

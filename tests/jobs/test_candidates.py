@@ -75,7 +75,7 @@ def test_what_cannot_be_compared_is_named(options, message):
 
 def test_other_scores_are_pointed_out_with_flags_that_work(cli):
     file = ROOT / "data" / "several_scores.csv"
-    advice = cli("certify", file, "--score", "margin").out.partition("Compare them with: ")[2].splitlines()[0]
+    advice = cli("certify", file, "--score", "margin").out.partition("Compare them: ")[2].splitlines()[0]
     assert set(cli("certify", file, *advice.split(), "--json").json()["candidates"]) == {
         "top_probability",
         "margin",

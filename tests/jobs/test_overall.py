@@ -74,4 +74,4 @@ def test_an_edited_one_is_refused(certificate, edit):
 def test_a_refusal_gives_its_cause_and_no_counts_of_nothing():
     refusal = selective.certify_file(topics(600), group="topic", promise="overall", epsilon=0.001)
     assert not refusal.certified and from_json(to_json(refusal)) == refusal
-    assert "too few rows" in refusal._repr_html_() and "0 wrong of 0" not in refusal._repr_html_()
+    assert "Too many errors" in refusal._repr_html_() and "0 wrong of 0" not in refusal._repr_html_()

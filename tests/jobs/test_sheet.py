@@ -230,7 +230,7 @@ def test_after_a_refusal_the_commands_own_advice_leads_to_a_certificate(
     truth = truth.drop_duplicates("confidence")
     first = truth.sample(100, random_state=0)
     write(truth[columns].to_csv(index=False), "POOL")
-    refusal = cli("certify", write(first[[*columns, "right"]].to_csv(index=False)), "--epsilon", 0.08)
+    refusal = cli("certify", write(first[[*columns, "right"]].to_csv(index=False)), "--epsilon", 0.06)
     assert "voids the guarantee" in refusal.out
     assert cli(*shlex.split(refusal.out.split("in rounds: selective")[1].splitlines()[0])).status == 0
     sheet = pd.read_csv("more.csv")

@@ -51,6 +51,7 @@ class Claim:
     reason: ClaimReason | None
     rows_needed: int | None
     suggested_target: float | None
+    cause_unclear: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,8 +108,9 @@ class TriageCertificate(Guarantee):
 
     @property
     def lacks_rows(self) -> bool:
-        reasons = {claim.reason for claim in self.claims.values()}
-        return bool(reasons & {"too_few_rows", "too_few_positives", "too_many_errors"})
+        refused = [claim for claim in self.claims.values() if claim.reason]
+        too_few = [each.reason in ("too_few_rows", "too_few_positives") and not each.cause_unclear for each in refused]
+        return bool(too_few) and all(too_few)
 
     def decision(self) -> Zones:
         return Zones(self.lower, self.upper)
@@ -165,6 +167,7 @@ def certify_zones(counts: BinaryCounts, targets: Mapping[ClaimName, float], delt
             reason=refusal.reason if refusal else None,
             rows_needed=refusal.rows_needed if refusal else None,
             suggested_target=refusal.suggested_target if refusal else None,
+            cause_unclear=bool(refusal and refusal.cause_unclear),
         )
 
     negative, positive = counts.called(lower, upper)

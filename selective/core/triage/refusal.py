@@ -20,6 +20,7 @@ class ClaimRefusal(NamedTuple):
     reason: ClaimReason
     rows_needed: int | None = None
     suggested_target: float | None = None
+    cause_unclear: bool = False
 
 
 def explain_upper(counts: BinaryCounts, target: float, share: float, runs: Floats) -> ClaimRefusal:
@@ -54,7 +55,9 @@ def _explain(counts: BinaryCounts, claim: ClaimName, target: float, share: float
     side = counts.high if claim == "positive" else counts.low
     alone = explain_refusal(side, target, share, METHOD, METHOD.run(side, target, share))
     assert alone.reason in ("too_few_rows", "too_many_errors", "reversed_score")
-    return ClaimRefusal(alone.reason, alone.rows_needed or alone.fewest_rows, alone.suggested_epsilon)
+    return ClaimRefusal(
+        alone.reason, alone.rows_needed or alone.fewest_rows, alone.suggested_epsilon, alone.cause_unclear
+    )
 
 
 def _explain_missed(counts: BinaryCounts, target: float, share: float) -> ClaimRefusal:

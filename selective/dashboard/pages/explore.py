@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import streamlit as st
 
@@ -10,23 +10,24 @@ from selective.charts.axis import Spacing
 from selective.charts.risk_coverage import risk_coverage
 from selective.charts.threshold_spec import PICK
 from selective.core.certificate import Certificate
-from selective.core.inspection import inspect_threshold, missed_coverage
+from selective.core.concerns import Remedy
+from selective.core.inspection import inspect_threshold
 from selective.dashboard import session, url, widgets
 from selective.dashboard.card import use_button
 from selective.dashboard.concerns import reading_warnings
 from selective.dashboard.downloads import certificate_download, report_download
+from selective.dashboard.drafts import Draft
 from selective.dashboard.frames import Frame, Frames
 from selective.dashboard.session import action, visit
 from selective.dashboard.settings import change_setting
 from selective.dashboard.slider import typed_number
 from selective.dashboard.workspace import Workspace
 from selective.dashboard.wrong_rows import rises
-from selective.jobs.advice import advice_on, mend_reversed
+from selective.jobs.advice import advice_on
 from selective.jobs.certify import Certified
 from selective.jobs.request import Settings
 from selective.wording import certificates as wording
 from selective.wording import evidence, numbers, refusals
-from selective.wording.refusals import can_go_on, refusal
 
 _PURPOSE = (
     "Selective finds when a model may answer, keeping its false discovery rate (FDR), the share of wrong answers, low."
@@ -59,8 +60,8 @@ def show(workspace: Workspace, settings: Settings) -> None:
         if certificate.certified:
             widgets.figures(*_figures(workspace, certificate))
         else:
-            _refusal(workspace, certificate)
-        _advice(certified)
+            _refusal(certified, workspace.draft)
+        _advice(certified, workspace.draft)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="toolbar"):
         view = _view(workspace)
         st.space("stretch")
@@ -129,37 +130,44 @@ def _figures(workspace: Workspace, certificate: Certificate) -> tuple[tuple[str,
     )
 
 
-def _refusal(workspace: Workspace, certificate: Certificate) -> None:
-    """The cause and one button. The rest is folded away."""
-    dataset, draft = workspace.dataset, workspace.draft
-    # A candidate's direction is set on Compare.
-    remedy = mend_reversed(dataset.columns) if certificate.reason == "reversed_score" and not draft.scores else None
-    cause, *detail = refusal(certificate, "switch with the button below" if remedy else None, dataset.counts)
+def _refusal(certified: Certified[Certificate], draft: Draft) -> None:
+    """The cause, the step and one button. The rest is folded away."""
+    certificate = certified.certificate
+    if not (found := refusals.advice(certificate, certified.dataset.counts)):
+        return
     with st.container(key="refusal", gap="xsmall"):
-        st.text(cause)
-        if remedy:
-            switch = action(visit().submit, draft.revised(remedy.changes))
-            st.button(widgets.button_label(remedy.title), on_click=switch, type="primary", wrap=True)
-        elif certificate.reason == "search_missed":
-            st.button("Use the uniform method", on_click=change_setting, args=("method", "uniform"), type="primary")
-        elif can_go_on(certificate):
-            url.button("plan", "Label more rows, in rounds", view="sheet", start="after")
-        elif not certificate.design:
-            url.button("plan", "See what each ε would answer")
-        if detail:
-            st.expander("Details", type="compact").text("\n".join(detail))
+        st.text(f"{found.cause} {found.step}".strip())
+        if found.remedy:
+            _step_button(found.remedy, draft, "primary")
+        elif certificate.suggested_epsilon and certificate.reason != "reversed_score" and not certificate.design:
+            url.link("plan", "See what each ε would answer")
+        if found.details:
+            st.expander("Details", type="compact").text("\n".join(found.details))
 
 
-def _advice(certified: Certified[Certificate]) -> None:
+def _step_button(remedy: Remedy, draft: Draft, kind: Literal["primary", "secondary"]) -> None:
+    changes, label = remedy.changes, widgets.button_label(remedy.title)
+    if "after" in changes:
+        url.button("plan", label, view="sheet", start="after")
+    elif "budget" in changes:
+        url.button("plan", label, view="sheet", budget=str(changes["budget"]))
+    elif "method" in changes:
+        st.button(label, on_click=change_setting, args=("method", changes["method"]), type=kind)
+    else:
+        st.button(label, on_click=action(visit().submit, draft.revised(changes)), type=kind, wrap=True)
+
+
+def _advice(certified: Certified[Certificate], draft: Draft) -> None:
     certificate = certified.certificate
     widgets.notes(wording.cautions(certificate))
     if certificate.design:
         widgets.sheet_progress(certificate.design, certificate.certified)
-    lines = [(text, *_FOLLOW_UP[topic]) for topic, text in advice_on(certified, "Triage")]
-    if (coverage := missed_coverage(certified.dataset.sample, certificate)) is not None:
-        missed = f"The binary search missed thresholds that pass, with a coverage of up to {numbers.percent(coverage)}."
-        lines.append((missed, "compare", "Compare with uniform, which tries them all", {"view": "methods"}))
-    for text, path, label, query in lines:
+    if certificate.certified and (found := refusals.advice(certificate)) and found.remedy:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(found.step, width="content")
+            _step_button(found.remedy, draft, "secondary")
+    for topic, text in advice_on(certified, "Triage"):
+        path, label, query = _FOLLOW_UP[topic]
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(text, width="content")
             column = {"group": certified.dataset.telling_column or ""} if path == "groups" else {}

@@ -57,6 +57,8 @@ def settle(page: Page) -> None:
     for _ in range(2):
         page.wait_for_timeout(400)
         page.locator("[data-test-script-state=notRunning]").wait_for(timeout=LONG_WAIT_MS)
+        # Streamlit fetches the code of each kind of element when it first meets one.
+        page.get_by_test_id("stSkeleton").first.wait_for(state="detached", timeout=LONG_WAIT_MS)
 
 
 def upload(page: Page, path: Path) -> None:

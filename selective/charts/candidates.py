@@ -1,6 +1,7 @@
 """FDR against coverage for several scores or models, with the point that each one certifies."""
 
 from collections.abc import Mapping
+from os.path import commonprefix
 from typing import Any
 
 import altair as alt
@@ -81,7 +82,8 @@ def _spec(count: int) -> Any:
 def candidates_chart(profiles: Mapping[str, Profile], certificate: Certificate) -> Drawing:
     """The candidates are numbered from 1 in the order of `profiles`. Each has its result in `certificate`."""
     curves = {name: _curve(index, name, profile) for index, (name, profile) in enumerate(profiles.items())}
-    labels = [f"{number}. {_shortened(name)}" for number, name in enumerate(profiles, 1)]
+    short = _shortened(list(profiles))
+    labels = [f"{number}. {name}" for number, name in enumerate(short.values(), 1)]
     spec = _spec(len(profiles))
     spec["params"].append({"name": "labels", "value": labels})
     spec["config"]["legend"] = {"columns": {"expr": style.legend_columns(labels)}}
@@ -110,13 +112,14 @@ def _curve(index: int, name: str, profile: Profile) -> pa.Table:
 
 
 def _points(profiles: Mapping[str, Profile], certificate: Certificate, top: float) -> pa.Table:
+    short = _shortened(list(profiles))
     rows: list[dict[str, Any]] = [
         {
             "index": float(index),
             "number": str(index + 1),
             "name": name,
             "colour": style.candidate_pen(index).colour,
-            "label": f"chosen: {_shortened(name)}",
+            "label": f"chosen: {short[name]}",
             "chosen": name == certificate.chosen,
             "coverage": each.coverage,
             "fdr": each.fdr or 0.0,
@@ -143,7 +146,14 @@ def _top(curves: list[pa.Table], epsilon: float) -> float:
     return float(min(max(1.1 * overall, 1.6 * epsilon), max(4 * epsilon, 2 * best), 1))
 
 
-def _shortened(name: str) -> str:
-    """Long names often differ only at one end."""
+def _shortened(names: list[str]) -> dict[str, str]:
+    """Long names lose the start that they all share, and then their middle."""
     half = _LONGEST_NAME // 2
-    return name or "(blank)" if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
+    shared = max(0, len(commonprefix(names)) - half // 2) if len(names) > 1 else 0
+
+    def short(name: str) -> str:
+        if len(name) > _LONGEST_NAME and shared:
+            name = f"…{name[shared:]}"
+        return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
+
+    return {name: short(name) or "(blank)" for name in names}

@@ -158,7 +158,7 @@ class ThresholdChart:
         return Drawing(threshold_spec(layout, ends, self._labels), datasets)
 
     def _short(self, threshold: float) -> str:
-        return numbers.short_threshold(threshold, self.counts)
+        return numbers.for_headline(numbers.short_threshold(threshold, self.counts))
 
     def _landmarks(self, content: _Content, marked: list[float]) -> pa.Table:
         thresholds, bounds, passed = content.dots

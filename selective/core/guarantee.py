@@ -20,7 +20,7 @@ from selective.core.samples.labelled import LabelledRows
 from selective.core.sheet import SheetDesign
 from selective.version import __version__
 
-_LONGEST_NOTE = 2000
+LONGEST_NOTE = 2000
 
 
 def _now() -> str:
@@ -68,8 +68,8 @@ class Guarantee(Result, ABC):
         return as_json(self.provenance)
 
     def with_note(self, note: str | None) -> Self:
-        if note is not None and not (isinstance(note, str) and len(note) <= _LONGEST_NOTE):
-            raise InputError(f"A note is text of at most {_LONGEST_NOTE:,} characters.")
+        if note is not None and not (isinstance(note, str) and len(note) <= LONGEST_NOTE):
+            raise InputError(f"A note is text of at most {LONGEST_NOTE:,} characters.")
         # An argument in another encoding holds characters that no output could carry.
         return replace(self, note=(note or "").strip().encode(errors="replace").decode() or None)
 

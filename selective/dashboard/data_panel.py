@@ -30,7 +30,7 @@ def first_visit(file: Path | None) -> Visit:
     contest = read_draft(example_draft(asked if asked in EXAMPLES else DEFAULT_EXAMPLE))
     assert isinstance(contest, Contest)
     contest.own.missing = url.read("data", str, "") == UPLOAD
-    new = Visit(contest, settings_from_url(), link_differs=url.read("read", str, "") == "otherwise")
+    new = Visit(contest, settings_from_url(contest.only_method), link_differs=url.read("read", str, "") == "otherwise")
     if file and asked not in EXAMPLES and not contest.own.missing:
         try:
             new.submit(Draft("data", Source.load(file), CertifyRequest()))
@@ -70,7 +70,8 @@ def file_in_use(workspace: Workspace, described: bool) -> None:
     example = EXAMPLES.get(workspace.draft.example or "")
     st.container(key="file_name").text(f"Example: {example.title}" if example else workspace.dataset.name)
     widgets.notes([*([example.about] if example else []), *([describe(workspace.dataset)] if described else [])])
-    url.link("data", "See rows or change columns")
+    if visit().page != "data":
+        url.link("data", "See rows or change columns")
 
 
 def upload_box(label: str, name: str) -> None:

@@ -78,6 +78,7 @@ def main(file: Path | None = None) -> None:
     }
     page = st.navigation({name: [pages[path] for path in paths] for name, paths in MENU.items()}, position="top")
     path = page.url_path or "explore"
+    _mark_menu(path)
     if not session.has_begun():
         session.begin(data_panel.first_visit(file))
     visit().pages = pages
@@ -90,7 +91,8 @@ def main(file: Path | None = None) -> None:
         in_use = st.container(key="file_in_use", border=True, gap="xsmall")
         data_panel.data_panel(file is not None, notices)
         contest = visit().contest
-        settings = settings_panel(_settings_used(path), contest.only_method)
+        # The lessons have rows of their own, which any method can take.
+        settings = settings_panel(_settings_used(path), None if path in LESSONS else contest.only_method)
     workspace = contest.own if path == "data" else contest.shown(settings)
     with in_use:
         # Triage reads the rows in its own way, and says how.
@@ -114,6 +116,15 @@ def main(file: Path | None = None) -> None:
     mark_drawn()
 
 
+def _mark_menu(path: str) -> None:
+    """Streamlit marks a page in the top bar, but not the menu that holds one."""
+    if path in CHOOSE:
+        return
+    place = len(CHOOSE) + (1 if path in USE else 2)
+    selector = f"[data-testid=stTopNav] > :nth-child({place}) [data-testid=stTopNavSection]"
+    st.html(f"<style>{selector} {{ background: rgb(131 138 149 / 18%); font-weight: 600; }}</style>")
+
+
 def _settings_used(path: str) -> tuple[str, ...]:
     view = _view(path)
     if (path, view) in _SETTINGS_USED:
@@ -126,8 +137,8 @@ def _settings_used(path: str) -> tuple[str, ...]:
 
 def _view(path: str) -> str:
     if path == "check":
-        return url.read("check", str, "threshold" if url.read("threshold", str, "") else "")
-    return url.read("view", str, "")
+        return url.read("check", str, check.default_view())
+    return url.read("view", str, compare.default_view() if path == "compare" else "")
 
 
 def _question(stopped: Stopped) -> None:

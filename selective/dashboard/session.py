@@ -42,6 +42,8 @@ class Visit:
     # The link was made with the example read in another way, which a link does not carry.
     link_differs: bool = False
     kept: Kept | None = None
+    # By the file that each is about. It goes with that file's certificates.
+    notes: dict[str, str] = field(default_factory=dict)
     load_error: Concern | None = None
     # The files that the Use pages were given, and each page's answers with the subject that they were given for.
     uploads: dict[Slot, Draft] = field(default_factory=dict)
@@ -94,6 +96,10 @@ class Visit:
         """A file for one of the Use pages."""
         self.uploads[draft.slot] = draft
         self.answers.pop(draft.slot, None)
+
+    def remove(self, slot: Slot) -> None:
+        self.uploads.pop(slot, None)
+        self.answers.pop(slot, None)
 
     def answered(self, fresh: Draft) -> Draft:
         """With what the visitor has said about that same file."""

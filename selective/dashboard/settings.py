@@ -31,21 +31,22 @@ _WHEN_TO_PICK = {
 }
 
 
-def settings_from_url() -> Settings:
+def settings_from_url(only_method: str | None) -> Settings:
+    """A method that the link's example forces is no choice, and does not outlast that example."""
     method = url.read("method", str, DEFAULT_METHOD)
     return Settings(
         url.read("epsilon", SCALES["epsilon"].read, DEFAULT_EPSILON),
         url.read("delta", SCALES["delta"].read, DEFAULT_DELTA),
-        method if method in METHODS else DEFAULT_METHOD,
+        method if method in METHODS and method != only_method else DEFAULT_METHOD,
     )
 
 
 def settings_panel(shown: Collection[str], only_method: str | None) -> Settings:
     """Draws the controls in `shown`, and returns every setting. `only_method` is the one that the data allows."""
-    settings = visit().settings._replace(method=only_method or visit().settings.method)
-    # A link must give the method in force, since it may be opened without the file that forced it.
-    for name, value, default in zip(Settings._fields, settings, _DEFAULTS, strict=True):
+    # A forced method stays out of the link, where it would be taken for the visitor's own.
+    for name, value, default in zip(Settings._fields, visit().settings, _DEFAULTS, strict=True):
         url.write(name, value, default)
+    settings = visit().settings._replace(method=only_method or visit().settings.method)
     url.keep_history_to_pages()
     for name, scale in SCALES.items():
         if name in shown:

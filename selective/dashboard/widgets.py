@@ -1,5 +1,6 @@
 """Small pieces that several pages show. Users' text goes only where Streamlit does not read Markdown."""
 
+import math
 import re
 import string
 from collections.abc import Callable, Mapping, Sequence
@@ -14,6 +15,7 @@ from selective.core.check import Verdict
 from selective.core.sheet import SheetDesign
 from selective.dashboard import session, url
 from selective.dashboard.session import visit
+from selective.dashboard.slider import typed_number
 from selective.tables.source import Source
 from selective.tables.table import Table, unique_names
 from selective.wording import sheets
@@ -95,6 +97,24 @@ def view_control(name: str, views: Mapping[str, str], default: str) -> str:
         on_change=lambda: url.write(name, session.widget(key)),
     )
     return view
+
+
+def threshold_box(label: str, placeholder: str, width: int) -> float | None:
+    """The page's own τ, in the URL as `threshold`. It is text, because a number box would round it for display."""
+    key, text = f"threshold_on_{visit().page}", url.remembered("threshold", str, "")
+    session.set_widget(key, text)
+    st.text_input(
+        label,
+        key=key,
+        placeholder=placeholder,
+        width=width,
+        on_change=lambda: url.remember("threshold", session.widget(key).strip(), ""),
+    )
+    if math.isfinite(threshold := typed_number(text)):
+        return threshold
+    if text:
+        st.markdown(":red[Type a plain number, such as 0.9.]")
+    return None
 
 
 def uploader(

@@ -1,7 +1,7 @@
 """The sidebar's rows, and the results worked out from them. None of it is in a cache that visitors share."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, TypeVar
@@ -143,6 +143,7 @@ class Contest:
 
     def shown(self, settings: Settings) -> Workspace:
         """Whichever candidate wins at these settings."""
+        settings = settings._replace(method=self.only_method or settings.method)
         return self.candidates[self.best(settings).certificate.chosen or ""] if self.candidates else self.own
 
     @property
@@ -181,7 +182,8 @@ def read_draft(draft: Draft, progress: Progress = no_progress) -> Contest | Stop
         for asked in draft.further:
             asked = asked.inheriting(for_further_file(draft.reading, asked.source))
             further.append((asked, asked.opened().labelled(asked.reading.columns)))
-        asked = draft = replace(draft, further=tuple(each for each, _ in further))
+        scores = _as_read(draft.scores, datasets.values())
+        asked = draft = replace(draft, scores=scores, further=tuple(each for each, _ in further))
         entries = [*((draft, dataset) for dataset in datasets.values()), *further]
         # The sliders can reach settings that certify.
         for entry in entries:
@@ -191,3 +193,11 @@ def read_draft(draft: Draft, progress: Progress = no_progress) -> Contest | Stop
         return Contest(draft, own, dict(zip(names, entries, strict=True)) if draft.compares else {})
     except InputError as error:
         return Stopped(asked, concern_of(error), error.design if isinstance(error, Unfinished) else None)
+
+
+def _as_read(scores: Mapping[str, str] | None, datasets: Iterable[Dataset]) -> Mapping[str, str] | None:
+    """Each candidate keeps the direction that it was first read with, whatever the Data page says later."""
+    if scores is None:
+        return None
+    read = {each.columns.score: "lower" if each.columns.lower_is_better else "higher" for each in datasets}
+    return {name: word or read.get(name, "") for name, word in scores.items()}

@@ -1,5 +1,6 @@
-"""One self-contained HTML page about a certificate. It loads nothing, runs nothing and holds no rows."""
+"""A self-contained HTML file about a certificate, which prints on two pages. It loads and runs nothing."""
 
+import itertools
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,65 +10,72 @@ import jinja2
 import vl_convert
 
 from selective.charts.drawing import Drawing, standalone
-from selective.core.errors import InputError
 from selective.core.kinds import AnyCertificate
 from selective.core.results import Summary
 from selective.inputs.dataset import Dataset
 from selective.inputs.description import describe
-from selective.rules.code import DEFAULT_DIALECT, write_rule
-from selective.rules.rule import rule_of
+from selective.tables.source import FRAME_NAME
+from selective.wording import numbers
 from selective.wording.brief import in_brief
-from selective.wording.certificates import assumptions, made
+from selective.wording.certificates import assumptions, delta_text
 
 _WIDTH = 810
 # The engine that draws the charts reserves nearly this much, and aborts the whole process if it cannot.
 _ADDRESSES_NEEDED = 80 * 2**30
-_LONGEST_CODE, _MOST_CLASS_COLUMNS = 10_000, 100
-_TOO_LONG = "Too long to show. `selective rule` prints it."
+_MARKS_IN_A_COLUMN = 20
+_CIRCLE, _CROSS = "m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0", "m-3-3l6 6m0-6l-6 6"
+_SHAPES = (_CIRCLE, _CROSS, _CIRCLE)
 
 
 class Section(NamedTuple):
     title: str
     text: Sequence[str] = ()
     table: Sequence[dict[str, str]] = ()
-    drawings: Sequence[Drawing] = ()
+    drawing: Drawing | None = None
 
 
-def page(
-    certificate: AnyCertificate,
-    dataset: Dataset,
-    summary: Summary,
-    sections: Sequence[Section],
-    promise: str,
-) -> str:
+class Content(NamedTuple):
+    """What depends on the kind of certificate. The chart and the sections go on the second page."""
+
+    summary: Summary
+    chart: Drawing
+    sections: Sequence[Section]
+    # What the method promises, and what the wrong answers were.
+    promise: str
+    mistakes: str
+
+
+def page(certificate: AnyCertificate, dataset: Dataset, content: Content) -> str:
     template = jinja2.Template(Path(__file__).with_name("report.html").read_text("utf-8"), autoescape=True)
+    is_frame = dataset.name.partition(" and ")[0] == FRAME_NAME
+    brief = in_brief(certificate, None if is_frame else dataset.name)
     return template.render(
         certificate=certificate,
         dataset=dataset,
-        summary=summary,
-        sections=sections,
-        svg=svg,
-        code=_code(certificate) if certificate.certified else {},
+        brief=brief,
+        marks=_marks([count for count, _ in brief.cases]),
+        shapes=_SHAPES,
+        svg=_svg,
         assumptions=assumptions(certificate),
-        promise=promise,
-        made=made(certificate)[:1] if certificate.created else [],
-        brief=in_brief(certificate),
+        spent=_where_delta_went(certificate),
         reading=describe(dataset),
+        **content._asdict(),
     )
 
 
-def _code(certificate: AnyCertificate) -> dict[str, str]:
-    """Each language's rule, or why there is none."""
-    rule, found = rule_of(certificate), {}
-    if len(rule.columns.per_class) > _MOST_CLASS_COLUMNS:
-        return {"Python and SQL": _TOO_LONG}
-    for title, language in (("Python", "python"), (f"SQL ({DEFAULT_DIALECT})", "sql")):
-        try:
-            code = write_rule(rule, language)
-            found[title] = code if len(code) <= _LONGEST_CODE else _TOO_LONG
-        except InputError as error:
-            found[title] = str(error)
-    return found
+def _marks(counts: list[int]) -> list[str]:
+    """An SVG path for each kind of case. The marks fill a grid column by column, so that it also reads as a bar."""
+    places = (divmod(place, _MARKS_IN_A_COLUMN) for place in itertools.count())
+    return [
+        "".join(f"M{10 * x + 5} {10 * y + 5}{shape}" for x, y in itertools.islice(places, count))
+        for count, shape in zip(counts, _SHAPES, strict=True)
+    ]
+
+
+def _where_delta_went(certificate: AnyCertificate) -> str:
+    delta = certificate.shared_delta
+    each = f", so that each claim had {numbers.level(delta.share)}" if delta.divisors else ", all spent on one claim"
+    return f"The chance of a false promise is at most δ = {delta_text(delta.total, delta.divisors)}{each}."
 
 
 def _may_reserve_addresses() -> bool:
@@ -79,7 +87,7 @@ def _may_reserve_addresses() -> bool:
     return limit == resource.RLIM_INFINITY or limit >= _ADDRESSES_NEEDED
 
 
-def svg(drawing: Drawing) -> str:
+def _svg(drawing: Drawing) -> str:
     if not _may_reserve_addresses():
         return "<p>Charts cannot be drawn under this process's limit on address space (ulimit -v).</p>"
     return vl_convert.vegalite_to_svg(standalone(drawing, _WIDTH), allowed_base_urls=[])

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from selective.core.arrays import Bools, Ints
 from selective.core.classes import Classes
-from selective.core.decisions import reaches
+from selective.core.decisions import Decision, reaches
 from selective.diagnostics.patterns import Answered, Pattern, pair_patterns, quarters, standing_out, value_patterns
 from selective.diagnostics.regions import Region
 from selective.export.csv_text import csv_bytes
@@ -70,6 +70,30 @@ def report_lines(dataset: Dataset, regions: list[Region]) -> list[str]:
         wording.counted(common.errors, common.answered, region.start, dataset.sample),
         *(wording.described(pattern, common.errors, common.answered) for pattern in common.shareable),
         wording.DESCRIPTIVE,
+    ]
+
+
+def mistakes(dataset: Dataset, decision: Decision) -> list[tuple[str | None, str, int]]:
+    """A rule's wrong answers, as the true class, the answer and their count, commonest first.
+
+    Empty if the answers have no classes, or so many that one could point at a row.
+    """
+    labelled, columns = dataset.labelled, dataset.columns
+    if (answers := labelled.predictions) is None:
+        return []
+    answers = answers.renamed(columns.same_class)
+    labels = dataset.classes(columns.label).renamed(columns.same_class) if columns.label else None
+    most_names = max(len(answers.names), len(labels.names) if labels else 0)
+    if most_names * _ROWS_PER_VALUE > len(labelled.scores):
+        return []
+    errors = _errors(dataset)
+    wrong = np.flatnonzero(decision.answers(labelled.scores, dataset.row_groups) & (errors > 0))
+    truths = labels.codes[wrong] if labels else np.zeros(len(wrong), np.int64)
+    pairs, places = np.unique([truths, answers.codes[wrong]], axis=1, return_inverse=True)
+    counts = np.bincount(places.ravel(), errors[wrong])
+    return [
+        (labels.names[pairs[0, each]] if labels else None, answers.names[pairs[1, each]], int(counts[each]))
+        for each in np.argsort(-counts, kind="stable")
     ]
 
 

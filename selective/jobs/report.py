@@ -6,8 +6,8 @@ from pathlib import Path
 
 from selective.charts.axis import readable_spacing
 from selective.charts.candidates import candidates_chart
+from selective.charts.drawing import Drawing
 from selective.charts.planning import costs_chart
-from selective.charts.risk_coverage import risk_coverage
 from selective.charts.thresholds import ThresholdChart
 from selective.charts.triage import triage_chart
 from selective.core.certificate import Certificate, FdrCertificate
@@ -18,12 +18,12 @@ from selective.core.results import summarize
 from selective.core.triage.certificate import TriageCertificate
 from selective.diagnostics.profile import Profile, profile_sample
 from selective.export.files import REPORT_SUFFIXES, replacing, require_suffix
-from selective.export.report import Section, page
+from selective.export.report import Content, Section, page
 from selective.inputs.dataset import Dataset
 from selective.jobs.candidates import Entrants
 from selective.jobs.certify import Certified
-from selective.jobs.explain import report_lines
-from selective.wording import certificates, numbers, patterns, triage
+from selective.jobs.explain import mistakes, report_lines
+from selective.wording import brief, certificates, patterns, triage
 
 
 def write_report(certified: Certified[AnyCertificate], path: Path, inputs: Sequence[Path]) -> None:
@@ -33,79 +33,71 @@ def write_report(certified: Certified[AnyCertificate], path: Path, inputs: Seque
 
 
 def report_html(certified: Certified[AnyCertificate]) -> str:
-    return _report(certified.certificate, certified)
+    return page(certified.certificate, certified.dataset, _content(certified.certificate, certified))
 
 
 @singledispatch
-def _report(certificate: AnyCertificate, certified: Certified[AnyCertificate]) -> str:
+def _content(certificate: AnyCertificate, certified: Certified[AnyCertificate]) -> Content:
     raise NotImplementedError(certificate.kind)
 
 
-@_report.register
-def _one(certificate: Certificate, certified: Certified[AnyCertificate]) -> str:
+@_content.register
+def _one(certificate: Certificate, certified: Certified[AnyCertificate]) -> Content:
     dataset = certified.dataset
     profile = profile_sample(dataset.sample)
-    chart = _chart(profile)
-    # Where reviewing everything is cheapest, no one ε was tested.
-    main = (
-        chart.overview(certificate.epsilon)
-        if certificate.reason == "review_is_cheaper"
-        else chart.certificate(certificate)
-    )
-    drawings = [main, risk_coverage(profile, certificate)]
+    chart = _costs_instead(certificate) or _chart(profile).certificate(certificate)
     sections = [_candidates(certificate, certified.candidates)] if certificate.candidates else []
-    sections.append(Section("FDR and coverage", [numbers.areas(profile.aurc, profile.augrc)], (), drawings))
-    sections += [*_costs(certificate), *_rises(dataset, profile)]
     summary = certificates.summary(certificate, dataset.counts)
-    return page(certificate, dataset, summary, sections, certificates.PROMISES[certificate.method])
+    promise = certificates.PROMISES[certificate.method]
+    return Content(summary, chart, sections + _rise(dataset, profile), promise, _mistakes(certificate, dataset))
 
 
-@_report.register
-def _per_group(certificate: GroupCertificate | OverallCertificate, certified: Certified[AnyCertificate]) -> str:
+@_content.register
+def _per_group(certificate: GroupCertificate | OverallCertificate, certified: Certified[AnyCertificate]) -> Content:
     dataset = certified.dataset
     profile = profile_sample(dataset.sample)
+    chart = _costs_instead(certificate) or _chart(profile).overview(certificate.epsilon)
     summary = summarize(certificate)
-    sections = [
-        Section(
-            f"Groups, by {repr(dataset.columns.group) if dataset.columns.group else 'predicted class'}",
-            table=summary.table,
-        ),
-        *_costs(certificate),
-        Section("All groups together", drawings=[_chart(profile).overview(certificate.epsilon)]),
-        *_rises(dataset, profile),
-    ]
-    return page(certificate, dataset, summary, sections, certificates.PROMISES[certificate.method])
+    grouping = repr(dataset.columns.group) if dataset.columns.group else "predicted class"
+    sections = [Section(f"Groups, by {grouping}", table=summary.table)] if summary.table else []
+    promise = certificates.PROMISES[certificate.method]
+    return Content(summary, chart, sections + _rise(dataset, profile), promise, _mistakes(certificate, dataset))
 
 
-@_report.register
-def _triage(certificate: TriageCertificate, certified: Certified[AnyCertificate]) -> str:
+@_content.register
+def _triage(certificate: TriageCertificate, certified: Certified[AnyCertificate]) -> Content:
     summary = summarize(certificate)
-    claims = Section("Claims", (), summary.table, [triage_chart(certified.dataset.binary_counts, certificate)])
-    return page(certificate, certified.dataset, summary, [claims], triage.PROMISE)
+    chart = triage_chart(certified.dataset.binary_counts, certificate)
+    wrong = {name == "positive": claim.errors for name, claim in certificate.claims.items() if claim.certified}
+    positive = certified.dataset.columns.positive_class or "positive"
+    calls = {False: (positive, f"not {positive}"), True: (f"not {positive}", positive)}
+    pairs = sorted(((*calls[side], count) for side, count in wrong.items() if count), key=lambda pair: -pair[2])
+    return Content(summary, chart, [Section("Claims", table=summary.table)], triage.PROMISE, brief.mistakes(pairs))
+
+
+def _mistakes(certificate: FdrCertificate, dataset: Dataset) -> str:
+    return brief.mistakes(mistakes(dataset, certificate.decision())) if certificate.certified else ""
+
+
+def _costs_instead(certificate: FdrCertificate) -> Drawing | None:
+    """Where reviewing everything is cheapest, no one ε was tested."""
+    return costs_chart(certificate.costs) if certificate.costs and not certificate.certified else None
 
 
 def _candidates(certificate: Certificate, datasets: Entrants) -> Section:
     profiles = {name: profile_sample(read().sample) for name, read in datasets.items()}
-    parts = zip(certificates.part_rows(certificate.candidates, "Candidate"), profiles.values(), strict=True)
-    rows = [
-        {"#": str(number), **row, "AURC": f"{profile.aurc:.4g}", "AUGRC": f"{profile.augrc:.4g}"}
-        for number, (row, profile) in enumerate(parts, 1)
-    ]
+    parts = certificates.part_rows(certificate.candidates, "Candidate")
+    rows = [{"#": str(number), **row} for number, row in enumerate(parts, 1)]
     shared = certificates.shared_among(len(rows))
-    return Section("Candidates", [shared], rows, [candidates_chart(profiles, certificate)])
+    return Section("Candidates", [shared], rows, candidates_chart(profiles, certificate))
 
 
-def _costs(certificate: FdrCertificate) -> list[Section]:
-    return [Section("Cost of a row", drawings=[costs_chart(certificate.costs)])] if certificate.costs else []
-
-
-def _rises(dataset: Dataset, profile: Profile) -> list[Section]:
-    rows = certificates.region_rows(profile.regions, dataset.counts, profile.rises_tested)
-    untested = [patterns.untested(dataset.sample.evidence)] if rows and dataset.sample.evidence else []
-    sections = [Section("Rises", [patterns.RISE if rows else patterns.NO_RISE, *untested], rows)]
-    if common := report_lines(dataset, profile.regions):
-        sections.append(Section("What the wrong answers have in common", [*common, patterns.RELABELLING]))
-    return sections
+def _rise(dataset: Dataset, profile: Profile) -> list[Section]:
+    """Only where the errors above one have something in common, or it is more than chance."""
+    common = report_lines(dataset, profile.regions)
+    if not (common or any(region.significant for region in profile.regions)):
+        return []
+    return [Section("A rise in the FDR", [patterns.RISE, *common, patterns.RELABELLING])]
 
 
 def _chart(profile: Profile) -> ThresholdChart:

@@ -19,6 +19,8 @@ from selective.core.errors import InputError
 from selective.tables.frames import arrow_table, frame_sha256
 from selective.tables.limits import MOST_BYTES, require_bytes
 
+# What stands for the name of rows that come from no file.
+FRAME_NAME = "DataFrame"
 # Told the share of the file that has been read.
 Progress = Callable[[float], object]
 
@@ -39,7 +41,7 @@ class Source:
         if isinstance(data, cls):
             return data
         if not isinstance(data, str | PathLike):
-            return cls("DataFrame", arrow_table(data))
+            return cls(FRAME_NAME, arrow_table(data))
         path = Path(data)
         return cls(path.name, path) if streamed else cls.load(path)
 

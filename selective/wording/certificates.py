@@ -89,10 +89,11 @@ def without_a_test(certificate: AnyFdrCertificate, sentence: str) -> Summary | N
 
 
 def verdict(certificate: Certificate, counts: Counts | None = None) -> str:
-    """The guarantee in one sentence. With `counts`, the threshold is shortened as far as is harmless."""
+    """The guarantee in one sentence. With `counts`, the threshold is shortened to fit a headline."""
     if certificate.threshold is None:
         return no_rule(certificate, "No threshold is certified")
-    rule = f"{numbers.sign(certificate.comparison)} {numbers.threshold_text(certificate.threshold, counts)}"
+    threshold = numbers.threshold_text(certificate.threshold, counts)
+    rule = f"{numbers.sign(certificate.comparison)} {numbers.for_headline(threshold) if counts else threshold}"
     sentence = f"Answer when the score is {rule}: {claim(certificate, 'those answers')}"
     if certificate.provenance and certificate.provenance.missed_class:
         missed, rows = certificate.provenance.missed_class

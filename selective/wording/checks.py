@@ -43,12 +43,13 @@ def _group_verdict(check: GroupCheck) -> str:
     }[check.verdict]
 
 
-def verdict(check: Check) -> str:
+def verdict(check: Check, is_headline: bool = False) -> str:
     target = numbers.setting(check.epsilon)
     sure = numbers.confidence(check.delta)
     rate = evidence.rate_name(check.evidence)
     proviso = evidence.proviso(check.evidence)
-    rule = f"score {numbers.sign(check.comparison)} {numbers.exact(check.threshold)}"
+    threshold = numbers.exact(check.threshold)
+    rule = f"score {numbers.sign(check.comparison)} {numbers.for_headline(threshold) if is_headline else threshold}"
     if not check.accepted:
         return f"Inconclusive: no row has a {rule}, so the {rate} is undefined."
     return {

@@ -6,7 +6,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decima
 
 from selective.core.samples.counts import Counts
 
-_SHORT_ENOUGH = 8
+_SHORT_ENOUGH, _LONGEST_IN_A_HEADLINE = 8, 11
 
 
 def setting(value: float) -> str:
@@ -70,8 +70,12 @@ def threshold_text(threshold: float, counts: Counts | None) -> str:
     return short_threshold(threshold, counts) if counts else exact(threshold)
 
 
-def areas(aurc: float, augrc: float) -> str:
-    return f"AURC {aurc:.4g}, AUGRC {augrc:.4g}. Lower is better."
+def for_headline(threshold: str) -> str:
+    """A threshold as written, or roughly if it has more digits than anyone reads. The exact one belongs nearby."""
+    if len(threshold) <= _LONGEST_IN_A_HEADLINE:
+        return threshold
+    gap = 1 - float(threshold)
+    return f"about 1 − {gap:.2g}" if 0 < gap < 1e-4 else f"about {float(threshold):.6g}"
 
 
 def sign(comparison: str) -> str:

@@ -34,10 +34,10 @@ def counted(errors: int, answered: int, threshold: float, sample: Sample) -> str
 def described(pattern: Pattern, errors: int, answered: int) -> str:
     among = f"{pattern.errors:,} of the {errors:,} errors ({numbers.percent(pattern.errors / errors, digits=2)})"
     if pattern.column is None:
-        label, prediction = map(_quoted, pattern.values)
+        label, prediction = map(quoted, pattern.values)
         expected = "under 1" if pattern.expected < 1 else f"about {pattern.expected:,.0f}"
         return f"{label} predicted as {prediction}: {among}, where chance would give {expected}."
-    value = pattern.values[0] if pattern.is_range and pattern.values[0] else _quoted(pattern.values[0])
+    value = pattern.values[0] if pattern.is_range and pattern.values[0] else quoted(pattern.values[0])
     share = numbers.percent(pattern.answered / answered, digits=2)
     overall = f"{pattern.answered:,} of the {answered:,} answers ({share})"
     return f"{_shortened(pattern.column)} is {value}: {among}, but only {overall}."
@@ -50,7 +50,7 @@ def shown_rows(shown: int, total: int, evidence: Evidence | None) -> str:
     return f"{text} Rows that only the judge marked wrong are left out." if evidence and evidence.judged else text
 
 
-def _quoted(value: str) -> str:
+def quoted(value: str) -> str:
     return f"“{_shortened(value)}”" if value else "blank"
 
 

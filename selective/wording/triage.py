@@ -61,7 +61,7 @@ def rule(certificate: TriageCertificate, counts: BinaryCounts | None = None) -> 
     """The thresholds, and how much they leave to review."""
     if not certificate.certified:
         return f"Neither side is certified with {numbers.confidence(certificate.delta)} confidence: review every row."
-    lower, upper = thresholds(certificate, counts)
+    lower, upper = (numbers.for_headline(each) if each and counts else each for each in thresholds(certificate, counts))
     calls = [call for call, on in ((f"≤ {lower} negative", lower), (f"≥ {upper} positive", upper)) if on]
     left = numbers.percent(1 - certificate.coverage) if certificate.coverage < 1 else "nothing"
     missed = max(

@@ -88,19 +88,20 @@ def test_from_upload_to_certificate_report_check_and_answers(page, tmp_path, cli
     go_to(page, "Save", "Use")
     certificate = download(page, "Certificate (JSON)", tmp_path)
     saved = json.loads(certificate.read_text())
-    assert saved == cli("certify", first, "--json").json() | {"created": saved["created"]}
+    assert saved == cli("certify", first, "--json").json() | {key: saved[key] for key in ("created", "checksum")}
     assert "<svg" in download(page, "Report (HTML)", tmp_path).read_text("utf-8")
 
     upload(page, second)
     page.get_by_role("link", name="Check it on new labelled rows").click()
     expect(page.get_by_role("heading", name="Does it hold")).to_be_visible()
     settle(page)
-    page.get_by_test_id("stMain").locator("input[type=file]").first.set_input_files(certificate)
+    page.get_by_role("button", name="Load").click()
+    page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(certificate)
     check = cli("check", second, "--certificate", certificate, "--json").json()
     expect(page.get_by_text(f"{check['errors']} wrong of {check['accepted']:,} answered").last).to_be_visible()
 
     go_to(page, "Apply", "Use")
-    expect(page.get_by_text("From first.csv")).to_be_visible()
+    expect(page.locator(".st-key-card").get_by_text("first.csv")).to_be_visible()
     page.get_by_test_id("stMain").locator("input[type=file]").last.set_input_files(unlabelled)
     answered = pd.read_csv(download(page, "Answered file", tmp_path))
     assert (len(answered), (answered.answer != "IDK").sum()) == (5000, check["accepted"])

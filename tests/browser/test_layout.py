@@ -1,6 +1,7 @@
 import pytest
+from playwright.sync_api import expect
 
-from benchmarks.browsing import LONG_WAIT_MS, settle
+from benchmarks.browsing import LONG_WAIT_MS, go_to, settle
 from selective.dashboard.frame import CHOOSE, LESSONS, USE
 
 # Grids and code scroll by design. Everything else must show whole.
@@ -69,3 +70,51 @@ def test_nothing_is_clipped_and_a_lesson_fits_one_screen(browser, address, width
                 found += ["the takeaway is below the fold"] * (box["y"] + box["height"] > height)
             faults += [f"{name}: {fault}" for fault in found]
     assert not faults, "\n".join(faults)
+
+
+# Of each text, against the colours behind it.
+_FAINT = """() => {
+    const paint = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
+    const light = () => [0.2126, 0.7152, 0.0722].reduce((sum, share, at) => {
+        const value = paint.getImageData(0, 0, 1, 1).data[at] / 255;
+        return sum + share * (value <= 0.04045 ? value / 12.92 : ((value + 0.055) / 1.055) ** 2.4);
+    }, 0.05);
+    const cover = (colour, alpha) => {
+        Object.assign(paint, {fillStyle: colour, globalAlpha: alpha}).fillRect(0, 0, 1, 1);
+    };
+    const texts = ":is(button:enabled, [role=alert], [data-testid=stCaptionContainer]) p, .stMarkdownBadge, a p span";
+    return [...document.querySelectorAll(texts)].filter(text => {
+        const around = [];
+        for (let each = text; each; each = each.parentElement) around.unshift(getComputedStyle(each));
+        around.forEach(style => cover(style.backgroundColor, 1));
+        const behind = light();
+        cover(around.at(-1).color, around.reduce((alpha, style) => alpha * style.opacity, 1));
+        return text.checkVisibility({opacityProperty: true}) && Math.max(behind / light(), light() / behind) < 4.5;
+    }).map(text => text.textContent);
+}"""
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_buttons_verdicts_and_captions_can_be_read(browser, address, theme):
+    with browser.new_context(viewport={"width": 1280, "height": 800}, color_scheme=theme) as context:
+        page = context.new_page()
+        page.set_default_timeout(LONG_WAIT_MS)
+        page.goto(address)
+        page.locator("canvas.marks").first.wait_for()
+        for path in ("", "check?threshold=0.68711", "check?threshold=0.5", "apply"):
+            page.evaluate(_GO, f"/{path}")
+            settle(page)
+            expect(page.locator("[data-stale=true]")).to_have_count(0, timeout=LONG_WAIT_MS)
+            assert page.evaluate(_FAINT) == []
+
+
+def test_what_matters_is_above_the_fold(page):
+    page.set_viewport_size({"width": 1280, "height": 800})
+    settle(page)
+    for name in ("Explore", "Data", "Compare", "Groups", "Triage", "Plan"):
+        expect(page.get_by_test_id("stTopNav").get_by_role("link", name=name)).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("button", name="Report")).to_be_in_viewport(ratio=1)
+    assert page.get_by_role("slider", name="Most wrong").bounding_box()["width"] > 230
+    for name in ("Explore", "Compare"):
+        go_to(page, name)
+        expect(page.locator("canvas.marks").first).to_be_in_viewport(ratio=1)

@@ -148,8 +148,8 @@ def test_a_typed_value_applies_on_a_click_on_the_chart(page):
 def test_settings_outlast_links_and_back_and_leave_no_history(page):
     entries = page.evaluate("history.length")
     box(page).fill("0.123456")
-    go_to(page, "Compare")
-    expect(page).to_have_url(re.compile(r"compare\?epsilon=0.123456"))
+    go_to(page, "Groups")
+    expect(page).to_have_url(re.compile(r"groups\?epsilon=0.123456"))
     expect(box(page)).to_have_value("12.3456%")
     assert box(page).evaluate("box => box.scrollWidth <= box.clientWidth")
 

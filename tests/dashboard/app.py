@@ -32,6 +32,16 @@ def go(app, path):
     return run(app)
 
 
+def follow(app, path):
+    """As by the top bar, which drops the parameters of the page that is left."""
+    app.query_params.clear()
+    return go(app, path)
+
+
+def type_threshold(app, text):
+    return run(next(each for each in app.text_input if each.key.startswith("threshold")).set_value(text))
+
+
 def run(target):
     app = target.run()
     assert not app.exception, app.exception[0].stack_trace

@@ -72,7 +72,7 @@ def test_groups_of_a_winning_model_answer_no_other_model():
     app = winner_kept(STACKED)
     run(labelled(go(app, "groups").selectbox, "Group by").select("site"))
     certificate = keep(show(app, "each"))
-    assert [part.delta for part in certificate.groups.values()] == pytest.approx([0.05 / 4] * 2)
+    assert [part.shared_delta.share for part in certificate.groups.values()] == pytest.approx([0.05 / 4] * 2)
     rows = answered(send(go(app, "apply"), csv(STACKED), uploader="apply"))
     assert rows.groupby("model").accepted.sum().to_dict() == {"A": certificate.accepted, "B": 0}
 
@@ -134,8 +134,8 @@ def test_the_shared_delta_outlasts_the_data_form_and_holds_in_the_table_of_metho
     labelled(go(app, "data").checkbox, "Leave out bad rows").check()
     click(click(go(click(app, "Read the file"), "save"), "Let it go"), "Use this")
     assert saved(app).candidates == best.candidates
-    table = show(go(app, "compare"), "methods").table[0].value
-    assert float(table["τ"].iloc[0]) == best.threshold != selective.certify_file(TWO_SCORES, score="score").threshold
+    shown = labelled(show(go(app, "compare"), "methods").metric, "sgr").proto.delta_description
+    assert float(shown.split("= ")[1]) == best.threshold != selective.certify_file(TWO_SCORES, score="score").threshold
 
 
 def test_the_score_as_read_is_weighted_like_the_other_candidates():
@@ -165,7 +165,7 @@ def test_a_kept_certificate_is_frozen_and_the_card_says_when_the_sidebar_differs
     kept = keep(app)
     assert "sidebar now has" not in markdown(go(app, "save"))
     send(set_epsilon(app, 0.2), csv(model_rows(1)), "other.csv")
-    assert "The sidebar now has ε = 0.2 and other rows" in markdown(app)
+    assert "Explore now has ε = 20% and other rows" in markdown(app)
     assert saved(app) == kept
 
 

@@ -6,6 +6,7 @@ from tests.dashboard.app import (
     asked,
     card,
     choose,
+    fill_in,
     go,
     keep,
     markdown,
@@ -15,6 +16,7 @@ from tests.dashboard.app import (
     send,
     show,
     texts,
+    type_threshold,
     visit_of,
 )
 from tests.support import ROOT
@@ -29,7 +31,7 @@ HARD_FILES = {
     "huge and negative": "score,correct,site\n-1.7e308,0,a\n-5,0,a\n1e-320,1,\n" + "1.7e308,1,b\n" * 200,
     "huge counts": "uncertainty,count,errors\n0,900000000000,3\n2,5000,4000\n",
 }
-ANSWERS = {"all right": ["Assume"], "all wrong": ["It was read rightly"], "all tied": ["It is", "Assume"]}
+ANSWERS = {"all right": ["Assume"], "all wrong": ["It was read rightly"], "all tied": ["Assume"]}
 EXAMPLE_KEYWORDS = {
     "partial_credit": {"credit": "credit"},
     "weighted": {"weight": "weight", "weight_by_score": True},
@@ -42,13 +44,15 @@ EXAMPLE_KEYWORDS = {
 def test_every_page_survives_a_hard_file(monkeypatch, name):
     monkeypatch.setattr("selective.core.planning.TRIALS", 10)
     app = open_page(upload=HARD_FILES[name], method="uniform" if len(name) % 2 else "sgr")
+    if name == "all tied":
+        fill_in(app, Score_column="score")
     for answer in ANSWERS.get(name, ()):
         choose(app, answer)
     assert not asked(app)
     run(app.button_group(app.button_group[1].key).set_value("Linear τ"))
     for path in CHOOSE | USE:
         assert "scores.csv" in texts(go(app, path).main)
-    run(show(go(app, "check"), "threshold", "check").text_input("threshold").set_value("0.5"))
+    type_threshold(show(go(app, "check"), "threshold", "check"), "0.5")
     assert metrics(choose(app, "Assume: The threshold") if "p_a" in HARD_FILES[name] else app)
 
 
@@ -57,15 +61,10 @@ def test_every_page_honours_other_evidence_or_says_that_it_cannot(example):
     app = open_page(example=example, method="uniform")
     sentence = str(selective.certify_file(ROOT / "data" / f"{example}.csv", **EXAMPLE_KEYWORDS[example]))
     assert app.main.subheader[0].value.partition(":")[2] == sentence.partition(":")[2]
-    assert "Only walk" in go(app, "compare").info[0].value
+    assert "Only walk" in markdown(go(app, "compare"))
     assert card(go(app, "save"))[0] == sentence
     assert "labelled rows give" not in markdown(go(app, "plan"))
-    assert (
-        metrics(run(show(go(app, "check"), "threshold", "check").text_input("threshold").set_value("0.9")))[
-            "Upper bound"
-        ]
-        != "undefined"
-    )
+    assert metrics(type_threshold(show(go(app, "check"), "threshold", "check"), "0.9"))["Upper bound"] != "undefined"
 
 
 def test_nonsense_in_the_url_is_ignored():
@@ -91,8 +90,7 @@ def test_nonsense_in_the_url_is_ignored():
 
 
 def test_compare_lists_every_method():
-    table = open_page("compare").table[0].value
-    assert table["Coverage"].tolist()[:3] == ["79.3%", "73%", "79.6%"] and "walk" in table["Method"].iloc[3]
+    assert metrics(open_page("compare")) == {"sgr": "79.3%", "scan": "73%", "uniform": "79.6%", "walk": "78%"}
 
 
 def test_users_text_never_reaches_markdown():

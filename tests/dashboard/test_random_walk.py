@@ -13,6 +13,7 @@ from tests.dashboard.app import (
     answers,
     card,
     fill_in,
+    follow,
     go,
     labelled,
     open_page,
@@ -21,13 +22,14 @@ from tests.dashboard.app import (
     send,
     set_epsilon,
     show,
+    type_threshold,
     visit_of,
 )
 from tests.dashboard.test_joints import csv, model_rows
 
 pytestmark = pytest.mark.slow
 
-STEPS = 25
+STEPS = 30
 
 
 def rich(seed, **more):
@@ -66,6 +68,41 @@ def change_columns(app, rng):
     fill_in(app, Score_column=rng.choice([name for name in box.options if name in ("score", "margin")]))
 
 
+def turn_round(app, rng):
+    """On Data, while candidates are compared."""
+    if (contest := visit_of(app).contest).draft.scores and not contest.draft.further:
+        before = directions(app)
+        visit_of(app).submit(contest.draft.revised({"lower_is_better": rng.choice([True, False])}))
+        assert directions(go(app, "data")) == before
+
+
+def directions(app):
+    return {name: each.dataset.counts.comparison for name, each in visit_of(app).contest.candidates.items()}
+
+
+def type_a_threshold(app, rng):
+    """On Check or on Groups, which must leave the other as it was."""
+    typed_on, other = rng.sample(["check", "groups"], 2)
+
+    def box(path):
+        follow(app, path).query_params.update(check="threshold", view="overall")
+        return next((each.value for each in run(app).text_input if each.key.startswith("threshold")), None)
+
+    before = box(other)
+    if box(typed_on) is not None:
+        type_threshold(app, f"0.{rng.randrange(6, 10)}")
+    assert box(other) == before
+    app.query_params.clear()
+
+
+def pass_through_an_example(app, rng):
+    """One that allows only walk."""
+    method = visit_of(app).settings.method
+    run(app.menu_button("example").click("weighted"))
+    send(app, csv(FILES[1]))
+    assert visit_of(app).settings.method == method == "".join(app.query_params.get("method", "sgr"))
+
+
 def keep_something(app, rng):
     if go(app, page := rng.choice(["explore", "compare", "groups"])) and page == "groups":
         show(app, "each")
@@ -80,6 +117,10 @@ def undo(app, rng):
     press(go(app, rng.choice(["compare", "save"])), rng, "Remove", ":primary[Stop", "Let it go")
 
 
+ACTS = [upload, add_file, change_settings, change_columns, turn_round, type_a_threshold, pass_through_an_example]
+ACTS += [keep_something, load, undo]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_a_random_walk(seed, monkeypatch):
@@ -89,7 +130,7 @@ def test_a_random_walk(seed, monkeypatch):
     seen = set()
     for _ in range(STEPS):
         kept = visit_of(app).kept
-        step = rng.choice([upload, add_file, change_settings, change_columns, keep_something, load, undo])
+        step = rng.choice(ACTS)
         step(app, rng)
         if visit_of(app).stopped:
             run(rng.choice([*answers(app).values(), labelled(app.button, "Discard")]).click())

@@ -6,6 +6,7 @@ import pandas as pd
 import selective
 from selective.dashboard.frame import CHOOSE, USE
 from selective.export.certificate_json import to_json
+from selective.wording.checks import verdict
 from tests.dashboard.app import (
     asked,
     card,
@@ -22,6 +23,7 @@ from tests.dashboard.app import (
     send,
     show,
     texts,
+    type_threshold,
 )
 from tests.support import FIXTURES, ROOT, calibrated_rows, scores_csv
 
@@ -61,7 +63,7 @@ def test_check_asks_for_rows_rather_than_use_the_examples():
 
 def test_apply_asks_rather_than_use_the_examples_threshold():
     app = send(open_page("apply"), "score\n0.99\n", uploader="apply")
-    assert "comes from example data" in app.warning[0].value and "Answered" not in markdown(app)
+    assert "comes from example data" in app.info[0].value and "Answered" not in markdown(app)
     assert "Answered 1 of 1" in markdown(send(app, MINE))
 
 
@@ -70,7 +72,7 @@ def test_a_threshold_that_these_rows_choose_is_flagged_without_a_visit_to_explor
     app = open_page("check", threshold="0,8")
     assert "Supported" in app.success[0].value and not app.warning
     assert app.dataframe[0].value["score"].tolist()[:2] == [0.9856, 0.98447]
-    assert metrics(run(app.text_input("threshold").set_value("2")))["Observed FDR"] == "undefined"
+    assert metrics(type_threshold(app, "2"))["Observed FDR"] == "undefined"
 
 
 def test_check_says_whose_epsilon_it_uses():
@@ -86,7 +88,7 @@ def test_check_grades_by_the_certificates_column_as_the_command_does():
     new = pd.DataFrame({"score": scores, "correct": 1, "reviewed": np.arange(3000) % 5 > 0})
     for rows in (new, new.drop(columns="correct")):
         app = checking(to_json(certificate), rows.to_csv(index=False))
-        assert app.error[0].value == f"**{selective.check_certificate(certificate, rows)}**"
+        assert app.error[0].value == f"**{verdict(selective.check_certificate(certificate, rows), is_headline=True)}**"
 
 
 def test_a_certificate_can_be_checked_and_applied_on_a_renamed_score():

@@ -26,8 +26,8 @@ def test_the_report_is_self_contained_and_literal(tmp_path, options):
     page = (tmp_path / "r.html").read_text("utf-8")
     assert not re.search(r"</?script|<b>|<i>|<link|<img|src=|href=", page)
     assert "&lt;/script&gt;" in page
-    assert all(heading in page for heading in ("Assumptions", "Rises</h2>", "SHA-256"))
-    chart = ElementTree.fromstring(re.search(r"<svg.*?</svg>", page, re.DOTALL)[0])
+    assert all(heading in page for heading in ("Assumptions", "Where δ went", "SHA-256"))
+    chart = ElementTree.fromstring(re.search(r'id="chart">(<svg.*?</svg>)', page, re.DOTALL)[1])
     assert "Observed FDR" in list(chart.itertext())
 
 
@@ -46,6 +46,12 @@ def test_a_shortened_threshold_accepts_the_same_rows(lower_is_better):
     counts = read(scores_csv(scores, np.ones(400)), lower_is_better=lower_is_better, assume="true-labels").counts
     for score in scores:
         assert counts.at(counts.flip(float(numbers.short_threshold(score, counts)))) == counts.at(counts.flip(score))
+
+
+def test_a_headline_has_no_sixteen_digits():
+    written = ["0.68711", "0.99999135", "0.9999999996912345", "0.7837871234567891", "-1234.5678901234"]
+    shown = ["0.68711", "0.99999135", "about 1 − 3.1e-10", "about 0.783787", "about -1234.57"]
+    assert list(map(numbers.for_headline, written)) == shown
 
 
 def test_rounding_never_flatters():

@@ -21,7 +21,7 @@ def test_the_winner_is_certified_at_a_share_of_delta_and_can_be_used(cli, write,
     assert (found["chosen"], found["threshold"], found["delta"]) == ("entropy", alone.threshold, 0.05)
     assert [part["comparison"] for part in found["candidates"].values()] == [">=", "<=", "<="]
     assert found["candidates"]["doubt"]["coverage"] == found["candidates"]["stated"]["coverage"] < found["coverage"]
-    assert all(word in (tmp_path / "r.html").read_text("utf-8") for word in ("Candidates", "stated", "AUGRC"))
+    assert all(word in (tmp_path / "r.html").read_text("utf-8") for word in ("Candidates", "stated", "δ/3"))
     certificate = selective.load_certificate(write(saved.out, "c.json"))
     assert selective.apply_certificate(certificate, FRAME[["entropy"]]).accepted.sum() == alone.accepted
 

@@ -1,6 +1,7 @@
 """Check: test a threshold in production, or a certificate, on labelled rows."""
 
-import math
+from dataclasses import replace
+from functools import singledispatch
 from typing import cast
 
 import streamlit as st
@@ -10,21 +11,23 @@ from selective.core.check import Check
 from selective.core.concerns import Concern
 from selective.core.groups import GroupCheck
 from selective.core.kinds import AnyCertificate, AnyCheck
-from selective.core.results import summarize
+from selective.core.reading import Columns, Reading
+from selective.core.results import Summary, summarize
 from selective.dashboard import tables, url, widgets
 from selective.dashboard.card import for_new_rows
-from selective.dashboard.concerns import question, reading_warnings
+from selective.dashboard.concerns import needs_the_form, question, reading_warnings
 from selective.dashboard.drafts import Draft
+from selective.dashboard.forms.reading import reading_form
 from selective.dashboard.new_rows import audit_box, borrowed, how_to_read, uploaded, with_answers
 from selective.dashboard.session import visit
 from selective.dashboard.settings import SCALES
-from selective.dashboard.slider import typed_number
 from selective.dashboard.workspace import Workspace, attempt
 from selective.dashboard.wrong_rows import wrong_rows_table
 from selective.inputs.description import describe
 from selective.jobs.check import CheckRequest, check_fixed, check_saved
 from selective.jobs.plan import tradeoff
 from selective.jobs.request import Settings
+from selective.rules.rule import with_rule_columns
 from selective.wording import checks as wording
 from selective.wording import evidence, numbers
 
@@ -32,49 +35,78 @@ _MODES = {"certificate": "The certificate", "threshold": "A threshold that you t
 _ERRORS_SHOWN = 20
 
 
+def default_view() -> str:
+    return "threshold" if url.read("threshold", str, "") else "certificate"
+
+
 def show(workspace: Workspace, settings: Settings) -> None:
     st.header("Does it hold on fresh rows?", anchor=False)
-    st.caption(f"{wording.FIXED_BEFOREHAND} {wording.repeated('Monitor')}")
-    if (
-        widgets.view_control("check", _MODES, "threshold" if url.read("threshold", str, "") else "certificate")
-        == "threshold"
-    ):
-        _fixed(workspace, settings)
-        return
-    certificate = for_new_rows(workspace, settings)
-    draft = uploaded(
-        "check", CheckRequest, "Fresh labelled rows to test it on", "They are read as the certificate's were."
-    )
-    if certificate and (draft := draft or borrowed("check", CheckRequest, workspace, certificate)):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        is_typed = widgets.view_control("check", _MODES, default_view()) == "threshold"
+        threshold = widgets.threshold_box("Threshold τ", "such as 0.9", 220) if is_typed else None
+    certificate = None if is_typed else for_new_rows(workspace, settings)
+    draft = _fresh_rows()
+    if threshold is not None and draft:
+        _fixed_on_upload(draft, workspace, threshold, settings)
+    elif threshold is not None and workspace.missing:
+        st.warning("Your labelled file is gone, since uploads are never saved. Upload it again.")
+    elif threshold is not None:
+        _fixed(workspace, threshold, settings, was_picked=url.remembered("picked", float, None) == threshold)
+    elif certificate and (draft := draft or borrowed("check", CheckRequest, workspace, certificate)):
         _saved(with_answers(draft, certificate), certificate, settings)
+    st.caption(f"{wording.FIXED_BEFOREHAND} {wording.repeated('Monitor')}")
 
 
-def _typed_threshold(workspace: Workspace) -> float | None:
-    # Text, because a number box would round the threshold for display.
-    label = f"Threshold τ: answer when score {numbers.sign(workspace.dataset.counts.comparison)} τ"
-    text = st.text_input(label, key="threshold", placeholder="such as 0.9", bind="query-params", width=360).strip()
-    threshold = typed_number(text)
-    if text and not math.isfinite(threshold):
-        st.error("Type the threshold as a plain number, such as 0.9.")
-    return threshold if math.isfinite(threshold) else None
+def _fresh_rows() -> Draft | None:
+    """The page's own file, which goes before the sidebar's."""
+    if (draft := visit().uploads.get("check")) is None:
+        return uploaded("check", CheckRequest, "Fresh labelled rows to test it on", "They need the same score.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(f"The fresh rows: {draft.source.name}", width="content")
+        st.button(":primary[Use other rows]", on_click=visit().remove, args=("check",), type="tertiary")
+    return draft
 
 
-def _fixed(workspace: Workspace, settings: Settings) -> None:
-    if workspace.missing:
-        st.warning("Your labelled file is gone, since uploads are never saved. Upload it again in the sidebar.")
-        return
-    if (threshold := _typed_threshold(workspace)) is None:
-        return
-    dataset = workspace.dataset
+def _fixed_on_upload(upload: Draft, sidebar: Workspace, threshold: float, settings: Settings) -> None:
+    """Beside a file of the visitor's own, the threshold is taken to be on that file's score."""
+    is_own = not (sidebar.draft.example or sidebar.missing)
+    columns = replace(with_rule_columns(Columns(), sidebar.dataset.columns), count=None) if is_own else Columns()
+    reading = Reading(columns=columns)
+    fresh = Draft("check", upload.source, CheckRequest(reading=reading), reading, f"{upload.file_id} {columns}")
+    draft = visit().answered(fresh)
+
+    def read() -> Workspace:
+        return Workspace(draft, draft.opened().labelled(draft.reading.columns))
+
+    found = visit().results.remember_latest("check", draft.token, lambda: attempt(read))
+    if isinstance(found, Concern):
+        question(draft, found)
+        concern, table = found, draft.table
+    else:
+        _fixed(found, threshold, settings)
+        concern, table = None, found.dataset.table
+    with st.expander("Say how to read this file", expanded=bool(concern and needs_the_form(draft, concern))):
+        reading_form(draft, table.names if table else [], concern=concern)
+
+
+def _fixed(read: Workspace, threshold: float, settings: Settings, was_picked: bool = False) -> None:
     request = CheckRequest(threshold=threshold, epsilon=settings.epsilon, delta=settings.delta)
-    if isinstance(check := attempt(lambda: check_fixed(request, dataset)), Concern):
-        question(workspace.draft, check)
+    if isinstance(check := attempt(lambda: check_fixed(request, read.dataset)), Concern):
+        question(read.draft, check)
         return
-    if url.read("picked", float, None) == threshold or _is_chosen_by(workspace, settings, check):
+    if was_picked or _is_chosen_by(read, settings, check):
         st.warning(wording.CHOSEN_HERE)
-    reading_warnings(workspace.draft, dataset.concerns)
-    _single(check, workspace)
-    st.text(f"{'The example' if workspace.draft.example else 'On'} {dataset.name}: {describe(dataset)}")
+    reading_warnings(read.draft, read.dataset.concerns)
+    _single(check, read)
+
+
+def _verdict(check: AnyCheck, sentence: str, read: Workspace) -> None:
+    """With the rows that it is about."""
+    dataset = read.dataset
+    with st.container(key="verdict", gap="xsmall"):
+        widgets.verdict_box(check.verdict, sentence)
+        whose = "On the example" if read.draft.example else "On"
+        st.text(f"{whose} {dataset.name}: {describe(dataset)}")
 
 
 def _is_chosen_by(workspace: Workspace, settings: Settings, check: Check) -> bool:
@@ -83,6 +115,7 @@ def _is_chosen_by(workspace: Workspace, settings: Settings, check: Check) -> boo
     # Labels for answered rows only are all accepted by any threshold under their lowest score.
     if not check.accepted or counts.flip(check.threshold) < counts.scores.values[0]:
         return False
+    settings = settings._replace(method=None) if dataset.sample.evidence else settings
     at_other_targets = workspace.remember(
         ("stops", *settings[1:]), lambda: tradeoff(dataset, settings, SCALES["epsilon"].stops)
     )
@@ -113,7 +146,7 @@ def _saved(draft: Draft, certificate: AnyCertificate, settings: Settings) -> Non
 def _targets(certificate: AnyCertificate, settings: Settings) -> dict[str, float]:
     """The sidebar's, if the visitor asks for them."""
     if "epsilon" not in certificate.settings:
-        st.caption("Checked at the certificate's own targets and δ. The sidebar's are not used.")
+        st.caption("Checked at the certificate's own targets and δ.")
         return {}
     epsilon = certificate.settings["epsilon"]
     if (epsilon, certificate.delta) == (settings.epsilon, settings.delta):
@@ -136,22 +169,32 @@ def _result(check: AnyCheck, read: Workspace) -> None:
     if wording.SAME_ROWS in check.warnings:
         st.warning(wording.SAME_ROWS)
     reading_warnings(read.draft, [concern for concern in read.dataset.concerns if concern.text != wording.SAME_ROWS])
-    if isinstance(check, Check):
-        _single(check, read)
-    else:
-        summary = summarize(check)
-        widgets.verdict_box(check.verdict, summary.sentence)
-        widgets.notes([*(f"{name}: {text}" for name, text in summary.figures), *summary.notes])
-        if not isinstance(check, GroupCheck):
-            widgets.rows_table(summary.table)
-        elif check.groups:
-            widgets.chart(groups_chart(check.groups, check.epsilon))
-            tables.show(tables.check_rows(check.groups))
-    st.text(f"{read.dataset.name}: {describe(read.dataset)}")
+    _shown(check, read)
 
 
+@singledispatch
+def _shown(check: AnyCheck, read: Workspace) -> None:
+    widgets.rows_table(_summarized(check, read).table)
+
+
+@_shown.register
+def _per_group(check: GroupCheck, read: Workspace) -> None:
+    _summarized(check, read)
+    if check.groups:
+        widgets.chart(groups_chart(check.groups, check.epsilon))
+        tables.show(tables.check_rows(check.groups))
+
+
+def _summarized(check: AnyCheck, read: Workspace) -> Summary:
+    summary = summarize(check)
+    _verdict(check, summary.sentence, read)
+    widgets.notes([*(f"{name}: {text}" for name, text in summary.figures), *summary.notes])
+    return summary
+
+
+@_shown.register
 def _single(check: Check, read: Workspace) -> None:
-    widgets.verdict_box(check.verdict, str(check))
+    _verdict(check, wording.verdict(check, is_headline=True), read)
     each = f"Each bound holds with {numbers.confidence(check.delta)} confidence; both together with 1 − 2δ."
     answered = evidence.answered(check.evidence, check.errors, check.accepted)
     widgets.figures(

@@ -5,6 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from selective.charts.candidates import candidates_chart
+from selective.core.certificate import Certificate
+from selective.core.samples.counts import Counts
 from selective.dashboard import session, tables, widgets
 from selective.dashboard.card import use_button
 from selective.dashboard.concerns import question, reading_warnings
@@ -22,16 +24,28 @@ from selective.wording import certificates as wording
 from selective.wording import numbers, refusals
 
 _VIEWS = {"candidates": "Scores and models", "methods": "Methods"}
+_TITLES = {"candidates": "Which score or model answers most?", "methods": "What would each method certify?"}
 _MOST_SUGGESTED = 20
+
+
+def default_view() -> str:
+    return "candidates" if _draft(visit().contest).compares else "methods"
+
+
+def _draft(contest: Contest) -> Draft:
+    return contest.draft if contest.draft.compares else contest.own.remember("suggested", lambda: _suggested(contest))
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
     contest = visit().contest
-    draft = contest.draft if contest.draft.compares else contest.own.remember("suggested", lambda: _suggested(contest))
-    if widgets.view_control("view", _VIEWS, "candidates" if draft.compares else "methods") == "methods":
+    draft = _draft(contest)
+    with st.container(horizontal=True, vertical_alignment="center", key="title_and_views"):
+        title = st.container()
+        view = widgets.view_control("view", _VIEWS, default_view())
+    title.header(_TITLES[view], anchor=False)
+    if view == "methods":
         _methods(workspace, settings)
         return
-    st.header("Which score or model answers most?", anchor=False)
     with st.spinner("Certifying each candidate…"):
         found = contest if draft is contest.draft else contest.own.remember("preview", lambda: read_draft(draft))
         if isinstance(found, Stopped):
@@ -150,40 +164,47 @@ def _candidates(contest: Contest, settings: Settings) -> None:
             st.text(f"{certificate.chosen} answers most: {numbers.percent(certificate.coverage)}.", width="content")
             use_button(certified, winner.draft, adopt)
         else:
-            st.warning("**No candidate has a certified threshold.** The table says why.")
-    st.caption(wording.shared_among(len(profiles)) + " Choose the candidates themselves before looking.")
+            st.text("No candidate has a certified threshold. The table says why.")
     widgets.chart(candidates_chart(profiles, certificate))
     parts = zip(tables.part_rows(certificate.candidates, "Candidate"), profiles.values(), strict=True)
     tables.show(
         [{"#": number, **row, "AURC": each.aurc, "AUGRC": each.augrc} for number, (row, each) in enumerate(parts, 1)]
     )
+    st.caption(wording.shared_among(len(profiles)) + " Choose the candidates themselves before looking.")
 
 
 def _methods(workspace: Workspace, settings: Settings) -> None:
-    st.header("What would each method certify?", anchor=False)
     reading_warnings(workspace.draft, workspace.dataset.concerns)
     sample = workspace.dataset.sample
     certificates = workspace.by_each_method(settings)
-    rows = [
-        {
-            "Method": f"**{each.method}**",
-            "τ": f"none: {refusals.brief(each)}"
-            if each.reason
-            else numbers.threshold_text(each.threshold or 0, sample.counts),
-            "Coverage": numbers.percent(each.coverage),
-            "Level": numbers.level(each.level),
-            f"Promise, with {numbers.confidence(each.delta)} confidence": wording.PROMISES[each.method],
-        }
-        for each in certificates
-    ]
-    st.container(key="methods_table").table(rows, border="horizontal")
-    st.caption("The level is the chance that a method allows each single test of a threshold to be wrong.")
+    widgets.figures(
+        *(
+            (each.method, numbers.percent(each.coverage), _outcome(each, sample.counts), wording.PROMISES[each.method])
+            for each in certificates
+        )
+    )
     if sample.evidence:
-        st.info(f"Only walk can honour {' and '.join(sample.evidence.kinds)}. The other methods need plain rows.")
+        st.caption(f"Only walk can honour {' and '.join(sample.evidence.kinds)}. The other methods need plain rows.")
     else:
-        st.warning(wording.CHOOSING_AFTERWARDS)
+        st.caption(wording.CHOOSING_AFTERWARDS)
     # A threshold from an earlier look at a sheet has no bound on these rows.
     if drawn := [each for each in certificates if each.rows == sample.rows]:
         widgets.chart(workspace.chart().comparison(drawn))
-    if not sample.evidence:
-        st.caption("uniform is this project's own derivation, proved in its manual, and has not been peer reviewed.")
+    with st.expander("What each method promises"):
+        promise = f"Promise, with {numbers.confidence(settings.delta)} confidence"
+        rows = [
+            {"Method": f"**{each.method}**", "Level": numbers.level(each.level), promise: wording.PROMISES[each.method]}
+            for each in certificates
+        ]
+        st.table(rows, border="horizontal")
+        st.caption("The level is the chance that a method allows each single test of a threshold to be wrong.")
+        if not sample.evidence:
+            st.caption(
+                "uniform is this project's own derivation, proved in its manual, and has not been peer reviewed."
+            )
+
+
+def _outcome(certificate: Certificate, counts: Counts) -> str:
+    if certificate.threshold is None:
+        return refusals.brief(certificate)
+    return f"answered, at τ = {numbers.for_headline(numbers.short_threshold(certificate.threshold, counts))}"

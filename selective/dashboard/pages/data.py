@@ -25,7 +25,10 @@ def show(workspace: Workspace, settings: Settings) -> None:
     st.text(f"{dataset.name}: {describe(dataset)}")
     _preview(dataset, 5)
     if draft.compares:
-        st.caption("These choices hold for every candidate. The score columns that compete are chosen on Compare.")
+        st.caption(
+            "These choices hold for every candidate. "
+            "The score columns that compete, and their directions, are on Compare."
+        )
     # A question about a file comes with its own form.
     if visit().stopped is None:
         asked = url.read("section", str, "")

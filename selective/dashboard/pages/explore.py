@@ -13,7 +13,7 @@ from selective.core.certificate import Certificate
 from selective.core.concerns import Remedy
 from selective.core.inspection import inspect_threshold
 from selective.dashboard import session, url, widgets
-from selective.dashboard.card import use_button
+from selective.dashboard.card import use_button, with_its_note
 from selective.dashboard.concerns import reading_warnings
 from selective.dashboard.downloads import certificate_download, report_download
 from selective.dashboard.drafts import Draft
@@ -48,7 +48,7 @@ class _View(NamedTuple):
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
-    certified = workspace.certified(settings)
+    certified = with_its_note(workspace.certified(settings), workspace.draft)
     certificate = certified.certificate
     framed = workspace.keeps_its_rows
     workspace = workspace.behind(certified.dataset)
@@ -97,7 +97,7 @@ def _figures(workspace: Workspace, certificate: Certificate) -> tuple[tuple[str,
             ("Coverage", "0%", "", ""),
             *[("", "", "", "")] * 2,
         )
-    threshold = numbers.short_threshold(certificate.threshold, workspace.dataset.counts)
+    threshold = numbers.for_headline(numbers.short_threshold(certificate.threshold, workspace.dataset.counts))
     known = certificate.evidence
     rows = evidence.covered(known, certificate.accepted, certificate.rows + certificate.unscored)
     if (left_out := workspace.dataset.labelled.left_out) and not certificate.unscored:
@@ -112,7 +112,7 @@ def _figures(workspace: Workspace, certificate: Certificate) -> tuple[tuple[str,
             "Threshold τ",
             threshold,
             f"answer when score {numbers.sign(certificate.comparison)} τ",
-            f"Exactly {numbers.exact(certificate.threshold)}. A shortened τ accepts the same rows.",
+            f"Exactly {numbers.exact(certificate.threshold)}, which every download has.",
         ),
         ("Coverage", numbers.percent(certificate.coverage), rows, "The share of rows that get an answer."),
         (

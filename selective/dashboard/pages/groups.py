@@ -1,7 +1,5 @@
 """Groups: who bears the errors at the overall threshold, and a threshold for each group."""
 
-import math
-
 import streamlit as st
 
 from selective.charts.groups import MOST_DRAWN, groups_chart
@@ -15,7 +13,6 @@ from selective.dashboard import session, tables, url, widgets
 from selective.dashboard.card import use_button
 from selective.dashboard.concerns import reading_warnings
 from selective.dashboard.session import visit
-from selective.dashboard.slider import typed_number
 from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.dataset import Dataset
 from selective.jobs.certify import Certified, certify_dataset
@@ -46,27 +43,28 @@ def show(workspace: Workspace, settings: Settings) -> None:
             session.set_widget(key, linked)
         # A column's name is the visitor's data, and stays out of the links that they share.
         url.write("group", None)
-        column = st.selectbox("Group by", options, key=key, width=320, persist_state="session")
+        column = st.selectbox("Group by", options, key=key, width=220, persist_state="session")
         view = widgets.view_control("view", _VIEWS, "overall")
+        threshold = _other_threshold(workspace.dataset) if view == "overall" else None
     dataset = workspace.grouped(None if column == _PREDICTED else column)
     if isinstance(dataset, Concern):
         widgets.problem("This column cannot form groups.", dataset.text)
     elif view == "each":
         _certified(workspace, dataset, settings)
     else:
-        _described(workspace, dataset, settings)
+        _described(workspace, dataset, settings, threshold)
 
 
-def _described(workspace: Workspace, dataset: Dataset, settings: Settings) -> None:
+def _described(workspace: Workspace, dataset: Dataset, settings: Settings, threshold: float | None) -> None:
     certificate, counts = workspace.certified(settings).certificate, workspace.dataset.counts
-    if (threshold := _other_threshold(dataset)) is not None:
-        place = f"At τ = {numbers.exact(threshold)},"
+    if threshold is not None:
+        place = f"At τ = {numbers.for_headline(numbers.exact(threshold))},"
     elif certificate.threshold is None:
         threshold = counts.flip(float(counts.scores.values[0]))
         place = "No overall threshold is certified. With every row answered,"
     else:
         threshold = certificate.threshold
-        place = f"At τ = {numbers.short_threshold(certificate.threshold, counts)},"
+        place = f"At τ = {numbers.for_headline(numbers.short_threshold(threshold, counts))},"
     if isinstance(found := attempt(lambda: describe_dataset(dataset, threshold, settings)), Concern):
         st.error(found.text)
         return
@@ -84,26 +82,14 @@ def _other_threshold(dataset: Dataset) -> float | None:
     """One that the visitor typed, or the kept certificate's if they ask for it."""
     kept = visit().kept
     certificate = kept.certificate if kept and isinstance(kept.certificate, Certificate) else None
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        text = st.text_input(
-            "Describe another τ", key="threshold", placeholder="The certified one", bind="query-params", width=200
+    threshold = widgets.threshold_box("Describe another τ", "The certified one", 170)
+    source = certificate and certificate.provenance
+    # A threshold means nothing on another score.
+    if certificate and source and score_in_words(source.columns) == score_in_words(dataset.columns):
+        st.button(
+            "Take the kept certificate's", on_click=url.remember, args=("threshold", repr(certificate.threshold), "")
         )
-        # A threshold means nothing on another score.
-        if (
-            certificate
-            and certificate.provenance
-            and score_in_words(certificate.provenance.columns) == score_in_words(dataset.columns)
-        ):
-            st.button(
-                "Take the kept certificate's",
-                on_click=session.set_widget,
-                args=("threshold", repr(certificate.threshold)),
-            )
-    if math.isfinite(threshold := typed_number(text)):
-        return threshold
-    if text.strip():
-        st.error("Type the threshold as a plain number, such as 0.9.")
-    return None
+    return threshold
 
 
 def _certified(workspace: Workspace, dataset: Dataset, settings: Settings) -> None:
@@ -122,18 +108,18 @@ def _certified(workspace: Workspace, dataset: Dataset, settings: Settings) -> No
     certificate, summary = certified.certificate, summarize(certified.certificate)
     st.subheader(summary.sentence, anchor=False)
     use_button(certified, workspace.draft)
-    widgets.notes(summary.notes)
     coverage = certificates.coverage_heading(certificate)
     if not isinstance(certificate, GroupCertificate):
         st.caption(f"{dict(summary.figures)['Split']}. The promise lapses if the mix of groups changes.")
         tables.show(tables.share_rows(certificate, coverage))
-        return
-    st.caption(
-        f"Each group gets δ/{certificate.shared_delta.claims:,}, so the claims hold together. A group without "
-        "a threshold always abstains."
-    )
-    tables.show(tables.part_rows(certificate.groups, "Group", coverage))
-    _advice_box(certificate, certified.dataset)
+    else:
+        tables.show(tables.part_rows(certificate.groups, "Group", coverage))
+        st.caption(
+            f"Each group gets δ/{certificate.shared_delta.claims:,}, so the claims hold together. A group without "
+            "a threshold always abstains."
+        )
+        _advice_box(certificate, certified.dataset)
+    widgets.notes(summary.notes)
 
 
 def _side_by_side(choices: list[Certified[AnyFdrCertificate] | Concern], settings: Settings) -> None:
@@ -149,7 +135,7 @@ def _side_by_side(choices: list[Certified[AnyFdrCertificate] | Concern], setting
             title, answers, delta_description=None if isinstance(choice, Concern) else "of the rows are answered"
         )
         column.caption(promise)
-    st.markdown(f"{overall.PICKING} That goes for the column too.")
+    st.caption(f"{overall.PICKING} That goes for the column too.")
 
 
 def _advice_box(certificate: GroupCertificate, dataset: Dataset) -> None:

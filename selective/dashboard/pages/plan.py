@@ -9,7 +9,8 @@ from selective.core.costs import Prices
 from selective.core.errors import InputError
 from selective.core.reading import Columns
 from selective.dashboard import widgets
-from selective.dashboard.card import use_button
+from selective.dashboard.card import use_button, with_its_note
+from selective.dashboard.downloads import report_download
 from selective.dashboard.pages import sheet
 from selective.dashboard.session import visit
 from selective.dashboard.slider import Scale, linked_slider, shares, typed_number
@@ -17,7 +18,7 @@ from selective.dashboard.workspace import Workspace
 from selective.inputs.dataset import Dataset
 from selective.jobs.plan import labels_needed, tradeoff
 from selective.jobs.request import Settings
-from selective.wording import certificates, costs, numbers, plans
+from selective.wording import certificates, costs, plans
 from selective.wording.certificates import CHOOSING_AFTERWARDS
 
 _COVERAGES = shares([step / 100 for step in range(1, 101)], 1)
@@ -55,16 +56,14 @@ def _costs(workspace: Workspace, settings: Settings) -> None:
     certificate = certified.certificate
     assert certificate.costs is not None
     st.subheader(certificates.verdict(certificate, certified.dataset.counts), anchor=False)
-    found = [("Coverage", numbers.percent(certificate.coverage)), *costs.figures(certificate.costs)]
-    widgets.notes(
-        [
-            f"{'Chosen: ' + certificate.chosen + '. ' if certificate.chosen else ''}"
-            + " ".join(f"{name}: {text}." for name, text in found)
-        ]
-    )
-    use_button(certified, workspace.draft)
+    chosen = [f"Chosen: {certificate.chosen}."] if certificate.chosen else []
+    widgets.notes([*chosen, costs.recommendation(certificate.costs)])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        use_button(certified, workspace.draft)
+        report_download(with_its_note(certified, workspace.draft), "Report")
     widgets.chart(costs_chart(certificate.costs))
-    shared = "Each target gets its share of δ, so the pick is certified. The sidebar's ε plays no part."
+    shared = "Each target gets its share of δ, so the pick is certified."
+    widgets.notes([" ".join(f"{name}: {text}." for name, text in costs.figures(certificate.costs))])
     st.caption(" ".join([*costs.notes(certificate.costs), shared]))
 
 
@@ -86,7 +85,7 @@ def _as_kept(workspace: Workspace) -> Dataset:
     kept = visit().kept
     columns = (
         kept.certificate.provenance.columns
-        if kept and kept.certificate.provenance and kept.certificate.kind == "groups"
+        if kept and kept.certificate.provenance and "groups" in kept.certificate.delta_divisors
         else Columns()
     )
     if columns.group_by_prediction or (columns.group and columns.group in workspace.dataset.group_columns):

@@ -1,11 +1,14 @@
 """Save: the certificate, the report, the curve and the rule."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from selective.core.certificate import Certificate
 from selective.core.errors import InputError
+from selective.core.guarantee import LONGEST_NOTE
 from selective.core.kinds import AnyCertificate
 from selective.core.results import summarize
 from selective.dashboard import url, widgets
@@ -21,7 +24,8 @@ from selective.rules.code import DEFAULT_DIALECT, DIALECTS, write_rule
 from selective.rules.rule import rule_of
 from selective.wording import certificates
 
-_LANGUAGES = {"Python": "python", "SQL": "sql"}
+_LANGUAGES = {"Python": ("python", "py"), "SQL": ("sql", "sql")}
+_NOTE = Scale((), str, lambda text: text[:LONGEST_NOTE])
 _MOST_LINES_SHOWN = 18
 
 
@@ -30,62 +34,72 @@ def show(workspace: Workspace, settings: Settings) -> None:
     if (kept := in_use(workspace, settings)) is None:
         return
     certificate, certified, _ = kept
+    with st.container(key="downloads", horizontal=True):
+        if certified:
+            with _tile("Two pages for a colleague. The first can be sent alone."):
+                report_download(certified, "Report (HTML)", type="primary", width="stretch")
+        with _tile("The exact rule and its evidence, to check and apply later."):
+            certificate_download(certificate, "Certificate (JSON)", type="primary", width="stretch")
+        if certified and isinstance(certificate, Certificate):
+            with _tile("The counts and the bound at every threshold."):
+                curve = partial(curve_csv, certified.dataset.sample, certificate)
+                widgets.download(
+                    "Curve (CSV)", curve, f"{file_stem(certificate)}-curve.csv", "text/csv", width="stretch"
+                )
+    _note_box(kept, workspace)
     # The card has said what was assumed.
     widgets.notes([note for note in summarize(certificate).notes if note not in certificates.assumed(certificate)])
-    st.caption(
-        "The certificate holds the exact threshold, the settings and the file's fingerprint, for checking and applying "
-        "later. The report is one page for a colleague, and opens offline."
-    )
-    if certificate.certified:
-        _note_box(kept)
-    stem = file_stem(certificate)
-    with st.container(horizontal=True):
-        certificate_download(certificate, "Certificate (JSON)")
-        if certified:
-            report_download(certified, "Report (HTML)")
-        if certified and isinstance(certificate, Certificate):
-            curve = partial(curve_csv, certified.dataset.sample, certificate)
-            widgets.download("Curve (CSV)", curve, f"{stem}-curve.csv", "text/csv")
     if certificate.certified:
         with st.container(horizontal=True):
             url.link("apply", "Apply it to unlabelled rows")
             url.link("check", "Check it on new labelled rows")
-        _rule_as_code(certificate, stem)
+        _rule_as_code(certificate)
 
 
-def _note_box(kept: Kept) -> None:
-    def keep_with_note(note: str) -> None:
-        visit().keep(
-            Kept(kept.certificate.with_note(note), kept.certified and kept.certified.with_note(note), kept.is_example)
-        )
-
-    about = "such as the model's version"
-    slider(
-        "note",
-        "A note to save with it",
-        Scale((), str, lambda text: text[:2000]),
-        kept.certificate.note or "",
-        keep_with_note,
-        about,
-    )
+def _tile(about: str) -> DeltaGenerator:
+    """Returns the place for its button."""
+    with st.container(border=True, gap="xsmall", height="stretch"):
+        place = st.container()
+        st.caption(about)
+    return place
 
 
-def _rule_as_code(certificate: AnyCertificate, stem: str) -> None:
+def _note_box(shown: Kept, workspace: Workspace) -> None:
+    file_id = workspace.draft.file_id
+
+    def change(note: str) -> None:
+        if kept := visit().kept:
+            certified = kept.certified and kept.certified.with_note(note)
+            visit().keep(kept._replace(certificate=kept.certificate.with_note(note), certified=certified))
+        else:
+            visit().notes[file_id] = note
+
+    about = "such as the model's name and version"
+    slider("note", "A note, which is also the report's title", _NOTE, shown.certificate.note or "", change, about)
+
+
+def _rule_as_code(certificate: AnyCertificate) -> None:
     st.markdown("#### The rule as code")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        shown = st.radio("Language", list(_LANGUAGES), key="language", horizontal=True, persist_state="session")
-        language, dialect = _LANGUAGES[shown], None
-        if language == "sql":
-            usual = DIALECTS.index(DEFAULT_DIALECT)
-            dialect = st.selectbox("Dialect", DIALECTS, usual, key="dialect", width=180, persist_state="session")
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    hidden: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session"}
+    shown = bar.segmented_control(
+        "Language", list(_LANGUAGES), default="Python", required=True, key="language", **hidden
+    )
+    language, suffix = _LANGUAGES[shown]
+    dialect = None
+    if language == "sql":
+        dialect = bar.selectbox(
+            "Dialect", DIALECTS, DIALECTS.index(DEFAULT_DIALECT), key="dialect", width=160, **hidden
+        )
     try:
         code = write_rule(rule_of(certificate), language, dialect)
     except InputError as error:
         widgets.problem(f"This rule cannot be written faithfully in {shown}.", str(error))
         return
+    with bar:
+        widgets.download(
+            f"Rule ({shown})", lambda: code + "\n", f"{file_stem(certificate)}-rule.{suffix}", "text/plain"
+        )
     widgets.notes(left_to_the_caller(certificate))
-    widgets.download(
-        f"Rule ({shown})", lambda: code + "\n", f"{stem}-rule.{'py' if language == 'python' else 'sql'}", "text/plain"
-    )
     long = code.count("\n") + len(code) / 120 > _MOST_LINES_SHOWN
     st.code(code, language, wrap_lines=True, height=420 if long else "content")

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from functools import singledispatch
 from textwrap import indent
 
 from selective.core.classes import group_name
-from selective.core.decisions import GroupThresholds, OneThreshold, Zones
+from selective.core.decisions import Decision, GroupThresholds, Zones
 from selective.core.provenance import Place, columns_read
 from selective.rules.code import python_helpers as helpers
 from selective.rules.code.recipe import (
@@ -23,12 +24,23 @@ _MAY_BE_TYPED = re.compile(r"-?[\d.]+|true|false")
 
 
 def python_rule(recipe: Recipe) -> str:
-    decision = recipe.rule.decision
-    module = _Module(recipe, refusal='"review"' if isinstance(decision, Zones) else "False")
-    module.read_row()
-    if isinstance(decision, Zones):
-        return module.with_zones(decision)
-    return module.with_threshold(decision)
+    return _written(recipe.rule.decision, recipe)
+
+
+@singledispatch
+def _written(decision: Decision, recipe: Recipe) -> str:
+    (threshold,) = decision.cuts
+    return _Module(recipe, refusal="False").accepting(repr(recipe.cut(threshold)))
+
+
+@_written.register
+def _(decision: GroupThresholds, recipe: Recipe) -> str:
+    return _Module(recipe, refusal="False").with_groups(decision)
+
+
+@_written.register
+def _(decision: Zones, recipe: Recipe) -> str:
+    return _Module(recipe, refusal='"review"').with_zones(decision)
 
 
 class _Module:
@@ -39,17 +51,17 @@ class _Module:
         self.imports, self.helpers = {"math", "unicodedata"}, [helpers.NUMBER]
         self.constants: list[str] = []
         self.lines: list[str] = []
+        self._read_row()
 
-    def with_threshold(self, decision: OneThreshold | GroupThresholds) -> str:
-        if isinstance(decision, OneThreshold):
-            cut = repr(self.recipe.cut(decision.threshold))
-        else:
-            cuts = self.recipe.group_cuts(decision).items()
-            self._constant("THRESHOLDS", (f"{name!r}: {value!r}" for name, value in cuts), "{}")
-            group = self._group(decision)
-            self.lines.append(f"group = {group}")
-            self._refuse("group not in THRESHOLDS")
-            cut = "THRESHOLDS[group]"
+    def with_groups(self, decision: GroupThresholds) -> str:
+        cuts = self.recipe.group_cuts(decision).items()
+        self._constant("THRESHOLDS", (f"{name!r}: {value!r}" for name, value in cuts), "{}")
+        group = self._group(decision)
+        self.lines.append(f"group = {group}")
+        self._refuse("group not in THRESHOLDS")
+        return self.accepting("THRESHOLDS[group]")
+
+    def accepting(self, cut: str) -> str:
         self.lines.append(f"return {self._measure} {self.rule.comparison} {cut}")
         return self._text("accepts")
 
@@ -59,7 +71,7 @@ class _Module:
         self.lines.append('return "review"')
         return self._text("decide") + '\n\n\ndef accepts(row):\n    return decide(row) != "review"'
 
-    def read_row(self) -> None:
+    def _read_row(self) -> None:
         """Refuse a row that cannot be answered, and work out the score of any other."""
         if any(map(_MAY_BE_TYPED.fullmatch, columns_read(self.columns, self.rule.model))):
             self._use(helpers.HEADERS)

@@ -1,9 +1,10 @@
 """A rule as one SQL expression that is never NULL: what makes a row usable, and then one comparison."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import singledispatch
 
 from selective.core.classes import group_name
-from selective.core.decisions import GroupThresholds, Zones
+from selective.core.decisions import Decision, GroupThresholds, Zones
 from selective.core.errors import InputError
 from selective.core.samples.counts import Comparison
 from selective.rules.code.dialects import ENGINES, Cell
@@ -18,14 +19,7 @@ _STORE_THE_SCORE = "Use the Python rule, or store the score in a column and cert
 
 
 def sql_rule(recipe: Recipe, dialect: str) -> str:
-    expression = _Expression(recipe, dialect)
-    decision = recipe.rule.decision
-    if isinstance(decision, Zones):
-        code = expression.with_zones(decision)
-    elif isinstance(decision, GroupThresholds):
-        code = expression.accepting(expression.group_cut(decision))
-    else:
-        code = expression.accepting(expression.constant(recipe.cut(decision.threshold)))
+    code = _decided(recipe.rule.decision, _Expression(recipe, dialect))
     if "\0" in code:
         raise InputError(
             "A column or group has a NUL character in its name, which SQL cannot hold. Use the Python rule."
@@ -181,6 +175,22 @@ class _Expression:
                 "that column instead. Rename one and certify again, or use the Python rule."
             )
         return Cell(place.path[0], place.path[1:])
+
+
+@singledispatch
+def _decided(decision: Decision, expression: _Expression) -> str:
+    (threshold,) = decision.cuts
+    return expression.accepting(expression.constant(expression.recipe.cut(threshold)))
+
+
+@_decided.register
+def _(decision: GroupThresholds, expression: _Expression) -> str:
+    return expression.accepting(expression.group_cut(decision))
+
+
+@_decided.register
+def _(decision: Zones, expression: _Expression) -> str:
+    return expression.with_zones(decision)
 
 
 def _case(key: str, table: Iterable[tuple[str, str]]) -> str:

@@ -143,7 +143,9 @@ def test_groups_that_each_engine_writes_in_its_own_way_get_no_rule(language, nam
 def test_the_sql_opens_with_its_dialect_its_claim_and_what_it_leaves_to_the_user(dialect):
     frame = pd.DataFrame({"score": [0.9] * 150, "correct": 1, "split": "*/ 1; /* x"})
     code = write_rule(
-        rule_of(selective.certify_file(frame, score="score", where={"split": "*/ 1; /* x"})), "sql", dialect
+        rule_of(selective.certify_file(frame, score="score", where={"split": "*/ 1; /* x"}, assume="true-labels")),
+        "sql",
+        dialect,
     )
     comment, _ = " ".join(code.split()).split("*/")
     assert f"for {dialect} only" in comment and ("not tested" in comment) == (dialect == "bigquery")

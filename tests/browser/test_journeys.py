@@ -95,7 +95,7 @@ def test_from_upload_to_certificate_report_check_and_answers(page, tmp_path, cli
     page.get_by_role("link", name="Check it on new labelled rows").click()
     expect(page.get_by_role("heading", name="Does it hold")).to_be_visible()
     settle(page)
-    page.get_by_role("button", name="Load").click()
+    page.locator(".st-key-card").get_by_text("Load", exact=True).click()
     page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(certificate)
     check = cli("check", second, "--certificate", certificate, "--json").json()
     expect(page.get_by_text(f"{check['errors']} wrong of {check['accepted']:,} answered").last).to_be_visible()

@@ -102,12 +102,14 @@ def test_the_thumb_stays_when_the_page_ends_before_the_slider_hears_back(page):
     expect(sentence(page)).to_contain_text("at most 6%")
 
 
-def test_a_download_straight_after_typing_has_the_typed_value(page):
-    go_to(page, "Save", "Use")
+@pytest.mark.parametrize("on_save", [False, True])
+def test_a_download_straight_after_typing_has_the_typed_value(page, on_save):
+    if on_save:
+        go_to(page, "Save", "Use")
     for text, epsilon in (("0,07", 0.07), ("12.5%", 0.125)):
         box(page).fill(text)
         with page.expect_download() as started:
-            page.get_by_role("button", name="Certificate (JSON)").click()
+            page.get_by_test_id("stDownloadButton").get_by_role("button", name="Certificate").click()
         assert json.loads(started.value.path().read_text())["epsilon"] == epsilon
         assert f"eps{epsilon}-delta0.05" in started.value.suggested_filename
 

@@ -1,11 +1,12 @@
 """Questions and warnings, with a button for each remedy that the file's request can take."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
 from selective.core.concerns import UNLABELLED, Concern, Remedy
-from selective.core.reading import GRADE_ROLES, OPTIONS
+from selective.core.reading import GRADE_ROLES, OPTIONS, SINGLE_ROLES
 from selective.dashboard import session, url, widgets
 from selective.dashboard.drafts import Draft
 from selective.dashboard.session import action, visit
@@ -29,9 +30,12 @@ def question(draft: Draft, concern: Concern) -> None:
 
 def needs_the_form(draft: Draft, concern: Concern) -> bool:
     """Whether the form is the only way on, or the visitor has chosen an answer that needs it."""
+    return not _has_other_ways(draft, concern) or visit().form_wanted == draft.token
+
+
+def _has_other_ways(draft: Draft, concern: Concern) -> bool:
     remedies = draft.request.usable(concern).remedies
-    has_buttons = any(not remedy.left_open or _is_pairing(draft, remedy) for remedy in remedies)
-    return not (has_buttons or concern.kind == UNLABELLED) or visit().form_wanted == draft.token
+    return concern.kind == UNLABELLED or any(not remedy.left_open or _is_pairing(draft, remedy) for remedy in remedies)
 
 
 def labels_box(draft: Draft) -> None:
@@ -70,19 +74,36 @@ def remedy_buttons(draft: Draft, concern: Concern, key: str, has_form: bool = Fa
     if len(meanings) > 2:
         _grades_form(draft, list(dict.fromkeys(grade for each in meanings for grade in each.changes["grades"])), key)
         remedies = [remedy for remedy in remedies if remedy not in meanings]
-    kept = [remedy for remedy in remedies if len(_only(remedy, "where")) == 1]
+    complete = [remedy for remedy in remedies if not remedy.left_open]
+    kept = [remedy for remedy in complete if len(_only(remedy, "where")) == 1]
     values = _values_to_keep(draft, kept)
-    offers_form = has_form and not needs_the_form(draft, concern)
+    titles = _answers_in_the_form(remedies) if has_form and _has_other_ways(draft, concern) else []
+    # An assumption is the last resort, so it comes after those. They stay once pressed, or a double click would hit it.
+    assumptions = [remedy for remedy in complete if "assume" in remedy.changes]
+    names = (f"{key}_{index}_{draft.token}" for index in itertools.count())
+
+    def button(title: str, act: Callable[[], None]) -> None:
+        st.button(widgets.button_label(title), key=next(names), on_click=act, wrap=True)
+
     with st.container(horizontal=True, vertical_alignment="center", width="content", gap="xsmall"):
-        for index, remedy in enumerate(remedies):
-            name, label = f"{key}_{index}_{draft.token}", widgets.button_label(remedy.title)
-            if len(values) > _MOST_BUTTONS and remedy in kept:
-                if remedy is kept[0]:
-                    _values_list(draft, next(iter(remedy.changes["where"])), values, name)
-            elif not remedy.left_open:
-                st.button(label, key=name, on_click=action(_follow, draft, remedy), wrap=True)
-            elif offers_form and set(remedy.left_open) <= OPTIONS.keys() - {"labels"}:
-                st.button(f"{label}…", key=name, on_click=visit().want_form, args=(draft.token,), wrap=True)
+        for remedy in complete:
+            if remedy not in assumptions and not (values and remedy in kept):
+                button(remedy.title, action(_follow, draft, remedy))
+        if values:
+            _values_list(draft, next(iter(kept[0].changes["where"])), values, next(names))
+        for title in titles:
+            button(f"{title}…", action(visit().want_form, draft.token))
+        for remedy in assumptions:
+            button(remedy.title, action(_follow, draft, remedy))
+
+
+def _answers_in_the_form(remedies: list[Remedy]) -> list[str]:
+    """Their titles. Many that each want a column are one answer."""
+    in_form = OPTIONS.keys() - {"labels"}
+    found = [remedy for remedy in remedies if remedy.left_open and in_form >= set(remedy.left_open)]
+    if len(found) > 2 and all(set(remedy.left_open) <= set(SINGLE_ROLES) for remedy in found):
+        return ["Name the column"]
+    return [remedy.title for remedy in found]
 
 
 def _follow(draft: Draft, remedy: Remedy) -> None:
@@ -99,13 +120,14 @@ def _is_pairing(draft: Draft, remedy: Remedy) -> bool:
 
 
 def _values_to_keep(draft: Draft, remedies: list[Remedy]) -> list[str]:
-    """Remedies that each keep one value of a column name only the first few of them. These are all."""
+    """Remedies that each keep one value of a column name only the first few. If there are many, these are all."""
     columns = {column for remedy in remedies for column in remedy.changes["where"]}
     table = draft.table
     if len(remedies) < 2 or len(columns) > 1 or table is None or not columns <= set(table.names):
         return []
     (column,) = columns
-    return visit().results.remember((draft.token, column), lambda: sorted(parse_classes(table.cells[column]).present()))
+    values = visit().results.remember((draft.token, column), lambda: parse_classes(table.cells[column]).present())
+    return sorted(values) if len(values) > _MOST_BUTTONS else []
 
 
 def _values_list(draft: Draft, column: str, values: list[str], key: str) -> None:

@@ -66,7 +66,9 @@ def test_the_form_opens_when_it_is_the_only_way_or_the_chosen_one():
     assert labelled(open_page(upload="x,correct\na,1\nb,0\n").expander, "Say how").proto.expanded
     app = open_page(upload=csv(model_rows(0).rename(columns={"correct": "judge_correct"})))
     assert not labelled(app.expander, "Say how").proto.expanded
+    before = list(answers(app))
     assert labelled(choose(app, "Name them").expander, "Say how").proto.expanded
+    assert list(answers(app)) == before and before[-1].startswith("Assume")
 
 
 def test_a_button_shows_users_text_as_it_is():

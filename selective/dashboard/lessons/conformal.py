@@ -35,8 +35,8 @@ class ClassMatrix(NamedTuple):
 def show(workspace: Workspace, settings: Settings) -> None:
     parts.opening(
         "One answer or IDK, or a set of classes?",
-        f"Selective and conformal prediction are both calibrated at ε = {settings.epsilon:g} on one half of the rows, "
-        "and tested on the other. They promise different things.",
+        f"Selective and conformal prediction are both calibrated at ε = {setting(settings.epsilon)} on one half of "
+        "the rows, and tested on the other. They promise different things.",
     )
     dataset = workspace.dataset
     with parts.controls():

@@ -151,8 +151,8 @@ def _targets(certificate: AnyCertificate, settings: Settings) -> dict[str, float
     epsilon = certificate.settings["epsilon"]
     if (epsilon, certificate.delta) == (settings.epsilon, settings.delta):
         return {}
-    own = f"ε = {epsilon:g}, δ = {certificate.delta:g}"
-    sidebar = f"ε = {settings.epsilon:g}, δ = {settings.delta:g}"
+    own = f"ε = {numbers.setting(epsilon)}, δ = {numbers.setting(certificate.delta)}"
+    sidebar = f"ε = {numbers.setting(settings.epsilon)}, δ = {numbers.setting(settings.delta)}"
     options = {"own": f"The certificate's own {own}", "sidebar": f"The sidebar's {sidebar}"}
     chosen = st.radio(
         "Check at",

@@ -31,6 +31,7 @@ Look = TypeVar("Look", bound=LabelledRows)
 _FAIR_CHANCE = 0.1
 # As a share of the rows.
 _CLEARLY_MORE = 0.05
+_MANY_ERRORS = 2000
 
 
 def certify(
@@ -147,14 +148,17 @@ def _can_switch(certificate: FdrCertificate) -> bool:
 
 def _may_gain(certificate: FdrCertificate, look: LabelledRows) -> bool:
     """A quick look, which spares most results the work on uniform's level. That passes nothing that all of δ fails."""
-    if not METHODS[certificate.method].alternative or len(certificate.tests) > MOST_ADVISED:
+    tests = certificate.tests
+    if not METHODS[certificate.method].alternative or len(tests) > MOST_ADVISED:
         return False
-    gain = rows = 0
-    for test, sample in zip(certificate.tests, certificate.samples_tested(look), strict=True):
+    # With so many rows the switch is hardly ever free, and gains little.
+    if any(test.rows * test.epsilon > _MANY_ERRORS for test in tests):
+        return False
+    gain = 0
+    for test, sample in zip(tests, certificate.samples_tested(look), strict=True):
         loosest = UNIFORM.choose(sample, test.epsilon, test.shared_delta.share)
         gain += 0 if loosest is None else sample.counts.at(loosest).accepted - test.accepted
-        rows += test.rows
-    return gain > _CLEARLY_MORE * certificate.certified * rows
+    return gain > _CLEARLY_MORE * certificate.certified * sum(test.rows for test in tests)
 
 
 def _with_switch(certificate: Kind, coverage: float) -> Kind:

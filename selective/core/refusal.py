@@ -82,11 +82,12 @@ def reason_for(sample: Sample, epsilon: float, delta: float, method: Method) -> 
     level = method.level(sample.rows, epsilon, delta)
     if method.missed(sample, epsilon, level) is not None:
         return Refusal("search_missed")
-    if looks_reversed(sample):
-        return Refusal("reversed_score")
     if not sample.total_errors:
         return Refusal("too_few_rows")
-    curve = _as_plain_rows(sample)
+    curve = _coarse_curve(sample)
+    if looks_reversed(sample, curve):
+        return Refusal("reversed_score")
+    curve = _as_plain_rows(sample, curve)
     if _clearly_above(curve, epsilon):
         return Refusal("too_many_errors")
     return Refusal("too_few_rows", cause_unclear=not _clearly_below(curve, epsilon))
@@ -106,10 +107,14 @@ def explain_refusal(sample: Sample, epsilon: float, delta: float, method: Method
     return replace(refusal, rows_needed=rows_at_present_rates(sample, epsilon, delta, method), fewest_rows=fewest)
 
 
-def looks_reversed(sample: Sample) -> bool:
+def _coarse_curve(sample: Sample) -> Curve:
+    return sample.counts.curve_at(sample.counts.rank_grid(even=21, top=0))
+
+
+def looks_reversed(sample: Sample, curve: Curve | None = None) -> bool:
     """Whether the half of the rows taken to be confident is wrong clearly more often than the other half."""
     counts = sample.counts
-    curve = counts.curve_at(counts.rank_grid(even=21, top=0))
+    curve = curve or _coarse_curve(sample)
     rate = observed_fdr(sample, -math.inf)
     if len(curve.thresholds) < 2 or rate is None or rate in (0, 1):
         return False
@@ -121,9 +126,8 @@ def looks_reversed(sample: Sample) -> bool:
     return errors - accepted * rate > _REVERSED_Z * spread
 
 
-def _as_plain_rows(sample: Sample) -> Curve:
+def _as_plain_rows(sample: Sample, curve: Curve) -> Curve:
     """Its rates on as many rows as it has independent units. That is rough, and serves for advice alone."""
-    curve = sample.counts.curve_at(sample.counts.rank_grid(even=21, top=0))
     if not sample.evidence:
         return curve
     units = sample.evidence.clusters or sample.evidence.labelled or sample.rows
@@ -140,7 +144,7 @@ def _clearly_above(curve: Curve, epsilon: float) -> bool:
     if above[curve.accepted >= min(rows, max(_HANDFUL, rows / 20))].all():
         return True
     # Noise has a lucky stretch somewhere. Where the score shows no sign of telling errors apart, all rows count.
-    return bool(trend(curve) < _NO_TREND_Z and passes(rows - curve.errors[0], rows, 1 - epsilon, _SURE_LEVEL))
+    return bool(passes(rows - curve.errors[0], rows, 1 - epsilon, _SURE_LEVEL) and trend(curve) < _NO_TREND_Z)
 
 
 def _clearly_below(curve: Curve, epsilon: float) -> bool:

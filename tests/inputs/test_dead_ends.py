@@ -171,3 +171,9 @@ def test_a_streamed_file_whose_first_accent_comes_late(write, tmp_path, monkeypa
     pool = write(csv(score=SCORES, text=["plain"] * 500 + ["café crème"] * 100).encode(encoding))
     selective.sample_file(pool, tmp_path / "sheet.csv", budget=600)
     assert (tmp_path / "sheet.csv").read_text("utf-8").count("café crème") >= 100
+
+
+def test_a_pool_is_asked_whether_its_score_is_one_classes_probability():
+    pool = pd.DataFrame({"prediction": np.where(SCORES > 0.7, "yes", "no"), "probability": SCORES - 0.5})
+    with pytest.raises(selective.InputError, match="or the probability of the class 'yes'"):
+        selective.sample_file(pool, budget=50, top=0.5)

@@ -35,7 +35,7 @@ def confirm(preview: Preview, columns: Columns) -> None:
     checks = [no_shared_class] if columns.compares_labels and len(tryout.scores) else []
     # The lines of a table of counts say nothing about how often things happen.
     if len(tryout.scores) >= ENOUGH_TO_TELL and not columns.count:
-        checks += [_one_sided_score]
+        preview.concerns += filter(None, [_one_sided_score(tryout)])
         if columns.compares_labels:
             preview.doubts += filter(None, [_own_labels(tryout)])
             preview.concerns += filter(None, [leftover_classes(tryout)])
@@ -85,14 +85,9 @@ def _own_abstention(tryout: Tryout) -> Concern | None:
     if not prediction or len(true) < 2:
         return None
     counts = np.bincount(answers.codes, minlength=len(answers.names))
-    strangers = [
-        (count, name) for count, name in zip(counts, answers.names, strict=True) if loose_identity(name) not in true
-    ]
-    count, name = max(strangers, default=(0, ""))
-    if (
-        count < max(ENOUGH_TO_TELL, 0.05 * len(tryout.scores))
-        or not rise(tryout.sureness, answers.where_named(name)).real
-    ):
+    counts[[loose_identity(name) in true for name in answers.names]] = 0
+    name, is_common = answers.names[counts.argmax()], counts.max() >= max(ENOUGH_TO_TELL, 0.05 * len(tryout.scores))
+    if not (is_common and rise(tryout.sureness, answers.where_named(name)).real):
         return None
     total = int(tryout.preview.whole_classes(prediction).where_named(name).sum())
     return Concern(
@@ -135,14 +130,10 @@ def _one_sided_score(tryout: Tryout) -> Concern | None:
         size = f"abs({value})" if signed else f"abs(sum([{value}, `{-cut.below!r}`]))"
         changes = {"fields": {"margin_size": size}, "score": "margin_size", "lower_is_better": None}
     neglected = cut.high if tryout.columns.lower_is_better else cut.low
-    remedies = [tryout.reading("Use the size of the margin as the score", **changes)]
-    # A margin is evidently one. A number from 0 to 1 has two readings.
-    if "probabilities" in changes and not tryout.given.score:
-        remedies = [tryout.reading(f"It is the probability of {cut.high!r}", **changes), tryout.as_read()]
     return Concern(
         f"{score!r} is under about {cut.above:.3g} exactly when the answer is {cut.low!r}. So it says which "
         f"class is likelier and not how sure the answer is: a threshold leaves out the surest {neglected!r} first.",
-        tuple(remedies),
+        (tryout.reading("Use the size of the margin as the score", **changes),),
     )
 
 
@@ -171,25 +162,21 @@ def _confidence_in_answers(tryout: Tryout) -> Concern | None:
     else:
         remedies = [tryout.with_answers(other, **tryout.as_confidence) for other in answers]
         if answers and not tryout.given.label and names.label(tryout.outcome) < Hint.CERTAIN:
-            swapped = {**remedies[0].changes, "label": answers[0], "prediction": tryout.outcome}
-            remedies.insert(
-                0, Remedy(f"{answers[0]!r} holds the true class, and {tryout.outcome!r} the answers", swapped)
-            )
+            title = f"{answers[0]!r} holds the true class, and {tryout.outcome!r} the answers"
+            swapped = {"label": answers[0], "prediction": tryout.outcome}
+            remedies.insert(0, Remedy(title, {**remedies[0].changes, **swapped}))
     return Concern(text, (*(remedies or [supply("prediction", "Name the answers")]), tryout.as_read()))
 
 
 def _positive_probability(tryout: Tryout, confidence: str, answers: str) -> list[Remedy]:
     table, positive = tryout.preview.table, tryout.columns.positive_class
-    meant = pairing(tryout.spare[answers], tryout.labels)
-    written = set(table.text(answers).to_pylist())
+    meant, written = pairing(tryout.spare[answers], tryout.labels), set(table.text(answers).to_pylist())
+    cell = next((cell for cell in written if meant.get(group_name(cell)) == positive), None)
+    if cell is None or len(written) != 2:
+        return []
     changes = {"score": None, "lower_is_better": None, "probabilities": ("p_positive",), "positive_class": positive}
-    fields = [
-        {"p_positive": chance_of(table, cell, answers, confidence)}
-        for cell in written
-        if meant.get(group_name(cell)) == positive
-    ]
-    title = "Work out that class's probability from the two"
-    return [tryout.reading(title, **changes, fields=fields[0])] if fields and len(written) == 2 else []
+    fields = {"p_positive": chance_of(table, cell, answers, confidence)}
+    return [tryout.reading("Work out that class's probability from the two", **changes, fields=fields)]
 
 
 def _unused_answers(tryout: Tryout) -> Concern | None:

@@ -146,9 +146,20 @@ def _classes_by_probability(preview: Preview, score: str, prediction: str) -> tu
     sides = {name: values[predicted.codes == predicted.names.index(name)] for name in classes}
     negative, positive = sorted(classes, key=lambda name: sides[name].max())
     below, above = sides[negative].max(), sides[positive].min()
+    if below >= above:
+        return None
     # Naming the prediction says that the model's own cut-off holds, wherever it is.
-    is_own_cut = preview.given.prediction and len(values) >= ENOUGH_TO_TELL and below < above
-    return (negative, positive) if (below <= 0.5 < above or is_own_cut) and not names.is_confidence(score) else None
+    is_telling = len(values) >= ENOUGH_TO_TELL
+    if (below <= 0.5 < above or (preview.given.prediction and is_telling)) and not names.is_confidence(score):
+        return negative, positive
+    if not is_telling:
+        return None
+    as_probability = {"probabilities": (score,), "prediction": prediction, "classes": (negative, positive)}
+    raise Question(
+        f"Is {score!r} the confidence in each prediction, or the probability of the class {positive!r}?",
+        Remedy("It is the confidence", {"score": score}),
+        Remedy("It is that class's probability", as_probability),
+    )
 
 
 def with_positive_score(preview: Preview, columns: Columns) -> Columns:

@@ -139,12 +139,16 @@ class MySQL(Engine):
     quote = "`"
     has_backslash_escapes = True
     text = "CAST({} AS BINARY)"
+    is_filled = "REGEXP_LIKE({}, '[^[:space:]]')"
 
     def value(self, cell: Cell) -> str:
         return f"JSON_VALUE({_column_and_path(self, cell)})" if cell.steps else super().value(cell)
 
     def number(self, cell: Cell) -> str:
         return self.double.format(self.value(cell)) if cell.steps else self.value(cell)
+
+    def is_number(self, cell: Cell) -> list[str]:
+        return [] if cell.steps else [f"CHARSET({self.value(cell)}) = 'binary' /* is no text */"]
 
     def length(self, cell: Cell) -> str:
         return f"JSON_LENGTH({_column_and_path(self, cell)})"

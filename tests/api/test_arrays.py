@@ -8,6 +8,9 @@ from scipy import stats
 import selective
 from tests.support import calibrated_rows, recount
 
+# Samples without an error make the arithmetic plain.
+pytestmark = pytest.mark.filterwarnings("ignore:Not one of the", "ignore:The score alone decides")
+
 SCORES, CORRECT = calibrated_rows(2000, digits=3)
 FRAME = pd.DataFrame({"score": SCORES, "correct": CORRECT, "group": np.arange(2000) % 2, "weight": 1.0})
 SORTED = FRAME.sort_values("score")

@@ -11,6 +11,9 @@ from selective.core.triage.certificate import certify_zones
 from selective.core.triage.zones import review_shares
 from tests.support import labelled_rows
 
+# These logs are made for the picture, and are unlike their certificates' rows.
+pytestmark = pytest.mark.filterwarnings("ignore:Not one of the", "ignore:Coverage is")
+
 TARGETS = {"positive": 0.2, "negative": 0.1, "missed": 0.1}
 CHANCES = np.random.default_rng(0).random(4000)
 LABELS = np.random.default_rng(1).random(4000) < CHANCES

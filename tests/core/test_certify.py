@@ -11,6 +11,9 @@ from selective.core.methods import method_named
 from selective.core.samples.counts import count_rows
 from tests.support import METHODS, calibrated_rows, passes_by_hand, recount, sgr_by_hand
 
+# Samples without an error make the arithmetic plain.
+pytestmark = pytest.mark.filterwarnings("ignore:Not one of the")
+
 
 @pytest.mark.parametrize(("rows", "digits"), [(1, None), (2, None), (64, 1), (65, None), (700, 2), (3000, None)])
 @pytest.mark.parametrize("epsilon", [0.05, 0.2, 0.9])

@@ -15,6 +15,9 @@ from selective.core.samples.rows import checked_rows
 from selective.core.samples.units import sample_of
 from tests.support import calibrated_rows, certify_sample
 
+# Samples without an error make the arithmetic plain.
+pytestmark = pytest.mark.filterwarnings("ignore:Not one of the")
+
 ROWS, EPSILON, DELTA = 1500, 0.1, 0.05
 SCORES, RIGHT = calibrated_rows(ROWS, digits=3)
 INDEX = np.arange(ROWS)

@@ -9,6 +9,9 @@ import pytest
 import selective
 from selective.core.classes import encode_groups, group_name
 
+# Samples without an error make the arithmetic plain.
+pytestmark = pytest.mark.filterwarnings("ignore:Not one of the")
+
 
 @pytest.mark.parametrize(
     ("name", "values"),

@@ -13,6 +13,15 @@ from selective.core.samples.rows import checked_rows
 from selective.core.samples.units import sample_of
 from tests.support import certify_sample
 
+# These small logs are made for the arithmetic, and are unlike their certificates' rows.
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:Not one of the",
+    "ignore:Coverage is",
+    "ignore:No answer has a label",
+    "ignore:No labelled row bears",
+    "ignore:There are no rows between",
+)
+
 MONDAY = np.datetime64("2025-01-06")
 SINGLE = selective.certify(np.ones(500), np.ones(500), method="uniform")
 GROUPS = selective.certify_groups(np.ones(1001), np.ones(1001), ["a", "b"] * 500 + ["refused"], method="uniform")

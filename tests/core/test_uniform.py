@@ -7,6 +7,9 @@ from selective.core.methods import uniform
 from selective.core.methods.crossing import cross, first_passing_lengths
 from tests.support import REFERENCE, cross_by_hand
 
+# Samples without an error make the arithmetic plain.
+pytestmark = pytest.mark.filterwarnings("ignore:Not one of the")
+
 
 @pytest.mark.parametrize("case", REFERENCE["cross"])
 def test_reference_cross(case):

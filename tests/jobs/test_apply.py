@@ -11,6 +11,11 @@ import selective
 from selective.tables import delimited
 from tests.support import calibrated_rows
 
+# These few rows are unlike their certificates' rows. The tests of that read the result's warnings.
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:Coverage is", "ignore:The certificate never saw", "ignore:The scores here run"
+)
+
 SCORES, CORRECT = calibrated_rows(3000)
 PREDICTED = np.arange(3000) % 2
 LABELS = np.where(CORRECT, PREDICTED, 1 - PREDICTED)

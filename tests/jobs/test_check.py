@@ -33,6 +33,7 @@ def test_the_same_rows_are_noticed_in_another_file(tmp_path):
     assert selective.check_certificate(certificate, fresh(1)).warnings == ()
 
 
+@pytest.mark.filterwarnings("ignore:The certificate never saw", "ignore:Assumed")
 def test_a_group_check_shares_delta_and_names_unseen_groups(cli, tmp_path):
     certificate = selective.certify_file(FRAME.assign(site=np.resize(["a", "b"], 4000)), group="site")
 

@@ -96,6 +96,7 @@ def test_the_design_survives_a_spreadsheet(pool, truth, tmp_path):
         assert (claim(certificate), certificate.design.left) == (expected, 1000)
 
 
+@pytest.mark.filterwarnings("ignore:.label. came with the pool")
 def test_an_added_label_grades_the_rows_and_the_pools_own_does_not(pool, truth):
     answers = np.random.default_rng(0).choice(["cat", "dog", "bird"], ROWS)
     sheet = selective.sample_file(pool.assign(label=answers), budget=1000, seed=0)

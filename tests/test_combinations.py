@@ -197,12 +197,16 @@ def assert_checked(cell, certificate):
 
 def assert_monitored(cell, certificate):
     _, data, reading = rows_for(cell, seed=1)
-    if cell.rows not in ("plain", "joined labels"):
-        with pytest.raises(selective.InputError, match=r"Monitoring|sheet"):
-            selective.monitor_file(certificate, data, **reading)
+    try:
+        result = selective.monitor_file(certificate, data, **reading)
+    except selective.InputError as error:
+        assert {"top sheet": "drawn only from", "other evidence": "Monitoring needs"}[cell.rows] in str(error)
         return
-    result = selective.monitor_file(certificate, data, **reading)
-    assert sum(period.rows for period in result.periods) == len(data)
+    assert cell.rows != "other evidence"
+    assert sum(period.rows for period in result.periods) == pytest.approx(
+        DRAWN if cell.rows == "plain" else POOL, rel=0.01
+    )
+    assert any(period.accepted for period in result.periods) == (cell.rows != "deleted rows")
     assert math.prod(result.delta_divisors.values()) == claims_of(certificate)
     assert (result.alarm, result.alarm_at) == (None, pytest.approx(claims_of(certificate) / 0.05))
 

@@ -186,7 +186,7 @@ def test_every_form_of_a_rule_accepts_the_same_rows(name, cli, write, tmp_path):
     assert 0 < sum(expected) < len(fresh)
     assert by_arrays(certificate, fresh, keywords).tolist() == expected
 
-    check = selective.check_certificate(certificate, path, assume=keywords.get("assume"))
+    check = selective.check_certificate(certificate, path, assume="fresh-rows")
     assert (check.rows - check.review if is_triage(keywords) else check.accepted) == sum(expected)
 
     exec(cli("rule", file, "--language", "python").out, scope := {})
@@ -220,6 +220,7 @@ def test_a_candidates_blank_scores_count_against_its_coverage(write):
     assert certificate.candidates["gappy"].coverage == pytest.approx(rows.gappy.notna().mean())
 
 
+@pytest.mark.filterwarnings("ignore:Labels and predictions differ")
 def test_classes_that_differ_in_case_are_read_alike_from_arrays_and_files():
     frame = pd.DataFrame({"label": ["Cat", "Dog", "Cat"], "p_cat": [0.9, 0.2, 0.3], "p_dog": [0.1, 0.8, 0.7]})
     _, correct = selective.from_probabilities(frame[["p_cat", "p_dog"]], ["cat", "dog"], frame.label)

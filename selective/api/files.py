@@ -26,7 +26,7 @@ AnyPath = str | PathLike[str]
 # A path, or a pandas, Polars or Arrow frame.
 Data = Any
 Kind = TypeVar("Kind", bound=AnyCertificate)
-_DATA_SUFFIXES = (*OUTPUT_SUFFIXES, ".xlsx", ".npz", ".jsonl", ".ndjson", ".gz")
+_DATA_SUFFIXES = (*OUTPUT_SUFFIXES, ".xlsx", ".npz", ".gz")
 
 
 def certify_file(
@@ -126,6 +126,7 @@ def sample_file(
     top: float | None = None,
     seed: int | None = None,
     after: Data = None,
+    certificate: AnyCertificate | None = None,
     exact_cells: bool = False,
     **reading: Any,
 ) -> Any:
@@ -147,6 +148,8 @@ def sample_file(
         The same pool and seed give the same sheet. By default it is a new one, which the sheet records.
     after : path or DataFrame, optional
         Labelled rows that were refused. They become round 1 of 4, so it takes no budget, rounds or top.
+    certificate : Certificate, GroupCertificate or OverallCertificate, optional
+        Draw only from the rows that it answers. The sheet is then for `monitor_file` or `check_certificate`.
     exact_cells : bool, optional
         Put no apostrophe before text that a spreadsheet would run as a formula.
     **reading
@@ -167,12 +170,12 @@ def sample_file(
     >>> sheet = selective.sample_file(pd.DataFrame({"score": np.linspace(0, 1, 5000)}), budget=800, rounds=2, seed=1)
     >>> selective.certify_file(sheet).design.left
     400
-    >>> sheet.loc[:399, "correct"] = 1
+    >>> sheet.loc[:399, "correct"] = 1 * (sheet["score"] > 0.1) * (sheet["selective_row"] % 100 > 0)
     >>> selective.certify_file(sheet).certified
     True
     """
-    own = {"budget": budget, "rounds": rounds, "top": top, "seed": seed, "after": after}
-    with asking(SampleRequest, Reading.of(reading).keywords | own) as request:
+    own = {"budget": budget, "rounds": rounds, "top": top, "seed": seed, "after": after, "certificate": certificate}
+    with asking(SampleRequest, reading | own) as request:
         sheet = draw_sheet(request, Source.of(pool, streamed=True))
         if output is not None:
             sheet.to_path(Path(output), exact_cells, _paths_among(pool, after, request.reading.options.labels))
@@ -313,7 +316,7 @@ def apply_certificate(
     path : path or DataFrame
         It needs the columns that give the score. A row with a missing score or an unseen group abstains.
     output : path, optional
-        A .csv, .tsv or .parquet file to write. A frame needs none.
+        A .csv, .tsv, .parquet or .jsonl file to write. A frame needs none.
     exact_cells : bool, optional
         Put no apostrophe before text that a spreadsheet would run as a formula.
     any_scale : bool, optional
@@ -368,4 +371,5 @@ def hand_over(certified: Certified[Kind], request: Request, report: AnyPath | No
 
 
 def _paths_among(*inputs: Data) -> list[Path]:
-    return [Path(data) for data in inputs if isinstance(data, str | PathLike)]
+    each = (item for data in inputs for item in (data if isinstance(data, list | tuple) else [data]))
+    return [Path(item) for item in each if isinstance(item, str | PathLike)]

@@ -20,13 +20,11 @@ from selective.core.classes import encode_groups
 from selective.core.concerns import Question
 from selective.core.errors import InputError
 from selective.core.kinds import AnyCertificate
-from selective.core.monitor.alarms import Monitoring, monitor_log, require_monitorable
-from selective.core.monitor.log import DEFAULT_EVERY, Days, Every, Log, far_from_the_rest, waiting
+from selective.core.monitor.alarms import Monitoring, require_monitorable
+from selective.core.monitor.log import DEFAULT_EVERY, Days, Every, Log, far_from_the_rest
 from selective.core.samples.counts import checked_outcomes
 from selective.inputs.dates import DateOrder, parse_dates
-from selective.jobs.audit import audit_doubt, require_auditable
-from selective.jobs.monitor import MonitorRequest, open_log, watch
-from selective.wording.monitor import cautions
+from selective.jobs.monitor import MonitorRequest, monitor_rows, open_log, watch
 
 
 def monitor(
@@ -133,14 +131,15 @@ def monitor(
     tallies = _tallies(outcomes, name, counts, len(values))
     encoded = None if groups is None else encode_groups(groups)
     log = Log(_days(times, date_order, date_format, len(values)), values, *tallies, encoded)
-    with in_keywords():
-        require_auditable(certificate, audit_rate)
-        result = monitor_log(certificate, log, every, delta, label_delay, audit_rate)
-        due = ~waiting(log.days, label_delay)
-        if unsure := audit_doubt(certificate, values[due], log.totals[due], log.labelled[due], audit_rate):
-            raise Question(unsure.text, *(remedy for remedy in unsure.remedies if "assume" not in remedy.changes))
+    settings = {"every": every, "delta": delta, "label_delay": label_delay, "audit_rate": audit_rate}
+    with asking(MonitorRequest, settings) as request:
+        try:
+            result, found = monitor_rows(request, certificate, log)
+        except Question as question:
+            # Arrays take no assumptions.
+            remedies = (remedy for remedy in question.concern.remedies if "assume" not in remedy.changes)
+            raise Question(question.concern.text, *remedies) from None
     misaligned = warn_if_misaligned(scores=scores, times=times, groups=groups, counts=counts, **{name: outcomes})
-    found = cautions(result, certificate)
     warn_of(found)
     return replace(result, warnings=(*misaligned, *(concern.text for concern in found)))
 
@@ -166,7 +165,7 @@ def monitor_file(
     certificate : Certificate, GroupCertificate, OverallCertificate or TriageCertificate
         Its rule finds the score and the group in each row.
     path : path or DataFrame, or a list of them
-        All the rows since monitoring began. One with a blank outcome informs coverage only.
+        All the logs, or all the sheets, since monitoring began. A row with a blank outcome informs coverage only.
     time : str, optional
         The column of dates. It may be left out if there is only one.
     every, delta, date_order, date_format, label_delay, audit_rate : optional

@@ -17,6 +17,7 @@ from selective.wording.triage import with_audit
 _AXIS_WIDTH = 50
 # The evidence is drawn up to this many times its line, so that the crossing stays readable.
 _HEADROOM = 50
+_DAY_MS = 86_400_000
 _MOST_DOTS, _MOST_TICKS = 120, 9
 
 
@@ -82,6 +83,9 @@ def monitor_chart(result: Monitoring, name: str) -> Drawing:
     coverage = [period.answered / period.rows if period.rows else None for period in result.periods]
     starts = [period.start for period in result.periods]
     times = np.array(starts, "datetime64[ms]").astype(np.float64)
+    # Sheets that were drawn on one day are set side by side within it.
+    places = np.arange(len(times))
+    times += (places - times.searchsorted(times)) * _DAY_MS / len(times)
     periods = data(
         time=times,
         dot=np.full(len(times), len(times) <= _MOST_DOTS) | _alone(accepted > 0),
@@ -124,7 +128,7 @@ def monitor_chart(result: Monitoring, name: str) -> Drawing:
     )
     for panel, title in zip(spec["vconcat"], titles, strict=True):
         panel["title"]["text"] = title
-    alarm = data(time=times[[start == claim.alarm for start in starts]])
+    alarm = data(time=times[places == wording.first_alarm(claim.periods, line)])
     # Each period is drawn at its start, so the band opens half-way from the last one that is whole.
     held_back = np.flatnonzero([period.waiting for period in result.periods])[:1]
     band = data(

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 from selective.cli import apply, certify, check, dashboard, groups, monitor, plan, rule, sample, triage
@@ -34,7 +35,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return INTERRUPTED
 
 
+class _Store(argparse.Action):
+    """As argparse's own, which would keep the last of two files and drop the other without a word."""
+
+    def __call__(self, parser: argparse.ArgumentParser, namespace: Any, values: Any, flag: str | None = None) -> None:
+        if self.type is Path and flag and getattr(namespace, self.dest) is not None:
+            parser.error(f"{flag} names one file, and was given twice")
+        setattr(namespace, self.dest, values)
+
+
 class _Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.register("action", None, _Store)
+
     def error(self, message: str) -> NoReturn:
         """One line, where argparse would first print every flag."""
         self.exit(BAD_INPUT, f"{self.prog}: {message}. See {self.prog} --help.\n")

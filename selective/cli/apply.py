@@ -29,7 +29,9 @@ _ABOUT_THE_ROWS += [name for name in vars(FileOptions()) if name not in ("labels
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("certificate", type=Path, metavar="CERTIFICATE", help="from certify --json or triage --json")
-    parser.add_argument("--output", type=Path, required=True, metavar="OUT", help="a .csv, .tsv or .parquet file")
+    parser.add_argument(
+        "--output", type=Path, required=True, metavar="OUT", help="a .csv, .tsv, .parquet or .jsonl file"
+    )
     arguments.add_for_new_rows(parser)
     parser.add_argument("--earlier", choices=["replace", "keep"], help="the decisions of an earlier run in FILE (ask)")
     arguments.add_exact_cells(parser)

@@ -10,6 +10,7 @@ from selective.core.concerns import UNLABELLED, Concern, with_remedies
 from selective.core.conditions import as_typed, parse_conditions
 from selective.core.methods import METHODS
 from selective.core.reading import ADDING_UP, OPTIONS, Topic, parse_pairs
+from selective.export.certificate_json import read_certificate
 from selective.inputs.grades import is_right
 from selective.jobs.candidates import DIRECTIONS
 from selective.jobs.request import Request
@@ -71,6 +72,8 @@ def add_option(group: Any, name: str, about: str | None = None) -> None:
             group.add_argument(_OPPOSITES[name], dest=name, action="store_const", const=False, help="the opposite")
     elif name in _PAIRS or name in ADDING_UP:
         add_pairs(group, name, about)
+    elif name == "labels":
+        group.add_argument(flag(name), action="extend", nargs="+", metavar=_FORMS[name], help=about)
     elif name == "separator":
         group.add_argument(flag(name), type=lambda word: SEPARATORS.get(word, word), help=", ".join(SEPARATORS))
     else:
@@ -111,7 +114,7 @@ def add_exact_cells(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--exact-cells", action="store_true", help=about)
 
 
-def add_for_new_rows(parser: argparse.ArgumentParser) -> None:
+def add_for_new_rows(parser: Any) -> None:
     parser.add_argument("--any-scale", action="store_true", help="use scores however far from the certificate's range")
     add_option(parser, "group", "the groups' column, if it was renamed since the certificate")
 
@@ -124,6 +127,8 @@ def request_from(options: argparse.Namespace, kind: type[Request]) -> Request:
             given[name] = (
                 parse_conditions(texts, form) if name == "where" else parse_pairs(texts, form, _MEANINGS.get(name))
             )
+    if given.get("certificate"):
+        given["certificate"] = read_certificate(given["certificate"])
     given["assume"] = [kind for text in given["assume"] or () for kind in text.split(",")]
     if len(given["classes"] or ()) == 1:
         given["classes"] = given["classes"][0].split(",")
@@ -158,7 +163,7 @@ def _words(name: str, value: Any) -> Iterator[str]:
         for item in value:
             yield from _words(name, item)
     elif value is not None and value != ():
-        items = value if isinstance(value, tuple) else [f"{value:g}" if isinstance(value, float) else str(value)]
+        items = value if isinstance(value, tuple | list) else [f"{value:g}" if isinstance(value, float) else str(value)]
         # On its own, a value with a dash in front would be taken for a flag.
         dashed = any(item.startswith("-") for item in items)
         yield shlex.join([f"{flag(name)}={','.join(items)}"] if dashed else [flag(name), *items])

@@ -5,13 +5,12 @@ from pathlib import Path
 
 from selective.cli import arguments
 from selective.cli.output import (
-    NOT_MET,
-    OK,
     note,
     note_warnings,
     say_json,
     say_summary,
     show_progress,
+    status_of,
     table,
 )
 from selective.core.monitor.log import EVERY
@@ -37,6 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     arguments.add_audit_rate(parser)
     parser.add_argument("--delta", type=float, metavar="D", help="chance of ever a false alarm (the certificate's)")
     arguments.add_for_new_rows(parser)
+    arguments.add_for_pipelines(parser, note=False)
     arguments.add_file(parser, several=True)
 
 
@@ -54,4 +54,4 @@ def run(options: argparse.Namespace) -> int:
         words = wording.words_for(result)
         whose = f" of {words.claim(claim)!r}" if words.has_named_claims else ""
         say_summary(summarize(result), f"The latest {result.every}s{whose}:", *latest, wording.ASSUMPTIONS_IN_BRIEF)
-    return NOT_MET if result.alarm else OK
+    return status_of(result.alarm is None, result.latest_coverage, options)

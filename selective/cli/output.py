@@ -132,7 +132,7 @@ def writing_files() -> Iterator[None]:
 
 def input_paths(options: argparse.Namespace) -> list[Path]:
     """The files of rows that the command reads."""
-    named = (getattr(options, name, None) for name in ("file", "labels", "after"))
+    named = [options.file, getattr(options, "after", None), *(getattr(options, "labels", None) or ())]
     return [Path(path) for path in named if path]
 
 

@@ -10,7 +10,6 @@ from selective.cli.output import OK, input_paths, note, note_warnings, say, say_
 from selective.core.reading import OPTIONS
 from selective.jobs.sample import SampleRequest, draw_sheet
 from selective.tables.source import Source
-from selective.wording import sheets as wording
 from selective.wording.applied import escaped
 
 REQUEST = SampleRequest
@@ -28,6 +27,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--after", type=Path, metavar="LABELLED", help="go on from rows that were refused, in four rounds"
     )
+    watching = parser.add_argument_group("to monitor a certificate in use")
+    watching.add_argument("--certificate", type=Path, metavar="JSON", help="draw only from the rows that it answers")
+    arguments.add_for_new_rows(watching)
     arguments.add_exact_cells(parser)
     arguments.add_file(parser, [*_OFFERED, "credit", "loss"], "POOL")
 
@@ -42,6 +44,13 @@ def run(options: argparse.Namespace) -> int:
         say_json(asdict(sheet.design) | {"warnings": [concern.text for concern in sheet.concerns]})
     else:
         escapes = [escaped(changed, "add --exact-cells")] if changed else []
-        then = f"Then run: selective certify {shlex.quote(str(options.output))}"
-        say(wording.drawn(sheet.design), *escapes, wording.how_to_label(sheet.design), then)
+        drawn, how_to_label = sheet.sentences
+        say(drawn, *escapes, how_to_label, _next_command(options.output, options.certificate))
     return OK
+
+
+def _next_command(sheet: Path, certificate: Path | None) -> str:
+    if certificate is None:
+        return f"Then run: selective certify {shlex.quote(str(sheet))}"
+    command = shlex.join(["selective", "monitor", str(sheet), "--certificate", str(certificate)])
+    return f"Then run, with all the earlier sheets too: {command}"

@@ -118,6 +118,7 @@ class GroupCertificate(GroupedCertificate):
     """
 
     kind = "groups"
+    claims_within_groups = True
 
     groups: dict[str, Certificate] = field(default_factory=dict, repr=False, hash=False)
     # Further keys that stand for the group of missing values. Only the migration from format 1 sets any.

@@ -33,6 +33,8 @@ class Guarantee(Result, ABC):
     kind: ClassVar[str]
     # The columns that its rule reads if it was made from arrays.
     plain_columns: ClassVar[Columns]
+    # Whether each claim is about one group, so that the mix of groups plays no part.
+    claims_within_groups: ClassVar[bool] = False
 
     certified: bool
     rows: int

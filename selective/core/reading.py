@@ -39,8 +39,8 @@ class FileOptions:
     separator: str | None = _option("text", "what stands between the cells", "NAME")
     decimal: str | None = _option("text", "the decimal mark, . or ,", "MARK")
     header_line: int | None = _option("text", "the line with the column names; 0 for none", "N")
-    # A path or a frame. A certificate records its name.
-    labels: Any = _option("outcome", "another file that holds the labels", "FILE", since=3)
+    # A path or a frame, or several. A certificate records their names.
+    labels: Any = _option("outcome", "other files that hold the labels, or sheets", "FILE", since=3)
     on: str | None = _option("outcome", "the id that joins them to the rows", "ID", since=3)
     rows: str | None = _option("records", "where a JSON document keeps its records, in JMESPath", "EXPRESSION", since=2)
     fields: dict[str, str] = _option("records", "make a column with JMESPath", "NAME=EXPRESSION", {}, since=2)

@@ -2,12 +2,14 @@
 
 import itertools
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from selective.core.concerns import Question
 from selective.core.errors import InputError
 
 MOST_ROUNDS = 10
+MOST_SHEET_ROWS = 1_000_000
 ROUNDS_AFTER_REFUSAL = 4
 
 
@@ -28,8 +30,12 @@ class SheetDesign:
         Round 1 was labelled, and refused, before the sheet was drawn.
     complete : int
         How many rounds are wholly labelled, from the first on.
+    labelled : int
+        The rows that have a label, in any round.
     left : int
         The rows still to label in the next round. 0 if there is none.
+    blank : tuple of int
+        If that round or a later one was started, the `selective_row` of the first few of those rows.
     look : int
         The result rests on rounds 1 to this one.
     deleted : int
@@ -45,7 +51,9 @@ class SheetDesign:
     seed: int
     continues: bool = False
     complete: int = 0
+    labelled: int = 0
     left: int = 0
+    blank: tuple[int, ...] = ()
     look: int = 0
     deleted: int = 0
     hopeful: bool = True
@@ -54,14 +62,14 @@ class SheetDesign:
     def share(self) -> float:
         return self.drawn_from / self.pool_rows
 
-    @property
-    def adds_up(self) -> bool:
-        return (
-            0 <= self.look <= self.complete <= len(self.sizes) <= MOST_ROUNDS
-            and min(self.sizes, default=-1) >= 0
-            and min(self.left, self.deleted) >= 0
-            and 0 < self.drawn_from <= self.pool_rows
-        )
+    def require_reached_by(self, thresholds: Iterable[float], lower_is_better: bool) -> None:
+        """Raises if a threshold answers rows that could not be drawn."""
+        cut = self.cut
+        if cut is not None and any(each > cut if lower_is_better else each < cut for each in thresholds):
+            raise InputError(
+                f"The sheet was drawn only from scores that reach {cut!r}. It says nothing of the less confident rows "
+                "that this threshold answers."
+            )
 
 
 class Unfinished(Question):

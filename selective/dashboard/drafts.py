@@ -10,6 +10,7 @@ from typing import Any, Literal
 from selective.core.reading import Reading
 from selective.inputs.dataset import OpenFile, open_file
 from selective.inputs.examples import EXAMPLES, example_source
+from selective.inputs.sides import sources_of
 from selective.jobs.candidates import Lineup
 from selective.jobs.certify import CertifyRequest
 from selective.jobs.request import Request
@@ -86,7 +87,7 @@ class Draft:
     @cached_property
     def reading_token(self) -> str:
         labels = self.reading.options.labels
-        return repr((self.reading, labels and labels.sha256()))
+        return repr((self.reading, [each.sha256() for each in sources_of(labels)] if labels else None))
 
     def opened(self, progress: Progress = no_progress) -> OpenFile:
         if self._file is None or self._file.options != self.reading.options:
@@ -97,7 +98,7 @@ class Draft:
     @property
     def table(self) -> Table | None:
         """None until the file has been opened with these options."""
-        return self._file.table if self._file and self._file.options == self.reading.options else None
+        return self._file.whole if self._file and self._file.options == self.reading.options else None
 
     def revised(self, changes: Mapping[str, Any]) -> "Draft":
         """With the changes of a remedy. What was said about one sheet says nothing of another."""

@@ -157,6 +157,6 @@ def scroll_to(key: str | None, occasion: str) -> None:
 def sheet_progress(design: SheetDesign, certified: bool = False) -> None:
     text = sheets.progress(design)
     st.progress(
-        sheets.labelled_rows(design) / sum(design.sizes),
+        design.labelled / sum(design.sizes),
         f"{text} {sheets.next_step(design, True)}" if certified else text,
     )

@@ -1,9 +1,10 @@
 """A user's table with columns added, as a file or a frame. Its own cells stay as they were."""
 
 import codecs
+import json
 import re
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, BinaryIO
 
@@ -15,16 +16,28 @@ import pyarrow.parquet
 from selective.core.decisions import IDK, ZONES
 from selective.core.errors import InputError
 from selective.export.csv_text import CsvLines
+from selective.tables.recognition import JSON_LINES_SUFFIXES
 from selective.tables.table import Table
 
-OUTPUT_SUFFIXES = (".csv", ".tsv", ".parquet")
+TABLE_SUFFIXES = (".csv", ".tsv", ".parquet")
+OUTPUT_SUFFIXES = (*TABLE_SUFFIXES, *JSON_LINES_SUFFIXES)
 Batches = Iterable[tuple[Table, Mapping[str, pa.ChunkedArray]]]
+Records = Iterator[tuple[int, dict[str, Any]]]
 
 
-def write_answered(batches: Batches, output: BinaryIO, suffix: str, exact_cells: bool) -> int:
-    """Returns how many cells got the spreadsheet apostrophe."""
-    if suffix not in OUTPUT_SUFFIXES:
-        raise InputError(f"The output's name must end in {', '.join(OUTPUT_SUFFIXES)}.")
+def require_suffix_among(suffix: str, suffixes: Sequence[str]) -> None:
+    if suffix not in suffixes:
+        raise InputError(f"The output's name must end in {', '.join(suffixes)}.")
+
+
+def write_answered(
+    batches: Batches, output: BinaryIO, suffix: str, exact_cells: bool, records: Records | None = None
+) -> int:
+    """Returns how many cells got the spreadsheet apostrophe. If the batches are a JSON file's, give its `records`."""
+    require_suffix_among(suffix, OUTPUT_SUFFIXES)
+    if suffix in JSON_LINES_SUFFIXES:
+        _write_json_lines(batches, output, records)
+        return 0
     if suffix == ".parquet":
         _write_parquet(batches, output)
         return 0
@@ -41,6 +54,26 @@ def write_answered(batches: Batches, output: BinaryIO, suffix: str, exact_cells:
         else:
             output.write(lines.rows([*batch.own_columns(), *added.values()]))
     return lines.escaped if lines else 0
+
+
+def _write_json_lines(batches: Batches, output: BinaryIO, records: Records | None) -> None:
+    """A JSON record keeps its own keys, types and nesting."""
+    for batch, added in batches:
+        own: Iterable[dict[str, Any]]
+        if records is None:
+            own = batch.own_table().to_pylist()
+        else:
+            # A key that was read but is gone from the batch holds an earlier run's decision.
+            keys = {path[0] for name in batch.names if (path := batch.paths.get(name))}
+            gone = {path[0] for path in batch.paths.values() if path} - keys
+            wanted = set(batch.lines.tolist())
+            own = (
+                {key: record[key] for key in record if key not in gone} for line, record in records if line in wanted
+            )
+        new = pa.table(list(added.values()), _free_names(added, batch.own_headers)).to_pylist()
+        for record, decision in zip(own, new, strict=True):
+            line = json.dumps(record | decision, ensure_ascii=False, default=str)
+            output.write(line.encode(errors="backslashreplace") + b"\n")
 
 
 def _write_parquet(batches: Batches, output: BinaryIO) -> None:

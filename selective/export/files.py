@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from selective.core.errors import InputError
+from selective.inputs.sides import holds_labelled_sheet
+from selective.tables.source import Source
 
 REPORT_SUFFIXES = (".html", ".htm")
 
@@ -62,6 +64,8 @@ def _replaceable(path: Path, target: Path, inputs: Iterable[Path]) -> os.stat_re
         raise InputError(f"{path} is an input, and is never overwritten. Choose another name.")
     if not stat.S_ISREG(old.st_mode):
         raise InputError(f"{path} is not an ordinary file. Choose another name.")
+    if holds_labelled_sheet(Source(target.name, target)):
+        raise InputError(f"{path} is a sheet with labels, and is never overwritten. Choose another name.")
     # A rename asks only the folder's permission, and the administrator may write anything.
     if not (os.access(target, os.W_OK) and old.st_mode & 0o222):
         raise InputError(f"{path} is read-only. Choose another name, or make it writable.")

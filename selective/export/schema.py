@@ -67,6 +67,8 @@ class Design(Struct):
     look: Count
     deleted: Count
     hopeful: bool
+    labelled: Count = 0
+    blank: list[Size] = []
 
 
 class CostOption(Struct):

@@ -29,7 +29,9 @@ def doubtful_parts(preview: Preview, columns: Columns, rows: Labelled) -> Iterat
         yield None if name == columns.group or preview.is_fractional(name) else _stacked_models(preview, name)
     for name in preview.affordable(filter(preview.has_large_part, preview.spare(columns))):
         parts = preview.whole_classes(name).select(rows.kept)
-        found = _training_rows(name, parts) or _block_with_no_error(name, parts, rows)
+        found = _training_rows(name, parts) or (
+            None if name == columns.group else _block_with_no_error(name, parts, rows)
+        )
         # Rows are never chosen by their outcome.
         yield found if found and not in_hindsight(preview, columns, [name]) else None
 

@@ -1,21 +1,21 @@
 """A file that has been read, and its rows as scores and outcomes. Whatever is made from either keeps its scope."""
 
-import hashlib
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from selective.core.arrays import Bools, Ints
 from selective.core.classes import Classes
-from selective.core.concerns import Concern, Question, concern_of, settled_by, supply
+from selective.core.concerns import Concern, settled_by
 from selective.core.conditions import column_and_operator, in_words
+from selective.core.decisions import Decision
 from selective.core.errors import InputError
 from selective.core.provenance import Provenance, columns_read
-from selective.core.reading import Columns, FileOptions, Reading
+from selective.core.reading import OUTCOME_ROLES, Columns, FileOptions, Reading
 from selective.core.samples.counts import Counts
 from selective.core.samples.draw import Draw
 from selective.core.samples.labelled import LabelledRows
@@ -26,23 +26,40 @@ from selective.core.sheet import SheetDesign
 from selective.inputs.doubts import doubts_about
 from selective.inputs.guessing import spare
 from selective.inputs.guessing.preview import Preview
-from selective.inputs.joining import Joined, join_labels
 from selective.inputs.labelling import Labelled
-from selective.inputs.names import VOCABULARY
-from selective.inputs.partly import ReadRows, all_rows, complete_rounds, joined_rows, within_the_design
+from selective.inputs.labels import Labels, Roles
+from selective.inputs.partly import (
+    ReadRows,
+    all_rows,
+    complete_rounds,
+    joined_rows,
+    require_none_left_out,
+    within_the_design,
+)
 from selective.inputs.places import group_spellings, places_of
 from selective.inputs.repeats import fingerprint
 from selective.inputs.scoring import score_rows
-from selective.inputs.sheet import Sheet, is_sheet, read_sheet, score_identity
+from selective.inputs.sheet import Sheet, outcome_of, score_identity
+from selective.inputs.sides import read_sides
+from selective.inputs.unevenness import unlike_rounds, unlike_the_rest
 from selective.tables.cells import parse_classes
 from selective.tables.headers import find_column
-from selective.tables.limits import require_bytes
-from selective.tables.reading import no_progress, read_and_hash, read_table
-from selective.tables.several import stacked_files
+from selective.tables.reading import no_progress
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table
 from selective.tables.where import rows_with
 from selective.wording.numbers import plural
+
+
+class Purpose(NamedTuple):
+    """What labelled rows are read for, where that bears on the doubts about them."""
+
+    # Whether each claim is within one group, so that the mix of groups plays no part.
+    within_groups: bool = False
+    # To test a certificate: its rule, the rows that it answers, and any that need no label.
+    decision: Decision | None = None
+    answered: Bools | None = None
+    unlabelled: Bools | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,26 +71,83 @@ class OpenFile:
     table: Table = field(repr=False)
     # Of several models stacked in the file: the column that names them, and the one whose rows the table holds.
     model: tuple[str, str] | None = None
-    sheet: Sheet | None = field(default=None, repr=False)
-    joined: Joined | None = field(default=None, repr=False)
+    # The truth's side, if it is apart from the rows, and the sheets that it is on.
+    labels: Labels | None = field(default=None, repr=False)
+    sheets: tuple[Sheet, ...] = field(default=(), repr=False)
+    # Once the outcome has been put beside the rows: its roles. Until then the table is the model's side alone.
+    outcome: Roles | None = None
     # Of several files, those that were given a second time.
     twice: tuple[str, ...] = ()
 
-    def labelled(self, given: Columns, answered: Bools | None = None, unlabelled: Bools | None = None) -> "Dataset":
-        """To test a certificate, mark the rows that it answers, and any that need no label."""
-        with within_the_design(self.sheet):
-            columns, concerns, labelled, design, deleted = self._read(given, unlabelled)
-            spare.require_chosen_blindly(columns, self.options.where, self.table.names)
+    @property
+    def sheet(self) -> Sheet | None:
+        return self.sheets[0] if len(self.sheets) == 1 else None
+
+    @property
+    def is_sheets(self) -> bool:
+        """Whether its rows are those of sheets, and not of a log that sheets only label."""
+        return self.labels is not None and self.labels.carries_rows
+
+    @property
+    def whole(self) -> Table:
+        """Both sides, for showing and choosing columns. Nothing is read from it."""
+        if self.labels is None:
+            return self.table
+        own = [name for name in self.labels.own if not find_column(name, self.table.names)]
+        return self.table.with_columns({name: self.labels.table.cells[name] for name in own})
+
+    def with_outcome(self, given: Columns) -> "OpenFile":
+        """With the outcome beside the rows, if it comes from labels."""
+        labels, rows = self.labels, self.table
+        if labels is None or self.outcome is not None:
+            return self
+        labels.require_the_models(rows, [given.score, given.prediction, given.group, *given.per_class])
+        if given.outcome:
+            outcome = labels.named_outcome(rows, given)
+        elif labels.is_drawn:
+            outcome = outcome_of(self.sheets, labels, rows, self.sheets[0].known(given))
+        else:
+            outcome = labels.guessed_outcome(rows, given, labels.started())
+        table, outcome = labels.beside(rows, given, outcome)
+        return replace(self, table=table, outcome=outcome)
+
+    def known(self, given: Columns) -> Columns:
+        """`given`, with what the labels and a sheet's design say where it leaves that open."""
+        known = self.sheet.known(given) if self.sheet else given
+        said = Reading(columns=known).keywords
+        roles = {
+            name: value for name, value in (self.outcome or {}).items() if name in OUTCOME_ROLES or name not in said
+        }
+        return Reading.of(said | roles).columns
+
+    @property
+    def assumed(self) -> tuple[str, ...]:
+        """What was assumed when its sheets were drawn."""
+        return tuple(dict.fromkeys(kind for sheet in self.sheets for kind in sheet.record.assumed))
+
+    def labelled(self, given: Columns, purpose: Purpose = Purpose()) -> "Dataset":  # noqa: B008
+        drawn = bool(self.labels and self.labels.is_drawn)
+        with within_the_design(drawn):
+            file = self.with_outcome(given)
+            asked = replace(given, assume=(*given.assume, *self.assumed))
+            columns, concerns, labelled, design, deleted = file._read(asked, purpose)
+            spare.require_chosen_blindly(columns, self.options.where, file.table.names)
             rows = _checked(labelled, columns, design)
             sample = sample_of(rows)
             # Saying that a value stands for no label is also the word that its rows are like the rest.
-            assumed = (*given.assume, "left-out") if given.unlabelled and labelled.ungraded_are_gaps else given.assume
-            signs = doubts_about(Preview(self.table), columns, labelled, sample, answered, is_whole=design is not None)
-            needed = settled_by(assumed, itertools.chain(self.joined.doubts if self.joined else (), [deleted], signs))
-        columns = replace(columns, assume=tuple(dict.fromkeys(columns.assume + needed)))
+            assumed = (*asked.assume, "left-out") if given.unlabelled and labelled.ungraded_are_gaps else asked.assume
+            signs = itertools.chain(
+                self.labels.doubts if self.labels else (),
+                [deleted],
+                file._how_labels_differ(columns, labelled, purpose),
+                doubts_about(Preview(file.table), columns, labelled, sample, purpose.answered, is_drawn=drawn),
+            )
+            needed = settled_by(assumed, signs)
+        columns = replace(columns, assume=tuple(dict.fromkeys((*self.assumed, *columns.assume, *needed))))
         concerns += map(Concern, labelled.warnings)
         dataset = Dataset(
             file=self,
+            table=file.table,
             given=given,
             columns=columns,
             concerns=tuple(concerns),
@@ -83,25 +157,32 @@ class OpenFile:
         )
         return dataset.with_its_groups()
 
-    def _read(self, given: Columns, unlabelled: Bools | None) -> ReadRows:
-        found = np.ones(len(self.table), dtype=bool) if unlabelled is None else ~unlabelled
-        if self.joined and not given.judge:
-            found &= self.joined.found
+    def _read(self, given: Columns, purpose: Purpose) -> ReadRows:
+        known = self.known(given)
+        if len(self.sheets) > 1 or (self.sheets and self.labels and not self.labels.is_drawn):
+            raise InputError("A sheet is one draw, and cannot be joined with other labels. Certify or check it alone.")
         if sheet := self.sheet:
+            sheet.require_drawn_for(purpose.decision)
             is_part = self.model or self.options.where.items() - sheet.reading.options.where.items()
-            if is_part and sheet.design.cut is not None:
+            if is_part and (sheet.design.cut is not None or sheet.record.rule):
                 raise InputError(
                     "The sheet was drawn from the top of the whole pool, so the coverage of a part or of one model is "
                     "not known. Draw a sheet from that part."
                 )
-            read = complete_rounds(self.table, sheet, given)
-        elif not found.all():
-            read = joined_rows(self.table, found, given)
-        else:
-            read = all_rows(self.table, given)
-        if self.joined:
-            self.joined.require_known_beforehand(read.columns)
+            return complete_rounds(self.table, sheet, given, known)
+        found = np.ones(len(self.table), dtype=bool) if purpose.unlabelled is None else ~purpose.unlabelled
+        if self.labels and not given.judge:
+            found &= self.labels.found
+        read = all_rows(self.table, given, known) if found.all() else joined_rows(self.table, found, given, known)
+        if self.labels and self.labels.is_drawn:
+            require_none_left_out(read)
         return read
+
+    def _how_labels_differ(self, columns: Columns, rows: Labelled, purpose: Purpose) -> Iterator[Concern | None]:
+        if self.sheet:
+            yield unlike_rounds(self.sheet.rounds[rows.kept], rows.correct)
+        elif len(rows.unlabelled) and not (columns.weight or columns.count):
+            yield unlike_the_rest(Preview(self.table), columns, rows, purpose.answered, purpose.within_groups)
 
     def of_model(self, column: str, name: str) -> "OpenFile":
         return replace(self.narrowed({column: name}), model=(column, name))
@@ -110,6 +191,8 @@ class OpenFile:
         """The same file with only the rows that have these values."""
         if not values:
             return self
+        if self.labels:
+            self.labels.require_the_models(self.table, (column_and_operator(key)[0] for key in values))
         rows = np.flatnonzero(rows_with(self.table, values))
         which = in_words(values)
         if not len(rows):
@@ -119,15 +202,15 @@ class OpenFile:
         return replace(part, table=replace(part.table, notes=notes))
 
     def take(self, rows: Ints) -> "OpenFile":
-        joined = self.joined and self.joined._replace(found=self.joined.found[rows])
-        return replace(self, table=self.table.take(rows), sheet=self.sheet and self.sheet.take(rows), joined=joined)
+        sheets = tuple(sheet.take(rows) for sheet in self.sheets)
+        return replace(self, table=self.table.take(rows), labels=self.labels and self.labels.take(rows), sheets=sheets)
 
     @property
     def saved_options(self) -> FileOptions:
         """As a certificate records them. A sheet adds those of its pool."""
         options = self.options
-        if self.joined:
-            options = replace(options, labels=self.joined.name, on=self.joined.on)
+        if self.labels:
+            options = replace(options, labels=self.labels.name, on=self.labels.on)
         if self.sheet:
             pool = self.sheet.reading.options
             options = replace(
@@ -141,55 +224,12 @@ class OpenFile:
 
 def open_file(data: Any, options: FileOptions, progress: Progress = no_progress) -> OpenFile:
     """`data` is a path, a DataFrame or a Source, or a list of them whose rows follow one another."""
-    if options.on is not None and options.labels is None:
-        raise Question("An id is for joining labels from another file.", supply("labels"))
     # The bytes are as large as the table, and are let go on returning.
-    sources = list(map(Source.of, data if isinstance(data, list) else [data]))
-    # Labels are matched, and a sheet's rows are counted, before any row is left out.
-    unfiltered = replace(options, where={})
-    filters_later = options.labels is not None or len(sources) > 1
-    table, sha256, twice = _read_all(sources, unfiltered if filters_later else options, progress)
-    # A file name in another encoding holds characters that no output could carry.
-    name = sources[0].name.encode(errors="replace").decode()
-    name += f" and {plural(len(table.files) - 1, 'more file')}" if table.files else ""
-    if not (filters_later or is_sheet(table)):
-        return OpenFile(name, sha256, options, table)
-    joined = sheet = None
-    if options.labels is not None:
-        table, joined = join_labels(table, options.labels, options.on)
-        for column in (column_and_operator(key)[0] for key in options.where):
-            if find_column(column, joined.columns):
-                raise InputError(f"{column!r} comes with the labels, so it cannot choose the rows.")
-    elif options.where and not filters_later:
-        table = read_table(sources[0], unfiltered, VOCABULARY)
-    if is_sheet(table):
-        table, sheet = read_sheet(table)
-    return OpenFile(name, sha256, options, table, sheet=sheet, joined=joined, twice=twice).narrowed(options.where)
-
-
-def _read_all(sources: list[Source], options: FileOptions, progress: Progress) -> tuple[Table, str, tuple[str, ...]]:
-    """Their rows, one hash for them all, and the names of those that repeat an earlier file and so are left out."""
-    if len(sources) == 1:
-        return *read_and_hash(sources[0], options, VOCABULARY, progress), ()
-    require_bytes(sum(source.size for source in sources), "The size of all the files")
-    files: dict[str, tuple[str, Table]] = {}
-    twice = []
-    for source in sources:
-        try:
-            table, sha256 = read_and_hash(source, options, VOCABULARY, progress)
-        except InputError as error:
-            concern = concern_of(error)
-            raise Question(f"In {source.name}: {concern.text}", *concern.remedies) from None
-        if sha256 in files:
-            twice.append(source.name)
-        files.setdefault(sha256, (source.name, table))
-    if len(files) == 1:
-        return table, sha256, tuple(twice)
-    return (
-        stacked_files(list(files.values())),
-        hashlib.sha256("".join(sorted(files)).encode()).hexdigest(),
-        tuple(twice),
+    sides, filters = read_sides(data, options, progress)
+    file = OpenFile(
+        sides.name, sides.sha256, options, sides.rows, labels=sides.labels, sheets=sides.sheets, twice=sides.twice
     )
+    return file.narrowed(filters)
 
 
 def open_dataset(data: Any, reading: Reading, progress: Progress = no_progress) -> "Dataset":
@@ -201,6 +241,8 @@ class Dataset(LabelledRows):
     """A file's labelled rows. Those of a sheet are its complete rounds."""
 
     file: OpenFile
+    # The model's side with the outcome.
+    table: Table = field(repr=False)
     # What the user said about the columns, and what was made of that.
     given: Columns
     columns: Columns
@@ -212,10 +254,6 @@ class Dataset(LabelledRows):
     @property
     def name(self) -> str:
         return self.file.name
-
-    @property
-    def table(self) -> Table:
-        return self.file.table
 
     @property
     def counts(self) -> Counts:
@@ -257,7 +295,7 @@ class Dataset(LabelledRows):
             if 0 < len(labelled.scores) < len(self.labelled.scores):
                 unscored = int((inside & ~labelled.kept).sum())
                 labelled = replace(labelled, left_out=unscored, unscored=unscored, unscored_weight=unscored)
-                rows = _checked(labelled, self.columns, replace(design, look=look, deleted=sheet.deleted(look)))
+                rows = _checked(labelled, self.columns, replace(design, look=look, deleted=len(sheet.deleted(look))))
                 found.append(replace(self, labelled=labelled, rows=rows, sample=sample_of(rows)).with_its_groups())
         return tuple(found)
 
@@ -273,8 +311,7 @@ class Dataset(LabelledRows):
     @cached_property
     def group_columns(self) -> tuple[str, ...]:
         """The columns that a rule may group by, the likeliest first."""
-        with_labels = self.file.joined.columns if self.file.joined else ()
-        return tuple(name for name in spare.group_columns(self._preview, self.columns) if name not in with_labels)
+        return tuple(name for name in spare.group_columns(self._preview, self.columns) if name in self.file.table.names)
 
     @cached_property
     def telling_column(self) -> str | None:
@@ -292,7 +329,7 @@ class Dataset(LabelledRows):
         return Provenance(
             name=file.name,
             sha256=file.sha256,
-            rows_left_out=self.labelled.left_out,
+            rows_left_out=self.labelled.left_out + (file.sheet.record.left_out if file.sheet else 0),
             options=file.saved_options,
             columns=replace(columns, weight_by_score=False) if self.rivals > 1 else columns,
             model=file.model,
@@ -337,8 +374,12 @@ class Dataset(LabelledRows):
 
     def fit_to_certify(self) -> "Dataset":
         """A small file with no wrong row is in doubt only once a claim rests on it. Under five rows, none is of use."""
-        doubts = [] if self.design or self.for_triage else [none_wrong(self.sample, fewest=5)]
-        needed = [kind for kind in settled_by(self.given.assume, doubts) if kind not in self.columns.assume]
+        doubts = [] if self.for_triage else [none_wrong(self.sample, fewest=5)]
+        needed = [
+            kind
+            for kind in settled_by((*self.given.assume, *self.file.assumed), doubts)
+            if kind not in self.columns.assume
+        ]
         return replace(self, columns=replace(self.columns, assume=(*self.columns.assume, *needed))) if needed else self
 
     def with_concerns(self, *concerns: Concern) -> "Dataset":

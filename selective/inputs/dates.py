@@ -5,6 +5,7 @@ A cell is cut into its date and its clock, and pandas parses each distinct one o
 
 import re
 from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -40,6 +41,8 @@ _SERIAL_ORIGIN = np.datetime64("1899-12-30")
 _PLAUSIBLE = np.datetime64("1970-01-02"), np.datetime64("2199-12-31")
 _TIME_NAME = re.compile(r"date|time|day|week|month|period|created|(?<![a-z])(ts|at)(?![a-z])", re.IGNORECASE)
 _ROWS_SAMPLED, _COLUMNS_SAMPLED = 50, 100
+# A pattern must bring these back to their own days.
+_PROBES = [datetime(2025, 11, 23, 14, 35, 56, tzinfo=UTC), datetime(2031, 3, 4, 5, 6, 7, tzinfo=UTC)]
 _NO_DAY = np.datetime64("NaT", "D")
 
 
@@ -93,8 +96,9 @@ def date_columns(table: Table, taken: Collection[str], form: str | None = None) 
 def _in_form(text: pa.ChunkedArray, form: str) -> Days:
     codes, cells = _distinct(text)
     try:
-        if "%" not in form:
-            raise ValueError("it has no part such as %Y")
+        written = pa.array([moment.strftime(form) for moment in _PROBES]).to_pandas()
+        if _parsed(written, form).tolist() != [moment.date() for moment in _PROBES]:
+            raise ValueError("it does not give the year, the month (%m, where %M is the minute) and the day")
         return _parsed(pc.utf8_trim_whitespace(_with_plain_spaces(cells)).to_pandas(), form)[codes]
     except (ValueError, TypeError, re.error) as error:
         raise InputError(f"{form!r} is not a date format such as %d.%m.%Y: {error}.") from None
@@ -140,6 +144,8 @@ def _distinct(cells: Any) -> tuple[Any, pa.Array]:
 def _parsed(texts: Any, form: str) -> Days:
     import pandas as pd  # slow to load, and most commands do without
 
+    # pandas reads these words as the present moment, whatever the pattern.
+    texts = texts.mask(texts.isin(["today", "now"]))
     moments = pd.to_datetime(texts, format=form, utc=True, errors="coerce")
     return moments.dt.tz_localize(None).to_numpy().astype("datetime64[D]")
 

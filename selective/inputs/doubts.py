@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from selective.core.arrays import Bools
-from selective.core.concerns import Concern, Remedy, doubt, supply
+from selective.core.concerns import Concern, Remedy, doubt
 from selective.core.reading import GRADE_ROLES, Columns
 from selective.core.samples.suspicion import decided_by_score, how_labelled_rows_differ, none_wrong, score_of_true_class
 from selective.core.samples.units import Sample
@@ -17,32 +17,30 @@ from selective.inputs.guessing.pairs import side_by_side
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.labelling import Labelled
 from selective.inputs.repeats import repeated_rows
+from selective.inputs.unevenness import unlike_scores
 from selective.tables.headers import words
 from selective.wording.numbers import plural
 
-_FALSE_ALARMS = 0.001
-_SMALLEST_GAP = 0.1
-
 
 def doubts_about(
-    preview: Preview, columns: Columns, rows: Labelled, sample: Sample, answered: Bools | None, is_whole: bool
+    preview: Preview, columns: Columns, rows: Labelled, sample: Sample, answered: Bools | None, is_drawn: bool
 ) -> Iterator[Concern | None]:
     """`answered` marks the rows that a certificate answers, where this file is to test one.
 
-    `is_whole` says that no row can be missing from it.
+    `is_drawn` says that they are a sheet's. The claim is then about the pool, whatever repeats in it.
     """
     yield _left_out(columns, rows, answered)
-    yield _labelled_at_random(rows) if columns.judge else _missing_by_score(columns, rows, answered)
+    yield _labelled_at_random(rows) if columns.judge else _ungraded_by_score(columns, rows, answered)
     yield from doubtful_parts(preview, columns, rows)
     yield _other_answers(preview, columns)
     yield _unused_weights(preview, columns) or _chances_as_weights(columns, rows)
     yield _judge_as_truth(columns)
     # New rows are held against the certificate's own rate instead.
-    too_good = decided_by_score(sample) or (none_wrong(sample) if answered is None and not is_whole else None)
+    too_good = decided_by_score(sample) or (none_wrong(sample) if answered is None else None)
     yield too_good and doubt(too_good.kind, too_good.text, *possible_outcomes(preview, columns))
     if columns.score and not columns.positive_only:
         yield score_of_true_class(sample)
-    yield repeated_rows(preview, columns, rows)
+    yield None if is_drawn else repeated_rows(preview, columns, rows)
 
 
 def _left_out(columns: Columns, rows: Labelled, answered: Bools | None) -> Concern | None:
@@ -57,29 +55,11 @@ def _left_out(columns: Columns, rows: Labelled, answered: Bools | None) -> Conce
     )
 
 
-def _missing_by_score(columns: Columns, rows: Labelled, answered: Bools | None) -> Concern | None:
-    """By the test of Kolmogorov and Smirnov, which also sees labels that are missing at both ends."""
-    without, labelled = np.append(rows.ungraded_scores, rows.unlabelled_scores), rows.scores
-    if len(without) and answered is not None:
-        without, labelled = without[answered[np.append(rows.ungraded, rows.unlabelled)]], labelled[answered[rows.kept]]
-    without = without[np.isfinite(without)]
-    if not (len(without) and len(labelled)) or columns.count or columns.weight:
-        return None
-    without, labelled = np.sort(without), np.sort(labelled)
-    gap = max(
-        np.abs(
-            without.searchsorted(without, side) / len(without) - labelled.searchsorted(without, side) / len(labelled)
-        ).max()
-        for side in ("left", "right")
-    )
-    if gap < max(_SMALLEST_GAP, math.sqrt(math.log(2 / _FALSE_ALARMS) / 2 * (1 / len(without) + 1 / len(labelled)))):
-        return None
-    return doubt(
-        "random-labels",
-        f"The {plural(len(without), 'row')} without a label have clearly different scores from the rest "
-        f"(median {np.median(without):.3g} against {np.median(labelled):.3g}). Label a random sample.",
-        supply("weight", "Or give each row's weight"),
-    )
+def _ungraded_by_score(columns: Columns, rows: Labelled, answered: Bools | None) -> Concern | None:
+    without, labelled = rows.ungraded_scores, rows.scores
+    if answered is not None:
+        without, labelled = without[answered[rows.ungraded]], labelled[answered[rows.kept]]
+    return None if columns.count or columns.weight else unlike_scores(without, labelled)
 
 
 def _labelled_at_random(rows: Labelled) -> Concern | None:

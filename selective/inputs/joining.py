@@ -1,96 +1,56 @@
-"""Labels from another file, joined to the rows by an id."""
+"""Labels from other files, joined to the rows by an id. Every other column that both sides have checks the join."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from selective.core.arrays import Bools
-from selective.core.classes import same_class
+from selective.core.arrays import Bools, Ints
 from selective.core.concerns import Concern, Question, Remedy, doubt, supply
-from selective.core.errors import InputError
-from selective.core.reading import Columns, FileOptions
 from selective.inputs import names
 from selective.inputs.bad_rows import RowFault
-from selective.inputs.names import VOCABULARY, Hint
-from selective.inputs.sheet import ROW
+from selective.inputs.guessing.preview import Preview
+from selective.inputs.labels import Labels, differing_cells, is_outcome
+from selective.inputs.sheet_format import ROW
 from selective.tables.cells import parse_classes
 from selective.tables.headers import find_column, named_column
-from selective.tables.reading import read_table
-from selective.tables.source import Source
-from selective.tables.table import Table, as_text, is_blank, is_list
+from selective.tables.several import file_numbers
+from selective.tables.table import Table, as_text, is_blank
 from selective.wording.numbers import listed
 
-
-class Joined(NamedTuple):
-    """`name` is the other file's, `columns` came from it, and `found` marks the rows that it has a line for."""
-
-    name: str
-    on: str
-    columns: tuple[str, ...]
-    found: Bools
-    doubts: tuple[Concern, ...]
-
-    def require_known_beforehand(self, columns: Columns) -> None:
-        for name in (columns.score, columns.prediction, columns.group, *columns.per_class):
-            if name in self.columns:
-                raise InputError(f"{name!r} comes with the labels, so it is not known when the model answers.")
+_ID = frozenset({"id", "uid", "uuid", "guid", "qid"})
+# Each tool numbers its own lines so, and the numbers need not mean the same in two files.
+_POSITION = re.compile(r"(?i)column \d+|unnamed\W*\d*|index|__index_level_\d+__")
 
 
-def join_labels(table: Table, labels: Any, on: str | None) -> tuple[Table, Joined]:
-    source = Source.of(labels)
-    try:
-        other = read_table(source, FileOptions(), VOCABULARY)
-    except InputError as error:
-        raise InputError(f"In the labels, {source.name}: {error}") from None
-    other = other.take(np.flatnonzero(~other.blank_rows()))
-    own, theirs = _id_columns(table, other, on)
-    ids, their_ids = id_text(table, own), id_text(other, theirs)
-    places = pc.index_in(ids, their_ids.combine_chunks(), skip_nulls=True)
-    found = places.is_valid().to_numpy()
+def join_labels(rows: Table, labels: Table, name: str, on: str | None) -> tuple[Labels, Ints]:
+    """Returns the labels row for row, and the place of each row's line among them, or −1."""
+    own, theirs = _id_columns(rows, labels, on)
+    ids, their_ids = id_text(rows, own), id_text(labels, theirs)
+    outcomes = [column for column in labels.names if names.label(column) or names.grade(column)]
+    outcomes = outcomes or [column for column in labels.names if not find_column(column, rows.names)]
+    lines = _lines_by_precedence(labels, outcomes)
+    places = _first_places(ids, their_ids, lines)
+    found = places >= 0
     if not found.any():
-        examples = f"{listed(table.text(own)[:2].to_pylist())} against {listed(other.text(theirs)[:2].to_pylist())}"
+        examples = f"{listed(rows.text(own)[:2].to_pylist())} against {listed(labels.text(theirs)[:2].to_pylist())}"
         raise Question(f"No label's {theirs!r} matches a row: {examples}.", supply("on", "Name another id"))
-    added: dict[str, pa.ChunkedArray] = {}
-    for name in other.without([theirs]).names:
-        cells = other.cells[name].take(places)
-        added |= _beside(table, name, cells if is_list(cells) else as_text(cells), found)
-    doubts = (*_repeats(other, theirs, their_ids, added), *_shared(table, own, places), *_unmatched(other, theirs, ids))
-    note = f"{int(found.sum()):,} of the {len(table):,} rows have a line in {source.name}, by {own!r}."
-    joined = replace(table.with_columns(added), notes=(*table.notes, note))
-    return joined, Joined(source.name, own, tuple(added), found, doubts)
-
-
-def _id_columns(table: Table, labels: Table, on: str | None) -> tuple[str, str]:
-    shared = {own: name for name in labels.names if (own := find_column(name, table.names))}
-    if on is not None:
-        # Two names are for an id that each file calls something else.
-        first, _, second = (on, "", "") if on in table.names else on.partition("=")
-        own = named_column(first.strip(), table.names, "on")
-        if theirs := find_column(second.strip() or own, labels.names):
-            return own, theirs
-        raise Question(
-            f"The labels have no column {second or own!r}. Theirs are {listed(labels.names)}.",
-            *(
-                Remedy(f"It is {name!r} there", {"on": f"{own}={name}"})
-                for name in labels.names
-                if names.identifier(name)
-            ),
-        )
-    likely = [ROW] if ROW in shared else [name for name in shared if names.identifier(name) == Hint.CLEAR]
-    if len(likely) == 1:
-        return likely[0], shared[likely[0]]
-    # A column of few values, such as the outcome, cannot tell the rows apart.
-    possible = likely or [name for name in shared if 2 * len(pc.unique(labels.text(shared[name]))) > len(labels)]
-    text = f"Which id joins the labels to the rows? The two files share {listed(shared) or 'no column'}."
-    text += "" if possible else " Both need an id for each row, since rows are never matched by their position."
-    remedies = [Remedy(f"It is {name!r}", {"on": name}) for name in possible[:5]]
-    raise Question(
-        text, *remedies or [supply("on", "If they have one under two names, give both, as in id=request_id")]
+    cells = labels.cells.take(pa.array(places, mask=~found))
+    aligned = replace(labels, cells=cells, lines=rows.lines, files=rows.files, unit=rows.unit, placeholders=None)
+    copies = _copies_of_the_rows(rows, aligned, theirs, found)
+    # Whoever names the id has said that any other does not join them.
+    checks = {column: differs for column, differs in copies.items() if on is None or not names.has(column, _ID)}
+    doubts = (
+        *_other_rows(rows, labels, own, checks),
+        *_repeats(labels, theirs, _first_places(their_ids, their_ids, lines), outcomes),
+        *_shared(rows, own, places),
+        *_unmatched(labels, theirs, ids),
     )
+    given = tuple(column for column in labels.names if column not in (theirs, *copies))
+    return Labels(table=aligned, own=given, found=found, name=name, on=own, doubts=doubts), places
 
 
 def id_text(table: Table, name: str) -> pa.ChunkedArray:
@@ -100,41 +60,106 @@ def id_text(table: Table, name: str) -> pa.ChunkedArray:
     return pc.if_else(pc.equal(text, ""), None, text)
 
 
-def _beside(table: Table, name: str, cells: pa.ChunkedArray, found: Bools) -> dict[str, pa.ChunkedArray]:
-    """What becomes of one of the labels' columns. Under a name that the rows have too, only an outcome is news."""
-    if (own := find_column(name, table.names)) is None:
-        return {name: cells}
-    if not (names.label(name) or names.grade(name)):
-        return {}
-    old, new = table.text(own), as_text(cells)
-    gaps = is_blank(old)
-    agrees = gaps | is_blank(new) | same_class(parse_classes(old), parse_classes(new))
-    if gaps[found].any() and agrees.all():
-        return {own: pc.if_else(pa.array(gaps), new, old)}
-    # The rows' own may be the model's answers.
-    return {f"true {name}": cells}
-
-
-def _repeats(labels: Table, name: str, ids: pa.ChunkedArray, added: dict[str, Any]) -> Iterator[Concern]:
-    firsts = pc.index_in(ids, ids.combine_chunks(), skip_nulls=True).fill_null(-1).to_numpy()
-    later = (firsts >= 0) & (firsts != np.arange(len(labels)))
-    if not later.any():
-        return
-    outcomes = [each for each in labels.names if names.label(each) or names.grade(each)]
-    for column in outcomes or [each for each in labels.names if each in added]:
-        codes = parse_classes(labels.cells[column]).codes
-        if (differing := later & (codes != codes[firsts])).any():
-            fault = RowFault(name, f"of the labels repeats an id with another {column!r}", differing)
-            raise Question(f"{fault.described(labels)} Keep one label for each id.")
-    yield doubt(
-        "shared-ids", RowFault(name, "of the labels repeats an id, with the same label", later).described(labels)
+def _id_columns(rows: Table, labels: Table, on: str | None) -> tuple[str, str]:
+    if on is None:
+        shared = _shared_ids(rows, labels)
+        likely = [name for name in shared if not _POSITION.fullmatch(name)]
+        if likely:
+            return likely[0], shared[likely[0]]
+        remedies = [Remedy(f"{name!r} means the same row in both", {"on": name}) for name in shared]
+        raise Question(
+            "The two files share no id. Both need an id for each row, since rows are never matched by their position.",
+            *remedies,
+            supply("on", "If each has its own name for it, write both, as in id=request_id"),
+        )
+    # Two names are for an id that each file calls something else.
+    first, _, second = (on, "", "") if on in rows.names else on.partition("=")
+    own = named_column(first.strip(), rows.names, "on")
+    if theirs := find_column(second.strip() or own, labels.names):
+        return own, theirs
+    raise Question(
+        f"The labels have no column {second or own!r}. Theirs are {listed(labels.names)}.",
+        *(Remedy(f"It is {name!r} there", {"on": f"{own}={name}"}) for name in labels.names if names.identifier(name)),
     )
 
 
-def _shared(table: Table, name: str, places: pa.ChunkedArray) -> Iterator[Concern]:
-    lines = places.fill_null(-1).to_numpy() + 1
+def _shared_ids(rows: Table, labels: Table) -> dict[str, str]:
+    """The columns of both files that could tell the rows apart, the likeliest first, with their names in the labels."""
+    preview = Preview(labels)
+
+    def could_be_id(name: str) -> bool:
+        is_varied = 3 * preview.distinct(name) > len(preview.table)
+        has_a_part = names.is_known(name) or names.is_time(name) or preview.is_fractional(name)
+        return is_varied and (names.identifier(name) > 0 or not has_a_part)
+
+    shared = {own: name for name in labels.names if (own := find_column(name, rows.names)) and could_be_id(name)}
+    ranks = {own: (own == ROW, names.identifier(own), preview.distinct(name)) for own, name in shared.items()}
+    return {own: shared[own] for own in sorted(shared, key=ranks.__getitem__, reverse=True)}
+
+
+def _lines_by_precedence(labels: Table, outcomes: Sequence[str]) -> Ints:
+    """A line with a label goes before a blank one, and a later file's before an earlier file's."""
+    is_empty = np.all([is_blank(labels.text(name)) for name in outcomes], axis=0) & np.ones(len(labels), dtype=bool)
+    return np.lexsort((-file_numbers(labels), is_empty))
+
+
+def _first_places(ids: pa.ChunkedArray, among: pa.ChunkedArray, order: Ints) -> Ints:
+    """Where each id first is among others that are taken in that order, or −1."""
+    places = pc.index_in(ids, among.take(order).combine_chunks(), skip_nulls=True).fill_null(-1).to_numpy()
+    return np.append(order, -1)[places]
+
+
+def _copies_of_the_rows(rows: Table, labels: Table, id_column: str, found: Bools) -> dict[str, Bools]:
+    """The labels' columns that repeat the model's side, each with the rows on which the two differ."""
+    places = np.flatnonzero(found)
+    own, theirs = rows.take(places), labels.take(places)
+    shared = {name: find_column(name, rows.names) for name in labels.names if name != id_column}
+    has_outcome = any(map(is_outcome, labels.names))
+    copies = {}
+    for name, namesake in shared.items():
+        # Alone, a column such as `answer` is the truth. Beside a grade it repeats the model's.
+        is_truth = is_outcome(name) or (not has_outcome and (names.label(name) or names.grade(name)))
+        if namesake and not is_truth and (names.score(name) or names.prediction(name) or names.identifier(name)):
+            copies[name] = found.copy()
+            copies[name][places] = differing_cells(own, namesake, theirs, name)
+    return copies
+
+
+def _other_rows(rows: Table, labels: Table, id_column: str, copies: dict[str, Bools]) -> Iterator[Concern]:
+    differing = [name for name, differs in copies.items() if differs.any()]
+    if not differing:
+        return
+    name = find_column(differing[0], rows.names) or ""
+    count = int(copies[differing[0]].sum())
+    fault = RowFault(name, f"differs from the labels' on {count:,} of the joined rows", copies[differing[0]])
+    other_ids = [other for other in _shared_ids(rows, labels) if other != id_column]
+    yield doubt(
+        "same-rows",
+        f"{fault.described(rows)} The labels may be for another model's answers, or {id_column!r} was renumbered.",
+        *(Remedy(f"Join them by {other!r}", {"on": other}) for other in other_ids[:3]),
+    )
+
+
+def _repeats(labels: Table, name: str, firsts: Ints, outcomes: Sequence[str]) -> Iterator[Concern]:
+    """`firsts` is the line that counts for each line's id. A later export may repeat an earlier file's lines."""
+    repeats = (firsts >= 0) & (firsts != np.arange(len(labels)))
+    if not repeats.any():
+        return
+    for column in outcomes:
+        cells = parse_classes(labels.cells[column])
+        if (differing := repeats & ~cells.blank & (cells.codes != cells.codes[firsts])).any():
+            fault = RowFault(name, f"of the labels repeats an id with another {column!r}", differing)
+            raise Question(f"{fault.described(labels)} Keep one label for each id.")
+    files = file_numbers(labels)
+    if (in_one_file := repeats & (files == files[firsts])).any():
+        fault = RowFault(name, "of the labels repeats an id, with the same label", in_one_file)
+        yield doubt("shared-ids", fault.described(labels))
+
+
+def _shared(rows: Table, name: str, places: Ints) -> Iterator[Concern]:
+    lines = places + 1
     if (shared := (lines > 0) & (np.bincount(lines)[lines] > 1)).any():
-        text = RowFault(name, "has the same id on several rows", shared).described(table)
+        text = RowFault(name, "has the same id on several rows", shared).described(rows)
         yield doubt("shared-ids", f"{text} A grade of one answer says nothing of another.")
 
 

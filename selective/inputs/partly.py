@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from selective.core.arrays import Bools
+from selective.core.arrays import Bools, Floats
 from selective.core.concerns import Concern, Question, Remedy, settled_by
 from selective.core.errors import InputError
 from selective.core.reading import Columns
@@ -20,6 +20,7 @@ from selective.inputs.guessing.preview import Preview
 from selective.inputs.labelling import Labelled, label_rows
 from selective.inputs.scoring import usable_scores
 from selective.inputs.sheet import NOT_COVERED, Sheet, require_drawn_evenly
+from selective.inputs.sheet_format import RESTORE
 from selective.tables.table import Table
 from selective.wording.numbers import plural
 from selective.wording.sheets import COUNTS_AS_WRONG
@@ -33,21 +34,21 @@ class ReadRows(NamedTuple):
     deleted: Concern | None = None
 
 
-def all_rows(table: Table, given: Columns, known: Columns | None = None) -> ReadRows:
+def all_rows(table: Table, given: Columns, known: Columns) -> ReadRows:
     columns, concerns = guess_columns(table, given, known)
     return ReadRows(columns, concerns, label_rows(table, columns))
 
 
-def _part(table: Table, rows: Bools, given: Columns, known: Columns | None = None) -> ReadRows:
+def _part(table: Table, rows: Bools, given: Columns, known: Columns) -> ReadRows:
     read = all_rows(table.take(np.flatnonzero(rows)), given, known)
     return read._replace(labelled=read.labelled.within(rows))
 
 
-def joined_rows(table: Table, found: Bools, given: Columns) -> ReadRows:
+def joined_rows(table: Table, found: Bools, given: Columns, known: Columns) -> ReadRows:
     """The rows that were not `found` among the labels keep their scores, for the coverage."""
     if not found.any():
         raise InputError("None of these rows has a label.")
-    read = _part(table, found, given)
+    read = _part(table, found, given, known)
     if count := read.columns.count:
         raise InputError(f"Only single rows can be unlabelled, but {count!r} makes this a table of counts.")
     others = np.flatnonzero(~found & ~table.blank_rows())
@@ -55,23 +56,38 @@ def joined_rows(table: Table, found: Bools, given: Columns) -> ReadRows:
     return read._replace(labelled=replace(read.labelled, unlabelled=others, unlabelled_scores=scores))
 
 
-def complete_rounds(table: Table, sheet: Sheet, given: Columns) -> ReadRows:
+def complete_rounds(table: Table, sheet: Sheet, given: Columns, known: Columns) -> ReadRows:
     require_drawn_evenly(given)
-    known = resolved(sheet.known(table, given), table.names)
-    preview = Preview(table, known)
+    known = resolved(known, table.names)
+    preview = Preview(table.take(np.flatnonzero(sheet.numbers)), known)
     known = with_gaps(preview, known, next(iter(prediction_candidates(preview, known)), None))
     settled_by(given.assume, preview.doubts)
     design, deleted = sheet.progress(table, known)
     read = _part(table, (sheet.rounds > 0) & (sheet.rounds <= design.complete), given, known)
+    require_none_left_out(read)
+    sheet.require_covered(read.columns)
+    labelled = read.labelled
+    if design.cut is not None:
+        labelled = replace(labelled, scores=_within_the_cut(labelled.scores, design.cut, read.columns))
+    return read._replace(labelled=labelled, design=design, deleted=deleted)
+
+
+def require_none_left_out(read: ReadRows) -> None:
     if ungraded := len(read.labelled.ungraded):
-        text = f"{plural(ungraded, 'row')} of the sheet would be left out for what {known.outcome!r} holds."
+        text = f"{plural(ungraded, 'row')} of the sheet would be left out for what {read.columns.outcome!r} holds."
         raise Question(f"{text} {COUNTS_AS_WRONG}", *read.labelled.ways_to_keep)
-    sheet.require_covered(read.columns, read.labelled.scores)
-    return read._replace(design=design, deleted=deleted)
+
+
+def _within_the_cut(scores: Floats, cut: float, columns: Columns) -> Floats:
+    """A score that was rounded to below the cut must not become a threshold there."""
+    within = np.minimum(scores, cut) if columns.lower_is_better else np.maximum(scores, cut)
+    if not np.allclose(scores, within, rtol=1e-6, atol=0):
+        raise InputError(f"The sheet was drawn from scores that reach {cut:.6g}, and some no longer do. {RESTORE}")
+    return within
 
 
 @contextmanager
-def within_the_design(sheet: Sheet | None) -> Iterator[None]:
+def within_the_design(is_drawn: bool) -> Iterator[None]:
     """A question about a sheet offers no remedy that a sheet refuses."""
 
     def is_covered(remedy: Remedy) -> bool:
@@ -81,7 +97,7 @@ def within_the_design(sheet: Sheet | None) -> Iterator[None]:
     try:
         yield
     except Question as question:
-        if sheet is None or isinstance(question, Unfinished):
+        if not is_drawn or isinstance(question, Unfinished):
             raise
         remedies = tuple(filter(is_covered, question.concern.remedies))
         raise Question.of(replace(question.concern, remedies=remedies)) from None

@@ -1,9 +1,10 @@
 """A pool of scored rows, read in batches: how many may be drawn, and the rows at given places among those."""
 
 import array
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,7 @@ from selective.core.arrays import Bools, Floats, Ints
 from selective.core.concerns import Question
 from selective.core.decisions import reaches
 from selective.core.errors import InputError
-from selective.core.reading import ABOUT_THE_BYTES, Columns, Reading
+from selective.core.reading import Columns, FileOptions, Reading
 from selective.core.sheet import top_rank
 from selective.inputs import names
 from selective.inputs.dataset import Dataset
@@ -22,7 +23,7 @@ from selective.inputs.guessing.preview import Preview
 from selective.inputs.joining import id_text
 from selective.inputs.names import VOCABULARY
 from selective.inputs.scoring import usable_scores
-from selective.inputs.sheet import is_sheet
+from selective.inputs.sheet_format import is_sheet
 from selective.tables.headers import find_column
 from selective.tables.reading import read_batches
 from selective.tables.source import Progress, Source
@@ -30,43 +31,33 @@ from selective.tables.table import Table
 from selective.wording.certificates import score_in_words
 
 
-class ScoredPool:
+class Screened(NamedTuple):
+    batch: Table
+    # The rows that are not empty, their scores (NaN where there is none), and those that may be drawn.
+    present: Bools
+    scores: Floats
+    eligible: Bools
+
+
+class Pool(ABC):
     """Call `count`, and then `pick`."""
 
-    def __init__(
-        self, source: Source, reading: Reading, earlier: Dataset | None, by_score: bool, progress: Progress
-    ) -> None:
-        """`earlier` rows are labelled already. With `by_score`, the draw will depend on the score."""
-        self._source, self._options, self._progress = source, reading.options, progress
-        first = next(read_batches(source, reading.options, VOCABULARY), None)
-        if first is None:
-            raise InputError("The file has no rows of data.")
-        if is_sheet(first):
-            raise InputError("This is a sheet already. Draw from the pool that it came from.")
-        self.columns = _score_columns(first, reading.columns, by_score)
-        # A row without this score is no use to label, unless some other score or model may yet be certified.
-        others = spare.other_scores(Preview(first), self.columns) if self.columns else []
-        self._needs_score = bool(self.columns) and not (others or any(map(names.is_model, first.names)))
-        self._earlier = _Earlier(earlier, first, self.columns) if earlier else None
-        # What a sheet must remember to read its rows, and the pool again, in the same way.
-        said = reading.revised(dict.fromkeys(("sheet", *ABOUT_THE_BYTES))).keywords
-        named = self.columns and self.columns.score
-        self.keywords = said | (
-            {"score": named, "lower_is_better": self.columns.lower_is_better} if self.columns and named else {}
-        )
+    def __init__(self, earlier: "_Earlier | None" = None) -> None:
+        self._earlier = earlier
+        # The columns that give the score, if they are known.
+        self.columns: Columns | None = None
         self.notes: tuple[str, ...] = ()
         self.rows = self.eligible = self.available = 0
         self.cut: float | None = None
         self.score_range: tuple[float, float] | None = None
 
-    def count(self, top: float | None, cut: float | None) -> None:
-        """`top` is the share to keep, and `cut` the score that an earlier sheet kept rows from."""
-        self.cut = cut
-        if top is not None and top < 1:
-            self.cut = self._cut_at(top)
+    @abstractmethod
+    def _screened(self) -> Iterator[Screened]:
+        """One pass over the file."""
+
+    def count(self) -> None:
         lowest, highest = np.inf, -np.inf
-        for batch, present, scores in self._batches():
-            eligible = self._eligible(present, scores)
+        for batch, present, scores, eligible in self._screened():
             self.rows += int(present.sum())
             self.eligible += int(eligible.sum())
             lowest, highest = np.nanmin(scores, initial=lowest), np.nanmax(scores, initial=highest)
@@ -83,11 +74,8 @@ class ScoredPool:
         """The rows at these places among the available ones, in that order."""
         rising = np.sort(places)
         parts, passed = [], 0
-        for batch, present, scores in self._batches():
-            available = self._eligible(present, scores)
-            if self._earlier:
-                available &= ~self._earlier.holds(batch, scores)
-            rows = np.flatnonzero(available)
+        for batch, _, scores, eligible in self._screened():
+            rows = np.flatnonzero(eligible & ~self._earlier.holds(batch, scores) if self._earlier else eligible)
             here = rising[slice(*rising.searchsorted([passed, passed + len(rows)]))]
             parts.append(replace(batch, stored=None, verbatim=None).take(rows[here - passed]))
             passed += len(rows)
@@ -96,6 +84,42 @@ class ScoredPool:
         drawn = Table.joined(parts)
         order = rising.searchsorted(places)
         return replace(drawn, cells=drawn.cells.take(order), lines=drawn.lines[order], placeholders=None)
+
+
+def first_batch(source: Source, options: FileOptions) -> Table:
+    first = next(read_batches(source, options, VOCABULARY), None)
+    if first is None:
+        raise InputError("The file has no rows of data.")
+    if is_sheet(first):
+        raise InputError("This is a sheet already. Draw from the pool that it came from.")
+    return first
+
+
+class ScoredPool(Pool):
+    """All the rows that have a score, or the most confident of them."""
+
+    def __init__(
+        self, source: Source, reading: Reading, earlier: Dataset | None, top: float | None, progress: Progress
+    ) -> None:
+        """`earlier` rows are labelled already, and `top` is the share to keep."""
+        self._source, self._options, self._progress = source, reading.options, progress
+        first = first_batch(source, reading.options)
+        by_score = top is not None and top < 1
+        columns = _score_columns(first, reading.columns, by_score)
+        super().__init__(_Earlier(earlier, first, columns) if earlier else None)
+        self.columns = columns
+        # A row without this score is no use to label, unless some other score or model may yet be certified.
+        others = spare.other_scores(Preview(first), columns) if columns else []
+        self._needs_score = bool(columns) and not (others or any(map(names.is_model, first.names)))
+        self.cut = self._cut_at(top) if top and by_score else earlier.draw.cut if earlier else None
+
+    def _screened(self) -> Iterator[Screened]:
+        for batch, present, scores in self._batches():
+            if self.cut is not None and self.columns:
+                eligible = reaches(scores, self.cut, "<=" if self.columns.lower_is_better else ">=")
+            else:
+                eligible = np.isfinite(scores) if self._needs_score else present
+            yield Screened(batch, present, scores, eligible)
 
     def _cut_at(self, top: float) -> float:
         # This grows in place, where joining the batches' scores would hold them twice.
@@ -118,11 +142,6 @@ class ScoredPool:
             if self.columns:
                 scores = usable_scores(batch, replace(self.columns, prediction=None))
             yield batch, ~batch.blank_rows() if np.isnan(scores).any() else np.ones(len(batch), bool), scores
-
-    def _eligible(self, present: Bools, scores: Floats) -> Bools:
-        if self.cut is not None and self.columns:
-            return reaches(scores, self.cut, "<=" if self.columns.lower_is_better else ">=")
-        return np.isfinite(scores) if self._needs_score else present.copy()
 
 
 def _score_columns(table: Table, given: Columns, by_score: bool) -> Columns | None:
@@ -166,4 +185,6 @@ def _keys(table: Table, ids: list[str], scores: Floats) -> Any:
     # Single precision outlasts a spreadsheet's rounding.
     with np.errstate(over="ignore"):
         score = pa.chunked_array([scores.astype(np.float32)]).cast(pa.string())
-    return pc.binary_join_element_wise(score, *(id_text(table, name).fill_null("") for name in ids), "\x1f")
+    # A spreadsheet takes the zeros off 007.
+    texts = (pc.utf8_ltrim(id_text(table, name).fill_null(""), "'0") for name in ids)
+    return pc.binary_join_element_wise(score, *texts, "\x1f")

@@ -25,7 +25,8 @@ from selective.jobs.new_rows import options_for, source_for
 from selective.rules.applying import Decided
 from selective.rules.rule import Rule
 from selective.tables.cells import parse_classes, parse_numbers
-from selective.tables.reading import no_progress, read_batches
+from selective.tables.reading import json_records, no_progress, read_batches
+from selective.tables.recognition import JSON_LINES_SUFFIXES
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table
 from selective.wording import applied as wording
@@ -80,7 +81,8 @@ class Application:
         self.preview: FirstRows | None = None
 
     def to_stream(self, output: BinaryIO, suffix: str, exact_cells: bool) -> Applied:
-        escaped = write_answered(self._batches(), output, suffix, exact_cells)
+        records = json_records(self._source, self._options) if suffix in JSON_LINES_SUFFIXES else None
+        escaped = write_answered(self._batches(), output, suffix, exact_cells, records)
         return replace(self._result(), escaped_cells=escaped)
 
     def to_path(self, output: Path, exact_cells: bool, inputs: list[Path], also_read: Sequence[Path] = ()) -> Applied:

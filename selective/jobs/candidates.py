@@ -7,6 +7,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
+from selective.core.classes import same_class
 from selective.core.concerns import Question, Remedy, concern_of, settled_by, supply
 from selective.core.errors import InputError
 from selective.core.reading import ABOUT_THE_BYTES, GRADE_ROLES, Columns, Reading
@@ -22,7 +25,8 @@ from selective.tables.cells import parse_classes
 from selective.tables.headers import named_column
 from selective.tables.reading import sheets
 from selective.tables.source import Source
-from selective.wording.numbers import listed
+from selective.tables.table import Table
+from selective.wording.numbers import listed, plural
 
 MOST_CANDIDATES = 100
 DIRECTIONS = ("lower", "higher")
@@ -71,13 +75,15 @@ class Lineup:
 
 def entrants_in(file: OpenFile, given: Columns, lineup: Lineup) -> Entrants:
     scores = {} if lineup.candidates is None else _scores(file, given, lineup)
+    if file.labels:
+        file.labels.require_the_models(file.table, [lineup.model])
     column = lineup.model and named_column(lineup.model, file.table.names, "model")
     models = _models(file, column) if column else []
     count = max(len(models), 1) * max(len(scores), 1)
     require_few(count if models or scores else 0)
-    if column and not (file.sheet or file.joined):
+    if column and not file.labels:
         # Split by its outcome, each part would raise some other question first.
-        _require_known(file, column, guess_columns(file.table, next(iter(scores.values()), given))[0])
+        _require_known(file.table, column, guess_columns(file.table, next(iter(scores.values()), given))[0])
 
     def read(model: str | None, score: str | None) -> Dataset:
         own = as_candidate(given if score is None else scores[score], count)
@@ -85,7 +91,9 @@ def entrants_in(file: OpenFile, given: Columns, lineup: Lineup) -> Entrants:
             part = file.of_model(column, model) if column and model else file
             dataset = _without_others_answers(part, own, lineup).labelled(own)
         if column:
-            _require_known(file, column, dataset.columns)
+            _require_known(dataset.table, column, dataset.columns)
+        if lineup.predictions and not (lineup.outcomes or dataset.columns.compares_labels):
+            _require_same_answers(part.table, [each.prediction or "" for each in scores.values()], dataset.columns)
         return dataset
 
     pairs = itertools.product(models or (None,), scores or (None,))
@@ -94,10 +102,11 @@ def entrants_in(file: OpenFile, given: Columns, lineup: Lineup) -> Entrants:
 
 def _scores(file: OpenFile, given: Columns, lineup: Lineup) -> dict[str, Columns]:
     """Each score's reading. Its direction is its own in the lineup, or else the one in `given`, or else guessed."""
-    available = [*file.table.names, AS_READ]
+    table = file.whole
+    available = [*table.names, AS_READ]
 
     def column(name: str, keyword: str) -> str:
-        return name if name == AS_READ else named_column(name, file.table.names, keyword)
+        return name if name == AS_READ else named_column(name, table.names, keyword)
 
     def several(keyword: str) -> list[str]:
         wanted = getattr(lineup, keyword) or ()
@@ -118,7 +127,7 @@ def _scores(file: OpenFile, given: Columns, lineup: Lineup) -> dict[str, Columns
     lower = {column(name, "directions"): word == "lower" for name, word in (lineup.directions or {}).items()}
     if strangers := [name for name in lower if name not in scores]:
         raise InputError(f"A direction was given for {listed(strangers)}, which is not among the candidates.")
-    preview = Preview(file.table)
+    preview = Preview(table)
     doubted = None if predictions or outcomes else unpaired(preview, list(dict.fromkeys(scores)), given)
     settled_by(given.assume, [doubted])
     predictions = predictions or (list(suggested_pairs(preview, scores).get("predictions", ())) if outcomes else [])
@@ -153,11 +162,21 @@ def _models(file: OpenFile, column: str) -> list[str]:
     return models.present()
 
 
-def _require_known(file: OpenFile, column: str, columns: Columns) -> None:
+def _require_known(table: Table, column: str, columns: Columns) -> None:
     """The column of models picks the rows that the rule answers, as a group's does."""
-    require_known_group(Preview(file.table), replace(columns, group=column))
-    if file.joined:
-        file.joined.require_known_beforehand(Columns(group=column))
+    require_known_group(Preview(table), replace(columns, group=column))
+
+
+def _require_same_answers(table: Table, predictions: Sequence[str], columns: Columns) -> None:
+    first, *others = (parse_classes(table.cells[name]) for name in predictions)
+    differing = int(np.any([~same_class(first, other) for other in others], axis=0).sum())
+    if differing:
+        raise Question(
+            f"One grade, {columns.outcome!r}, cannot serve models whose answers differ, as these do on "
+            f"{plural(differing, 'row')}. Each needs a grade of its own, or the file needs the true label.",
+            supply("outcomes", "Name each one's grades"),
+            supply("label", "Name the true label"),
+        )
 
 
 def for_further_file(first: Reading, source: Source) -> Reading:

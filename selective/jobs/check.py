@@ -82,6 +82,7 @@ def check_saved(
         dataset = _as_audited(request, certificate, rows)
     check = check_rule(certificate, dataset, request.epsilon, request.delta)
     if is_own_input(certificate, dataset) or certificate.has_the_counts_of(dataset):
+        settled_by(request.reading.columns.assume, [doubt("fresh-rows", wording.SAME_ROWS)])
         dataset = dataset.with_concerns(Concern(wording.SAME_ROWS))
     return Checked(replace(check, warnings=dataset.warnings, score=score_in_words(dataset.columns)), dataset)
 

@@ -14,13 +14,14 @@ from selective.core.concerns import Concern, Question, assumptions_made, settled
 from selective.core.conditions import column_and_operator, condition_key
 from selective.core.decisions import GroupThresholds, Zones
 from selective.core.kinds import AnyCertificate
+from selective.core.reading import Columns
 from selective.core.triage.certificate import TriageCertificate
 from selective.inputs import names
 from selective.inputs.dataset import Dataset
 from selective.jobs.request import Request
 from selective.rules.applying import Decided, decide
 from selective.rules.binding import bind
-from selective.rules.rule import rule_of
+from selective.rules.rule import rule_of, with_rule_columns
 from selective.tables.headers import find_column
 from selective.tables.table import Table
 from selective.tables.where import rows_with
@@ -65,8 +66,9 @@ class Gate:
         """The certificate's conditions and model, in this file's names, where the file has their columns."""
         provenance, given = self._certificate.provenance, self._request.reading.options.where
         saved = provenance.options.where if provenance else {}
+        model = dict([provenance.model] if provenance and provenance.model else [])
         unmet = {}
-        for key, value in (saved | self.rule.scope).items():
+        for key, value in (saved | model).items():
             if not (own := _on_the_same_column(key, given)):
                 unmet[key] = value
             elif key in saved and (column_and_operator(key)[1], value) not in [
@@ -81,16 +83,20 @@ class Gate:
             present = {key: found for key in unmet if (found := _in_its_names(key, batch))}
             for key, found in present.items():
                 # The rule itself holds a model's name, and answers no other whether or not this one is here.
-                if key in self.rule.scope or rows_with(batch, {found: unmet[key]}).any():
+                if key in model or rows_with(batch, {found: unmet[key]}).any():
                     met[found] = unmet.pop(key)
             if not unmet.keys() & present.keys():
                 break
         self.settle(wording.other_rows_only(key, value) for key, value in unmet.items() if key in present)
-        self.warnings += [Concern(wording.none_here(key, value)) for key, value in unmet.items() if key not in present]
+        for key in unmet.keys() - present.keys():
+            if key in model or names.is_model(column_and_operator(key)[0]):
+                self.settle([wording.which_model(key, unmet[key])])
+            else:
+                self.warnings.append(Concern(wording.none_here(key, unmet[key])))
         return met
 
     def bind(self, table: Table) -> None:
-        self.rule = bind(self.rule, table, self._request.reading.columns)
+        self.rule = bind(self.rule, table, with_rule_columns(Columns(), self._request.reading.columns))
 
     def admit(self, table: Table, only: Mapping[str, str]) -> Decided:
         """By the bound rule. A score far beyond the confident end is not answered."""

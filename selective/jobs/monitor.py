@@ -1,5 +1,6 @@
 """Hold a certificate against a file of dated rows, labelled or not."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ from selective.inputs.dates import DateOrder, date_columns, parse_dates
 from selective.inputs.description import describe_columns
 from selective.jobs.audit import audit_doubt, require_auditable
 from selective.jobs.gate import NewRowsRequest
+from selective.jobs.history import by_drawing, sheet_rows, superseded
 from selective.jobs.new_rows import (
     admitted,
     gaps_in,
@@ -75,6 +77,8 @@ class OpenLog:
     labelled: Ints
     hits: Ints
     groups: Classes | None
+    # On a sheet, the rows of its log that each one brings along and that could not be drawn.
+    not_drawn: Ints
     # Rows that were skipped on request or are empty, and the faults that no one has reported yet.
     skipped: Bools
     faults: list[RowFault]
@@ -82,9 +86,18 @@ class OpenLog:
     dataset: Dataset | None
     concerns: tuple[Concern, ...]
 
-    def dated(self, days: Days, kept: Bools) -> Log:
-        totals, labelled, hits = (column[kept] for column in (self.totals, self.labelled, self.hits))
-        return Log(days[kept], self.scores[kept], totals, labelled, hits, self.groups and self.groups.select(kept))
+    def dated(self, days: Days, kept: Bools, sheets: Classes | None) -> Log:
+        own, others = np.flatnonzero(kept), np.flatnonzero(kept & (self.not_drawn > 0))
+        rows = np.append(own, others)
+        return Log(
+            days=days[rows],
+            scores=np.append(self.scores[own], np.full(len(others), np.nan)),
+            totals=np.append(self.totals[own], self.not_drawn[others]),
+            labelled=np.pad(self.labelled[own], (0, len(others))),
+            hits=np.pad(self.hits[own], (0, len(others))),
+            groups=self.groups and self.groups.select(rows),
+            sheets=sheets and sheets.select(rows),
+        )
 
 
 def open_log(
@@ -93,20 +106,21 @@ def open_log(
     require_monitorable(certificate)
     new = admitted(request, certificate, data, False, progress)
     file, _, gate, (_, scores, groups, _) = new
-    if file.sheet:
-        raise InputError("A sheet is one sample, to certify or check. Monitoring needs the dated rows as they came.")
     table = file.table
     gaps = gaps_in(new)
     columns, abstained = gaps.columns, without_answer(new)
-    unlabelled = gaps.unlabelled | abstained
+    drawn = sheet_rows(file, certificate, columns, gaps.unlabelled)
+    unlabelled = gaps.unlabelled | abstained | drawn.waiting
+    updated = np.zeros_like(unlabelled) if file.is_sheets else superseded(table, columns, scores, unlabelled)
     notes = [*wording.taken_as_unlabelled(columns.outcome or "", gaps.words), *map(wording.given_twice, file.twice)]
     totals, faults = row_totals(table, columns.count)
-    skipped = ~unlabelled
+    skipped = ~unlabelled | updated
     labelled, hits = np.zeros_like(totals), np.zeros_like(totals)
     dataset = None
     concerns = list(gate.warnings)
-    if len(rows := np.flatnonzero(~unlabelled)):
-        dataset = labelled_part(certificate, new, gaps, rows)
+    if len(rows := np.flatnonzero(~unlabelled & ~updated)):
+        # The sheets that count are whole, so their rounds play no part.
+        dataset = labelled_part(certificate, new._replace(file=replace(file, sheets=())), gaps, rows)
         kept = rows[dataset.labelled.kept]
         skipped[kept] = False
         labelled[kept] = totals[kept]
@@ -116,8 +130,21 @@ def open_log(
             concerns.insert(0, Concern(wording.SAME_ROWS))
     if unscored := int((np.isnan(scores) & ~skipped & ~abstained & ~table.blank_rows()).sum()):
         notes.append(wording.unscored(unscored))
-    found = (*concerns, *map(Concern, notes))
-    return OpenLog(certificate, file, columns, scores, totals, labelled, hits, groups, skipped, faults, dataset, found)
+    return OpenLog(
+        certificate=certificate,
+        file=file,
+        columns=columns,
+        scores=scores,
+        totals=totals * drawn.like_it,
+        labelled=labelled,
+        hits=hits,
+        groups=groups,
+        not_drawn=drawn.not_drawn,
+        skipped=skipped,
+        faults=faults,
+        dataset=dataset,
+        concerns=(*map(Concern, drawn.notes), *concerns, *map(Concern, notes)),
+    )
 
 
 class Watched(NamedTuple):
@@ -129,41 +156,85 @@ class Watched(NamedTuple):
 
     def document(self) -> dict[str, Any]:
         summary = {"summary": wording.verdict(self.result)}
-        return summary | msgspec.to_builtins(self.result) | {"rows_left_out": self.rows_left_out}
+        further = {"latest_coverage": self.result.latest_coverage, "rows_left_out": self.rows_left_out}
+        return summary | msgspec.to_builtins(self.result) | further
+
+
+class _Dated(NamedTuple):
+    log: Log
+    # The column of dates, and how its cells were taken.
+    column: str | None = None
+    notes: Sequence[str] = ()
+    bad_rows: int = 0
+    doubts: Sequence[Concern | None] = ()
 
 
 def watch(request: MonitorRequest, opened: OpenLog) -> Watched:
+    certificate, file = opened.certificate, opened.file
+    dated = _dated(request, opened)
+    result, cautions = monitor_rows(request, certificate, dated.log, dated.doubts, labels_may_lag=not file.sheets)
+    names = result.sheets or tuple(sheet.name for sheet in file.sheets)
+    concerns = (*opened.concerns, *cautions)
+    left_out = dated.bad_rows + (opened.dataset.labelled.left_out if opened.dataset else 0)
+    how = [describe_columns(opened.dataset)] if opened.dataset else []
+    description = " ".join([wording.log_read(dated.log, dated.column, dated.notes, left_out), *how, *file.table.notes])
+    found = replace(result, sheets=names, warnings=tuple(each.text for each in concerns))
+    return Watched(found, description, left_out, concerns)
+
+
+def monitor_rows(
+    request: MonitorRequest,
+    certificate: AnyCertificate,
+    log: Log,
+    doubts: Sequence[Concern | None] = (),
+    labels_may_lag: bool = True,
+) -> tuple[Monitoring, list[Concern]]:
+    """The part that arrays and files share. It raises the first of the `doubts`, or of its own, that is not settled."""
+
+    def by(every: Every) -> Monitoring:
+        return monitor_log(certificate, log, every, request.delta, request.label_delay, request.audit_rate)
+
+    require_auditable(certificate, request.audit_rate)
+    result = by(request.every)
+    due = ~waiting(log.days, request.label_delay)
+    audit = audit_doubt(certificate, log.scores[due], log.totals[due], log.labelled[due], request.audit_rate)
+    concerns = assumptions_made(settled_by(request.reading.columns.assume, [*doubts, audit]))
+    concerns += wording.cautions(result, certificate)
+    # Long periods would hide that the latest days lack labels.
+    finer: Every = "week" if np.ptp(log.days) >= np.timedelta64(21, "D") else "day"
+    lag = labels_may_lag and (wording.labels_lag(result) or (finer != request.every and wording.labels_lag(by(finer))))
+    if lag and request.label_delay is None:
+        raise Question.of(lag)
+    return result, [*concerns, lag] if lag else concerns
+
+
+def _dated(request: MonitorRequest, opened: OpenLog) -> _Dated:
     table = opened.file.table
+    present = ~opened.skipped & ~table.blank_rows()
+    drawing = by_drawing(opened.file)
+    if drawing and not (request.time or request.date_format or time_columns(opened)):
+        days, sheets = drawing
+        return _Dated(opened.dated(days, present, sheets))
     name = _time_column(opened, request.time, request.date_format)
     table.require_usable({name})
     days, notes, unsure = parse_dates(table.cells[name], request.date_order, request.date_format)
-    present = ~opened.skipped & ~table.blank_rows()
     faults = [RowFault(name, "needs a date, such as 2025-03-31", np.isnat(days)), *opened.faults]
     faults = [replace(fault, rows=fault.rows & present) for fault in faults]
     bad = np.any([fault.rows for fault in faults], axis=0)
     details = [fault.described(table) for fault in faults if fault.rows.any()]
-    log = opened.dated(days, present & ~bad)
+    kept = present & ~bad
+    log = opened.dated(days, kept, None)
     if not log.totals.any():
         raise Question("\n".join(["No row can be used.", *details]), _DATE_FORMAT)
     if details and not opened.columns.skip_bad_rows:
         raise bad_rows(int(bad.sum()), details, *([_DATE_FORMAT] if faults[0].rows.any() else []))
-    certificate, kept = opened.certificate, present & ~bad
-    require_auditable(certificate, request.audit_rate)
-    result = monitor_log(certificate, log, request.every, request.delta, request.label_delay, request.audit_rate)
-    due = ~waiting(log.days, request.label_delay)
     doubts = [
         unsure,
         None if request.date_format else _mixed_cells(table, name),
         _far_dates(table, name, days, kept),
-        _shared_days(table, log, kept),
-        audit_doubt(certificate, log.scores[due], log.totals[due], log.labelled[due], request.audit_rate),
+        None if opened.file.is_sheets else _shared_days(table, log, kept),
     ]
-    assumed = assumptions_made(settled_by(request.reading.columns.assume, doubts))
-    concerns = (*opened.concerns, *assumed, *wording.cautions(result, certificate))
-    left_out = int(bad.sum()) + (opened.dataset.labelled.left_out if opened.dataset else 0)
-    how = [describe_columns(opened.dataset)] if opened.dataset else []
-    description = " ".join([wording.log_read(log, name, notes, left_out), *how, *table.notes])
-    return Watched(replace(result, warnings=tuple(each.text for each in concerns)), description, left_out, concerns)
+    return _Dated(log, name, notes, int(bad.sum()), doubts)
 
 
 def _mixed_cells(table: Table, name: str) -> Concern | None:

@@ -7,28 +7,33 @@ import numpy as np
 
 from selective.core.arrays import MOST_EXAMPLES, Bools, Ints
 from selective.core.concerns import Concern, Question, Remedy, settled_by, supply
-from selective.core.errors import InputError
+from selective.core.guarantee import require_rule
 from selective.core.kinds import AnyCertificate
-from selective.core.reading import ABOUT_THE_BYTES, EVIDENCE_ROLES, OUTCOME_ROLES, Columns, FileOptions
+from selective.core.reading import ABOUT_THE_BYTES, EVIDENCE_ROLES, OUTCOME_ROLES, Columns, FileOptions, Reading
 from selective.inputs.bad_rows import RowFault
 from selective.inputs.columns import resolved
-from selective.inputs.dataset import Dataset, OpenFile, open_file
+from selective.inputs.dataset import Dataset, OpenFile, Purpose, open_file
 from selective.inputs.grades import is_gap, lacks_outcome
 from selective.inputs.guessing import guess_columns
 from selective.inputs.guessing.gaps import with_gaps
 from selective.inputs.guessing.outcome import count_candidates
 from selective.inputs.guessing.preview import Preview
+from selective.inputs.partly import within_the_design
 from selective.inputs.repeats import holds_rows_of
 from selective.inputs.scoring import usable_scores
+from selective.inputs.sides import sources_of
 from selective.jobs.gate import Gate, NewRowsRequest
 from selective.rules.applying import Decided
 from selective.tables.cells import parse_classes, parse_numbers
 from selective.tables.headers import find_column
-from selective.tables.source import Progress, Source
+from selective.tables.source import FRAME_NAME, Progress, Source
 from selective.tables.table import Table, is_blank
 from selective.wording import applied as wording
 from selective.wording import checks
 from selective.wording.applied import OTHER_ROWS
+
+# These assumptions say how one sample was labelled. Any other is about the model or its logs, and goes on holding.
+_ABOUT_ONE_SAMPLE = ("left-out", "random-labels", "deleted-wrong", "other-ids", "like-rounds", "same-rows")
 
 
 class Admitted(NamedTuple):
@@ -43,14 +48,14 @@ class Admitted(NamedTuple):
 def admitted(
     request: NewRowsRequest, certificate: AnyCertificate, data: Any, independent_rows: bool, progress: Progress
 ) -> Admitted:
-    gate = Gate(request, certificate)
-    sources = [
-        source_for(certificate, Source.of(each)) for each in (data if isinstance(data, list | tuple) else [data])
-    ]
-    if not sources:
-        raise InputError("No file was given.")
-    given = request.reading.columns
+    require_rule(certificate)
+    sources = [source_for(certificate, source) for source in sources_of(data)]
     file = open_file(sources, options_for(certificate, sources[0], request.reading.options, labelled=True), progress)
+    for sheet in file.sheets:
+        sheet.require_drawn_for(certificate.decision())
+    request = _as_drawn(request, file)
+    given = request.reading.columns
+    gate = Gate(request, certificate)
     gate.bind(file.table)
     rows = len(file.table)
     file = file.narrowed(gate.scope([file.table]) | gate.rule.scope)
@@ -61,11 +66,11 @@ def admitted(
     provenance = certificate.provenance
     saved = provenance.columns if provenance else Columns()
     same_file = provenance is not None and provenance.sha256 == file.sha256
-    outcome = _outcome(saved, given, file.table)
+    outcome = _outcome(saved, given, file)
     columns = replace(
         gate.rule.columns,
         **outcome,
-        **_collection(Columns() if independent_rows else saved, given, file.table, same_file),
+        **_collection(Columns() if independent_rows else saved, given, file.whole, same_file),
         # In later files a blank may be a label that has yet to come.
         grades={grade: right for grade, right in saved.grades.items() if grade or same_file} | given.grades,
         same_class=saved.same_class | given.same_class,
@@ -73,10 +78,19 @@ def admitted(
         skip_bad_rows=given.skip_bad_rows,
         tolerance=given.tolerance or (saved.tolerance if outcome.get("label") or not given.outcome else None),
         unlabelled=saved.unlabelled + given.unlabelled,
-        # What was assumed of the certificate's rows says nothing of others, except for what its classes are.
-        assume=given.assume + tuple(kind for kind in saved.assume if same_file or kind == "classes"),
+        assume=given.assume + tuple(kind for kind in saved.assume if same_file or kind not in _ABOUT_ONE_SAMPLE),
     )
-    return Admitted(file, columns, gate, decided)
+    with within_the_design(bool(file.sheets)):
+        return Admitted(file.with_outcome(columns), columns, gate, decided)
+
+
+def _as_drawn(request: NewRowsRequest, file: OpenFile) -> NewRowsRequest:
+    """What was said about a log when a sheet was drawn from its answers is not asked again."""
+    said: dict[str, Any] = {}
+    for sheet in file.sheets:
+        said |= Reading(columns=sheet.reading.columns).keywords if sheet.record.rule else {}
+    said = {name: value for name, value in said.items() if name not in request.reading.keywords}
+    return request.revised(said | {"assume": file.assumed}) if file.assumed else request.revised(said)
 
 
 def labelled_for(certificate: AnyCertificate, rows: Admitted, places: Ints | None = None) -> Dataset:
@@ -86,13 +100,14 @@ def labelled_for(certificate: AnyCertificate, rows: Admitted, places: Ints | Non
     if places is not None:
         file = file.take(places)
         answered = answered[places]
-    dataset = file.labelled(columns, answered, None if places is not None or columns.count else without_answer(rows))
+    unlabelled = None if places is not None or columns.count else without_answer(rows)
+    purpose = Purpose(certificate.claims_within_groups, gate.rule.decision, answered, unlabelled)
+    dataset = file.labelled(columns, purpose)
     if dataset.columns.score != columns.score:
         grades = supply("correct", "Name the column that marks right answers")
         raise Question("This file has labels but no predictions.", supply("prediction", "Name them"), grades)
     kept = np.flatnonzero(dataset.labelled.kept)
-    if not file.sheet:
-        gate.require_some_wrong(dataset, decided, kept if places is None else places[kept])
+    gate.require_some_wrong(dataset, decided, kept if places is None else places[kept])
     concerns = [*gate.warnings]
     was = certificate.provenance.columns.outcome if certificate.provenance else None
     now = dataset.columns.outcome
@@ -123,12 +138,13 @@ def gaps_in(rows: Admitted) -> LabelGaps:
     file, asked = rows.file, rows.columns
     table = file.table
     preview = Preview(table, asked)
-    columns = asked if asked.outcome else guess_columns(table, asked)[0]
+    columns = file.known(asked)
+    columns = columns if columns.outcome else guess_columns(table, asked)[0]
     columns = with_gaps(preview, resolved(columns, table.names), columns.prediction)
     settled_by(asked.assume, preview.doubts)
     words = [value for value in parse_classes(table.cells[columns.outcome]).present() if is_gap(value, columns)]
     unlabelled = lacks_outcome(table, columns) & ("" not in columns.grades)
-    return LabelGaps(columns, unlabelled | ~file.joined.found if file.joined else unlabelled, words)
+    return LabelGaps(columns, unlabelled | ~file.labels.found if file.labels else unlabelled, words)
 
 
 def labelled_part(certificate: AnyCertificate, rows: Admitted, gaps: LabelGaps, places: Ints) -> Dataset:
@@ -152,8 +168,6 @@ def options_for(certificate: AnyCertificate, source: Source, given: FileOptions,
     unneeded = set() if labelled else {getattr(provenance.columns, role) for role in OUTCOME_ROLES + EVIDENCE_ROLES}
     made = {name: expression for name, expression in saved.fields.items() if name not in unneeded}
     options = replace(given, rows=given.rows or saved.rows, fields=made | given.fields)
-    if given.labels is not None and given.on is None:
-        options = replace(options, on=saved.on)
     own = {name: getattr(saved, name) for name in ("sheet", *ABOUT_THE_BYTES) if getattr(given, name) is None}
     if any(value is not None for value in own.values()) and provenance.sha256 == source.sha256():
         return replace(options, **own)
@@ -177,16 +191,22 @@ def is_own_input(certificate: AnyCertificate, dataset: Dataset) -> bool:
     if provenance is None or provenance.sha256 != dataset.file.sha256:
         return False
     saved, options = provenance.options, dataset.file.saved_options
-    same_part = (saved.sheet, saved.rows, saved.labels) == (options.sheet, options.rows, options.labels)
+    # Frames all have one name, which does not show that two of them hold the same labels.
+    same_labels = saved.labels == options.labels != FRAME_NAME
+    same_part = same_labels and (saved.sheet, saved.rows) == (options.sheet, options.rows)
     return same_part and all(options.where.get(column, value) == value for column, value in saved.where.items())
 
 
-def _outcome(saved: Columns, given: Columns, table: Table) -> dict[str, Any]:
+def _outcome(saved: Columns, given: Columns, file: OpenFile) -> dict[str, Any]:
+    """The certificate's own columns, where the file has them. With labels, only theirs can be the outcome."""
+    table = file.whole
+    truth = list(file.labels.started()) if file.labels else table.names
     roles = ("count", *OUTCOME_ROLES)
     # A judge is only a help: without its column, every row needs a true grade.
     judge = {"judge": given.judge or (find_column(saved.judge, table.names) if saved.judge else None)}
     if not given.outcome:
-        found = {role: find_column(name, table.names) for role in roles if (name := getattr(saved, role))}
+        named = {role: name for role in roles if (name := getattr(saved, role))}
+        found = {role: find_column(name, table.names if role == "count" else truth) for role, name in named.items()}
         # One name may hold grades in a file of rows and totals in a file of counts.
         same_shape = bool(saved.count) if given.count else saved.count or not count_candidates(Preview(table), saved)
         if all(found.values()) and same_shape:

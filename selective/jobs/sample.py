@@ -3,39 +3,52 @@
 import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from numbers import Integral
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from selective.core.concerns import Concern, Question, Remedy, concern_of, supply
 from selective.core.errors import InputError, finite_number
-from selective.core.reading import OUTCOME_ROLES, Columns, Reading
-from selective.core.sheet import MOST_ROUNDS, ROUNDS_AFTER_REFUSAL, SheetDesign, round_sizes, sizes_after
-from selective.export.answered import write_answered
+from selective.core.kinds import AnyCertificate
+from selective.core.monitor.alarms import periods_to_alarm, require_monitorable
+from selective.core.reading import ABOUT_THE_BYTES, OUTCOME_ROLES, Columns, Reading
+from selective.core.sheet import (
+    MOST_ROUNDS,
+    MOST_SHEET_ROWS,
+    ROUNDS_AFTER_REFUSAL,
+    SheetDesign,
+    round_sizes,
+    sizes_after,
+)
+from selective.export.answered import TABLE_SUFFIXES, require_suffix_among, write_answered
 from selective.export.files import replacing
 from selective.inputs import names
 from selective.inputs.dataset import Dataset, open_dataset
-from selective.inputs.names import Hint
-from selective.inputs.pool import ScoredPool
-from selective.inputs.sheet import GRADE, Record, design_columns, require_drawn_evenly, score_identity
-from selective.jobs.request import Request
+from selective.inputs.labels import is_outcome
+from selective.inputs.names import VOCABULARY, Hint
+from selective.inputs.pool import Pool, ScoredPool, Screened, first_batch
+from selective.inputs.sheet import require_drawn_evenly, rule_identity, score_identity
+from selective.inputs.sheet_format import GRADE, Record
+from selective.inputs.sheet_writing import grade_columns, laid_out
+from selective.jobs.gate import Gate, NewRowsRequest
+from selective.jobs.new_rows import options_for, source_for
+from selective.rules.applying import decide
 from selective.tables.headers import find_column
-from selective.tables.reading import no_progress
+from selective.tables.reading import no_progress, read_batches
 from selective.tables.source import Progress, Source
-from selective.tables.table import Table, as_text, is_blank
+from selective.tables.table import Table, is_blank
+from selective.wording import sheets as wording
 
-MOST_BUDGET = 1_000_000
 _MOST_COLUMNS_RECORDED = 20
 _ABOUT_THE_OUTPUT = ("score", "lower_is_better", "prediction", "probabilities", "logits", "classes")
 _ABOUT_THE_GRADES = (*OUTCOME_ROLES, "grades", "same_class", "ignore_case", "tolerance", "positive_class", "unlabelled")
 
 
 @dataclass(frozen=True, kw_only=True)
-class SampleRequest(Request):
+class SampleRequest(NewRowsRequest):
     budget: int | None = None
     rounds: int | None = None
     top: float | None = None
@@ -43,10 +56,17 @@ class SampleRequest(Request):
     seed: int | None = None
     # Labelled rows that were refused: a path, a frame, or the dataset itself.
     after: Any = None
+    # To watch a certificate in use, only the rows that it answers are drawn.
+    certificate: AnyCertificate | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         require_drawn_evenly(self.reading.columns)
+        if self.certificate is not None:
+            _require_watchable(self.certificate)
+            if chosen := [name for name in ("rounds", "top", "after") if getattr(self, name) is not None]:
+                text = "A sheet for a certificate is one draw from all the rows that it answers."
+                raise Question(text, Remedy("Draw it so", dict.fromkeys(chosen)))
         if self.after is not None:
             if chosen := [name for name in ("budget", "rounds", "top") if getattr(self, name) is not None]:
                 text = "After a refusal the rounds are fixed, since nothing may be chosen from what the labels showed."
@@ -58,6 +78,12 @@ class SampleRequest(Request):
         _require_whole(self.seed, "The seed", 0, 2**53)
         if self.top is not None and not 0 < finite_number(self.top, "top") <= 1:
             raise InputError(f"top must be above 0 and at most 1 (0.35 means the best 35%), not {self.top:g}.")
+
+
+def _require_watchable(certificate: AnyCertificate) -> None:
+    require_monitorable(certificate)
+    if certificate.plain_columns.positive_only:
+        raise InputError("Triage is watched by an audit of the rows called negative, and not by a sheet of answers.")
 
 
 def _require_whole(value: object, name: str, least: int, most: int) -> None:
@@ -73,10 +99,13 @@ class DrawnSheet:
     rows: Table = field(repr=False)
     # How the pool was read.
     notes: tuple[str, ...]
+    # What was drawn, and then what to do with it.
+    sentences: tuple[str, ...]
     concerns: tuple[Concern, ...]
 
     def to_stream(self, output: BinaryIO, suffix: str, exact_cells: bool) -> int:
         """Returns how many cells got the spreadsheet apostrophe."""
+        require_suffix_among(suffix, TABLE_SUFFIXES)
         return write_answered([(self.rows, {})], output, suffix, exact_cells)
 
     def to_path(self, output: Path, exact_cells: bool, inputs: list[Path]) -> int:
@@ -84,45 +113,115 @@ class DrawnSheet:
             return self.to_stream(file, output.suffix.lower(), exact_cells)
 
 
+class AnsweredPool(Pool):
+    """The rows of a log that a certificate answers. They pass the gate, as they would for applying it."""
+
+    def __init__(self, request: SampleRequest, certificate: AnyCertificate, source: Source, progress: Progress) -> None:
+        super().__init__()
+        self._request, self._certificate, self._progress = request, certificate, progress
+        self._source = source_for(certificate, source)
+        self.options = options_for(certificate, source, request.reading.options, labelled=False)
+        self.gate = Gate(request, certificate)
+
+    def _screened(self) -> Iterator[Screened]:
+        gate = self.gate = Gate(self._request, self._certificate)
+        gate.bind(first_batch(self._source, self.options))
+        self.columns = gate.rule.columns
+        require_drawn_evenly(self.columns)
+        only = gate.scope(read_batches(self._source, self.options, VOCABULARY))
+        for batch in read_batches(self._source, self.options, VOCABULARY, self._progress):
+            decided = gate.admit(batch, only)
+            present = ~(decided.counted["out_of_scope"] | batch.blank_rows())
+            yield Screened(batch, present, decided.scores, decided.counted["accepted"])
+        gate.close(may_abstain=True)
+
+
 def draw_sheet(request: SampleRequest, source: Source, progress: Progress = no_progress) -> DrawnSheet:
     earlier = _earlier_rows(request)
-    pool = ScoredPool(
-        source, _pool_reading(request, earlier), earlier, by_score=request.top not in (None, 1), progress=progress
-    )
-    pool.count(request.top, earlier.design.cut if earlier and earlier.design else None)
+    if request.certificate:
+        return _draw_from_answers(request, request.certificate, source, progress)
+    reading = _pool_reading(request, earlier)
+    pool = ScoredPool(source, reading, earlier, request.top, progress)
+    pool.count()
     if not pool.available:
         raise InputError("The pool has no row with a score that is not labelled already.")
-    concerns = []
+    design, drawn, concerns = _draw(request, pool, earlier)
+    if pool.columns and pool.columns.score:
+        reading = reading.revised({"score": pool.columns.score, "lower_is_better": pool.columns.lower_is_better})
+    record = Record(
+        sizes=design.sizes,
+        seed=design.seed,
+        continues=design.continues,
+        cut=pool.cut,
+        score_range=pool.score_range,
+        drawn_by=score_identity(pool.columns) if pool.columns else (),
+        reading=_to_remember(reading),
+        graded=_grading(earlier),
+        assumed=tuple(dict.fromkeys(earlier.columns.assume + earlier.given.assume)) if earlier else (),
+        left_out=earlier.provenance.rows_left_out if earlier else 0,
+        grades=(GRADE,) if earlier else grade_columns(drawn),
+    )
+    sentences = wording.drawn(design), wording.how_to_label(design, record.grades)
+    sheet = laid_out(drawn, earlier, record, design, pool.columns)
+    return DrawnSheet(design, sheet, pool.notes, sentences, (*concerns, *_pools_own_outcomes(sheet, drawn, record)))
+
+
+def _draw_from_answers(
+    request: SampleRequest, certificate: AnyCertificate, source: Source, progress: Progress
+) -> DrawnSheet:
+    pool = AnsweredPool(request, certificate, source, progress)
+    pool.count()
+    if not pool.available:
+        raise InputError(f"The certificate answers none of these {pool.rows:,} rows, so there is nothing to label.")
+    design, drawn, concerns = _draw(request, pool, None)
+    given = request.reading.columns
+    renamed = Columns(**{role: getattr(given, role) for role in (*_ABOUT_THE_OUTPUT, "group")})
+    record = Record(
+        sizes=design.sizes,
+        seed=design.seed,
+        reading=_to_remember(Reading(pool.options, renamed)),
+        assumed=given.assume,
+        rule=rule_identity(certificate.decision()),
+        drawn=datetime.now(UTC).isoformat(timespec="microseconds"),
+    )
+    # With a claim for each group, the largest group shows a change first.
+    groups = decide(pool.gate.rule, drawn, {}).groups if certificate.claims_within_groups else None
+    labels = int(np.bincount(groups.codes).max()) if groups else len(drawn)
+    claims = len(certificate.decision().cuts) if groups else 1
+    doubled = min(2 * certificate.settings["epsilon"], 1)
+    sheets = periods_to_alarm(labels, doubled, certificate.settings["epsilon"], certificate.delta, claims)
+    sentences = (
+        f"{wording.drawn_from_answers(design)} {wording.time_to_notice(sheets, doubled)}",
+        wording.how_to_label(design, record.grades),
+    )
+    sheet = laid_out(drawn, None, record, design, pool.columns)
+    concerns += (*pool.gate.warnings, *_pools_own_outcomes(sheet, drawn, record))
+    return DrawnSheet(design, sheet, pool.notes, sentences, concerns)
+
+
+def _draw(
+    request: SampleRequest, pool: Pool, earlier: Dataset | None
+) -> tuple[SheetDesign, Table, tuple[Concern, ...]]:
     if earlier:
         sizes = sizes_after(len(earlier.labelled.scores), pool.available)
         wanted = (2 ** (ROUNDS_AFTER_REFUSAL - 1) - 1) * sizes[0]
     else:
         wanted = int(request.budget or 0)
         sizes = round_sizes(min(wanted, pool.available), int(request.rounds or 1))
-    if sum(sizes) > MOST_BUDGET:
-        raise InputError(f"That makes a sheet of {sum(sizes):,} rows; the limit is {MOST_BUDGET:,}.")
-    if wanted > pool.available:
-        concerns.append(Concern(f"There are only {pool.available:,} rows to draw from, so the sheet takes them all."))
+    if sum(sizes) > MOST_SHEET_ROWS:
+        raise InputError(f"That makes a sheet of {sum(sizes):,} rows; the limit is {MOST_SHEET_ROWS:,}.")
     seed = secrets.randbelow(10**9) if request.seed is None else int(request.seed)
     picks = np.random.default_rng(seed).choice(pool.available, min(wanted, pool.available), replace=False)
-    drawn = pool.pick(picks)
-    filled = tuple(name for name in drawn.names if _may_be_outcome(drawn, name))
-    record = Record(
-        sizes=sizes,
-        seed=seed,
-        continues=earlier is not None,
-        cut=pool.cut,
-        score_range=pool.score_range,
-        drawn_by=score_identity(pool.columns) if pool.columns else (),
-        reading=pool.keywords,
-        graded=_grading(earlier),
-        filled=tuple(name for name in filled if not find_column(GRADE, [name])),
-    )
     design = SheetDesign(
-        sizes=sizes, pool_rows=pool.rows, drawn_from=pool.eligible, cut=pool.cut, seed=seed, continues=record.continues
+        sizes=sizes, pool_rows=pool.rows, drawn_from=pool.eligible, cut=pool.cut, seed=seed, continues=bool(earlier)
     )
-    concerns += _cautions(drawn, filled)
-    return DrawnSheet(design, _laid_out(drawn, earlier, record, design), pool.notes, tuple(concerns))
+    too_few = Concern(f"There are only {pool.available:,} rows to draw from, so the sheet takes them all.")
+    return design, pool.pick(picks), (too_few,) if wanted > pool.available else ()
+
+
+def _to_remember(reading: Reading) -> dict[str, Any]:
+    """The keywords that read the sheet's rows, and the pool again, in the same way."""
+    return reading.revised(dict.fromkeys(("sheet", *ABOUT_THE_BYTES))).keywords
 
 
 def _earlier_rows(request: SampleRequest) -> Dataset | None:
@@ -167,48 +266,11 @@ def _grading(earlier: Dataset | None) -> dict[str, Any]:
     return {name: value for name, value in graded.items() if value}
 
 
-def _may_be_outcome(table: Table, name: str) -> bool:
-    return bool(names.label(name) or names.grade(name)) and not is_blank(table.text(name)).all()
-
-
-def _cautions(drawn: Table, filled: tuple[str, ...]) -> Iterator[Concern]:
-    for name in filled:
-        if find_column(GRADE, [name]):
-            yield Concern(f"The pool has grades in {name!r} already. They were kept, and count as labels.")
+def _pools_own_outcomes(sheet: Table, drawn: Table, record: Record) -> Iterator[Concern]:
+    for name in filter(is_outcome, drawn.names):
+        if is_blank(drawn.text(name)).all():
+            continue
+        if find_column(name, record.grades) or name not in sheet.names:
+            yield Concern(f"The pool's own {name!r} was left off the sheet, since only a labeller's grades count.")
         elif names.is_truth(name) or names.grade(name) == Hint.CERTAIN:
             yield Concern(f"{name!r} came with the pool, so it is taken for the truth only if you name it as that.")
-    for name in drawn.names:
-        ids = drawn.text(name).filter(~is_blank(drawn.text(name)))
-        if names.identifier(name) and 10 < (distinct := pc.count_distinct(ids).as_py()) < 0.99 * len(ids):
-            yield Concern(
-                f"{len(ids) - distinct:,} of the drawn rows repeat an earlier one in {name!r}. A sheet takes its rows "
-                "as "
-                "independent, so certifying will ask about that. Before labelling, consider a pool with one row for "
-                "each."
-            )
-
-
-def _laid_out(drawn: Table, earlier: Dataset | None, record: Record, design: SheetDesign) -> Table:
-    """Any earlier rows, then the drawn ones, with the grade and the design beside them."""
-    cells = drawn.cells
-    grade = find_column(GRADE, cells.column_names)
-    if earlier:
-        first = earlier.table.take(np.flatnonzero(earlier.labelled.kept))
-        first = first.without([find_column(GRADE, first.names) or ""])
-        before = {find_column(name, drawn.names) or name: first.text(name) for name in first.names}
-        before[grade or GRADE] = as_text(pa.chunked_array([earlier.labelled.correct.astype(float)]))
-        after = pa.table({name: drawn.text(name) for name in drawn.names})
-        order = list(dict.fromkeys([*drawn.names, *before]))
-        cells = pa.concat_tables([pa.table(before), after], promote_options="default").select(order)
-    elif grade is None:
-        cells = cells.append_column(GRADE, pa.nulls(len(cells), pa.float64()))
-    for name, column in design_columns(record, design.pool_rows, design.drawn_from).items():
-        cells = cells.append_column(name, pa.array(column))
-    lines = np.arange(1, len(cells) + 1)
-    return Table.of(
-        cells.columns,
-        cells.column_names,
-        lines,
-        separator=drawn.separator,
-        has_byte_order_mark=drawn.has_byte_order_mark,
-    )

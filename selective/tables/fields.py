@@ -62,8 +62,8 @@ class Fields:
             cells=pa.table([*table.cells.columns, *made], [*renamed.values(), *self._expressions]),
             headers=(*table.headers, *self._expressions),
             fields=self._expressions,
-            paths={renamed[name]: path for name, path in table.paths.items()},
-            unusable={renamed[name]: why for name, why in table.unusable.items()},
+            paths={renamed[name]: path for name, path in table.paths.items() if name in renamed},
+            unusable={renamed[name]: why for name, why in table.unusable.items() if name in renamed},
             placeholders=shown and shown.rename_columns([renamed[name] for name in shown.column_names]),
         )
 

@@ -60,6 +60,13 @@ def read_json(source: Source, options: FileOptions, vocabulary: Vocabulary, prog
         yield fields.appended_to(replace(table, unit=batch.unit, notes=(*batch.notes, *columns.notes())))
 
 
+def records_of(source: Source, options: FileOptions) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each record as it is, with the line that `read_json` gives it."""
+    with source.open_text(options.encoding) as file:
+        for batch in _batches(file, options, source.name.lower().endswith(JSON_LINES_SUFFIXES)):
+            yield from zip(batch.lines.tolist(), batch.records, strict=True)
+
+
 def _batches(file: TextIO, options: FileOptions, named_as_lines: bool) -> Iterator[_Batch]:
     """A saved rule brings its `rows` to every file, so they are ignored where they find nothing among plain records."""
     find = checked(options.rows, "the rows") if options.rows is not None else lambda document: None

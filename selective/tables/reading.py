@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from tokenize import TokenError
+from typing import Any
 
 import pyarrow as pa
 from python_calamine import CalamineError
@@ -17,7 +18,7 @@ from selective.tables.arrow import read_frame, read_parquet, require_small_parqu
 from selective.tables.delimited import SEPARATORS, read_delimited
 from selective.tables.fields import Fields, require_values
 from selective.tables.headers import Vocabulary
-from selective.tables.json_lines import read_json
+from selective.tables.json_lines import read_json, records_of
 from selective.tables.limits import require_bytes, require_columns, require_rows
 from selective.tables.npz import read_npz
 from selective.tables.recognition import format_of, recognised
@@ -83,6 +84,13 @@ def read_and_hash(
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(source.sha256)
         return read_table(source, options, vocabulary, progress), digest.result()
+
+
+def json_records(source: Source, options: FileOptions) -> Iterator[tuple[int, dict[str, Any]]] | None:
+    """A JSON file's own records by their lines, and None for any other file."""
+    with _damage_explained():
+        source, kind = recognised(source)
+    return records_of(source, options) if kind == "JSON" else None
 
 
 def sheets(source: Source) -> list[str]:

@@ -24,6 +24,7 @@ FRAME_NAME = "DataFrame"
 # Told the share of the file that has been read.
 Progress = Callable[[float], object]
 
+FRAME_NAME = "DataFrame"
 _ENCODING_SAMPLE = 2**23
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 

@@ -160,9 +160,17 @@ def _made_from(column: str, value: str) -> str:
 
 def none_here(column: str, value: str) -> str:
     return (
-        f"{_made_from(column, value)} This file has no such column, and every row was used. If it names a model, make "
-        "sure that these are its rows alone."
+        f"{_made_from(column, value)} This file has no such column, so every row was used. Make sure that they are "
+        "all like those."
     )
+
+
+def which_model(column: str, value: str) -> Concern:
+    text = (
+        f"{_made_from(column, value)} This file has no such column, so its rows may be another model's. Add the "
+        "column, if it holds several."
+    )
+    return doubt("same-population", text)
 
 
 def other_rows_only(column: str, value: str) -> Concern:

@@ -12,7 +12,7 @@ from selective.core.applied import is_shifted
 from selective.core.concerns import Concern, supply
 from selective.core.kinds import AnyCertificate
 from selective.core.monitor.alarms import Monitoring, Period
-from selective.core.monitor.log import Every, Log
+from selective.core.monitor.log import Log
 from selective.core.results import Summary, summarize
 from selective.core.triage.counts import ClaimName
 from selective.wording import numbers, triage
@@ -25,13 +25,17 @@ ASSUMPTIONS_IN_BRIEF = (
 )
 SAME_ROWS = "These rows include those that the certificate was made from. Monitor only the rows that came after."
 _MOST_GROUPS_NAMED = 3
-_RECENT_PERIODS = 4
 # So many labels were due, at the earlier rate, and none came.
 _OVERDUE = 7
 
 
-def period_name(start: date, every: Every) -> str:
-    return {"day": "{}", "week": "the week of {}", "month": "{:%Y-%m}"}[every].format(start)
+def period_name(start: date, every: str) -> str:
+    return {"day": "{}", "week": "the week of {}", "month": "{:%Y-%m}", "sheet": "the sheet of {}"}[every].format(start)
+
+
+def first_alarm(periods: Sequence[Period], line: float) -> int | None:
+    """Its place among the periods. Sheets that were drawn on one day share their date."""
+    return next((place for place, period in enumerate(periods) if period.evidence >= line), None)
 
 
 class FdrWords:
@@ -112,6 +116,8 @@ def verdict(result: Monitoring, named: bool = True) -> str:
     silence = _silence(result, stale, named) if stale else ""
     if result.alarm:
         since = period_name(result.alarm, result.every)
+        if result.every == "sheet":
+            since = f"sheet {(first_alarm(result.periods, result.alarm_at) or 0) + 1} of {len(result.periods)}"
         has_eased = result.periods[-1].evidence < result.alarm_at
         eased = " It has since fallen back under its line, but an alarm stands." if has_eased else ""
         found = words.found(alarmed(result), named)
@@ -193,7 +199,7 @@ def waiting_rows(result: Monitoring) -> str:
 
 
 def given_twice(name: str) -> str:
-    return f"{name} is the same file as an earlier one, so its rows count once."
+    return f"{name} repeats another of the files, so its rows count once."
 
 
 def peak(periods: Sequence[Period]) -> float:
@@ -227,27 +233,30 @@ def group_rows(result: Monitoring) -> list[dict[str, str]]:
     return [
         {
             "Group": name or "(blank)",
-            "Rows": f"{group['rows']:,}",
-            "Coverage": numbers.percent(group["answered"] / group["rows"]),
+            # A sheet does not tell how many of a group's rows were not answered.
+            **({} if result.sheets else _size_and_coverage(group["rows"], group["answered"])),
             "Wrong (described, not tested)": triage.observed(group["errors"], group["accepted"]),
         }
         for name, group in worst
     ]
 
 
+def _size_and_coverage(rows: int, answered: int) -> dict[str, str]:
+    return {"Rows": f"{rows:,}", "Coverage": numbers.percent(answered / rows) if rows else ""}
+
+
 def period_rows(result: Monitoring, name: str) -> list[dict[str, str]]:
-    """The periods of one claim. Under triage the coverage is that of both sides."""
+    """The periods of one claim. Under triage, and on sheets, the coverage is that of all the rows."""
     words, claim = words_for(result), result.claims[name]
     rows = []
-    for own, whole in zip(claim.periods, result.periods, strict=True):
-        covered = own if words.has_one_rate else whole
+    for place, (own, whole) in enumerate(zip(claim.periods, result.periods, strict=True)):
+        covered = own if words.has_one_rate and not result.sheets else whole
         observed = triage.with_audit(own.errors, own.accepted, result.audit_of(name))
-        alarm = " alarm" if own.start == claim.alarm else ""
+        alarm = " alarm" if place == first_alarm(claim.periods, result.alarm_at) else ""
         rows.append(
             {
-                "From": str(own.start),
-                "Rows": f"{covered.rows:,}",
-                "Coverage": numbers.percent(covered.answered / covered.rows) if covered.rows else "",
+                "From": result.sheets[place] if result.every == "sheet" else str(own.start),
+                **_size_and_coverage(covered.rows, covered.answered),
                 "Wrong" if words.has_one_rate else words.rate(name): (
                     observed if own.accepted else "waiting" if own.waiting else ""
                 ),
@@ -257,13 +266,14 @@ def period_rows(result: Monitoring, name: str) -> list[dict[str, str]]:
     return rows
 
 
-def log_read(log: Log, column: str, notes: Sequence[str], left_out: int) -> str:
+def log_read(log: Log, column: str | None, notes: Sequence[str], left_out: int) -> str:
     rows, labelled = int(log.totals.sum()), int(log.labelled.sum())
+    dates = repr(column) if column else "the day each sheet was drawn"
     how = f", as {triage.joined(notes)}" if notes else ""
     skipped = f" Left out {numbers.plural(left_out, 'bad row')}." if left_out else ""
     return (
         f"Read {numbers.plural(rows, 'row')}, {'all' if labelled == rows else f'{labelled:,}'} labelled, dated by "
-        f"{column!r}{how}: {log.days.min()} to {log.days.max()}.{skipped}"
+        f"{dates}{how}: {log.days.min()} to {log.days.max()}.{skipped}"
     )
 
 
@@ -298,33 +308,34 @@ def cautions(result: Monitoring, certificate: AnyCertificate) -> list[Concern]:
             f"There are no rows between {periods[before].start} and {periods[after].start}. "
             "If a date is wrong, correct it: empty periods slow an alarm down."
         )
-    rows, answered, *_ = totals([periods[index] for index in filled[-_RECENT_PERIODS:]])
+    rows, answered, *_ = totals(result.latest)
     if result.audit_rate in (None, 1) and is_shifted(answered / rows, rows, certificate.coverage, certificate.rows):
         found.append(
             f"Coverage is {numbers.percent(answered / rows)} in the latest {numbers.plural(rows, 'row')}, but was "
             f"{numbers.percent(certificate.coverage)} in calibration. The data or the score's scale may have changed. "
             "Coverage raises no alarm."
         )
-    return [*map(Concern, found), *_labels_lag(result)]
+    return list(map(Concern, found))
 
 
-def _labels_lag(result: Monitoring) -> list[Concern]:
+def labels_lag(result: Monitoring) -> Concern | None:
     """The latest rows have fewer labels than the earlier ones, and those that have come first are more often errors."""
     counted = [period for period in result.periods if period.answered and not period.waiting]
     if len(counted) < 3 or unwatched(result):
-        return []
+        return None
     latest = counted[-1] if counted[-1].accepted else counted[-2]
     _, answered, accepted, _ = totals(counted[: len(counted) // 2])
     expected = latest.answered * accepted / answered
     if latest.accepted > min(0.8 * expected, expected - 4 * math.sqrt(expected * (1 - accepted / answered))) - 1:
-        return []
+        return None
     text = (
         f"{numbers.percent(latest.accepted / latest.answered)} of the answers in "
         f"{period_name(latest.start, result.every)} "
         f"have a label, against {numbers.percent(accepted / answered)} earlier. If labels are still coming, and errors "
         "come first, that raises false alarms."
     )
-    return [Concern(text, (supply("label_delay", "Give the longest that a label takes"),))]
+    delay = supply("label_delay", "Give the most days that a label takes, or 0 if all have come")
+    return Concern(text, (delay,))
 
 
 @summarize.register

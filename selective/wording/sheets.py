@@ -14,6 +14,8 @@ def next_step(design: SheetDesign, certified: bool) -> str:
     if not design.left:
         return "Every round is labelled."
     rows = f"the {numbers.plural(design.left, 'row')} left in round {design.complete + 1} of {len(design.sizes)}"
+    if design.blank:
+        rows += f" ({_named(design.blank, design.left)})"
     if certified:
         return f"You may stop here. Labelling {rows} is valid too, and can only add coverage."
     if design.hopeful:
@@ -27,12 +29,16 @@ def nothing_yet(design: SheetDesign, column: str | None = None) -> str:
     return f"{start} complete yet. {next_step(design, False)}{where} {COUNTS_AS_WRONG}"
 
 
-def deleted(rows: Sequence[int], column: str) -> str:
-    more = " and more" if len(rows) > _MOST_ROWS_NAMED else ""
+def _named(rows: Sequence[int], count: int) -> str:
+    more = " and more" if count > _MOST_ROWS_NAMED else ""
+    return f"selective_row {', '.join(map(str, rows[:_MOST_ROWS_NAMED]))}{more}"
+
+
+def deleted(rows: Sequence[int]) -> str:
     return (
-        f"The sheet lacks {numbers.plural(len(rows), 'row')} of the rounds that were started: {column} "
-        f"{', '.join(map(str, rows[:_MOST_ROWS_NAMED]))}{more}. Hard rows are often the wrong ones, so none may be "
-        "dropped. Put them back and grade them, or count them as wrong."
+        f"The sheet lacks {numbers.plural(len(rows), 'row')} of the rounds that were started: "
+        f"{_named(rows, len(rows))}. Hard rows are often the wrong ones, so none may be dropped. Put them back and "
+        "grade them, or count them as wrong."
     )
 
 
@@ -66,18 +72,31 @@ def drawn(design: SheetDesign) -> str:
     )
 
 
-def how_to_label(design: SheetDesign) -> str:
+def how_to_label(design: SheetDesign, grades: Sequence[str]) -> str:
     by_round = " Finish one round before the next, and certify after each." if len(design.sizes) > 1 else ""
-    return f"Fill in 'correct' with 1 or 0, or add a column with the true label.{by_round} {COUNTS_AS_WRONG}"
+    columns = " and ".join(map(repr, grades))
+    return f"Fill in {columns} with 1 or 0, or add a column with the true label.{by_round} {COUNTS_AS_WRONG}"
 
 
-def labelled_rows(design: SheetDesign) -> int:
-    """As far as the next look needs them."""
-    return sum(design.sizes[: design.complete + 1]) - design.left
+def drawn_from_answers(design: SheetDesign) -> str:
+    answers = f"the {design.drawn_from:,} that the certificate answers of {numbers.plural(design.pool_rows, 'row')}"
+    return f"Drew {numbers.plural(sum(design.sizes), 'row')} from {answers}, with seed {design.seed}."
+
+
+def time_to_notice(sheets: int | None, doubled: float) -> str:
+    rate = f"an FDR of {numbers.setting(doubled)}, twice the target"
+    if sheets is None:
+        return f"Sheets this small are unlikely ever to notice {rate}."
+    return f"It takes about {numbers.plural(sheets, 'such sheet')} to notice {rate}."
+
+
+def still_waits(name: str, blank: int, deleted: int) -> str:
+    lacks = f"lacks {numbers.plural(deleted, 'row')}" if deleted else f"has {numbers.plural(blank, 'row')} to label"
+    return f"{name} {lacks}, so it adds no evidence yet."
 
 
 def progress(design: SheetDesign) -> str:
     return (
-        f"{labelled_rows(design):,} of the sheet's {sum(design.sizes):,} rows are labelled, which completes "
+        f"{design.labelled:,} of the sheet's {sum(design.sizes):,} rows are labelled, which completes "
         f"{design.complete} of {numbers.plural(len(design.sizes), 'round')}."
     )

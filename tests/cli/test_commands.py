@@ -72,7 +72,7 @@ def test_check(cli, threshold, verdict, status):
 def test_save_then_check_then_apply(cli, write, tmp_path, grouping):
     saved = cli("certify", EXAMPLE, "--json", *grouping)
     certificate = write(saved.out, "certificate.json")
-    check = cli("check", EXAMPLE, "--certificate", certificate, "--json")
+    check = cli("check", EXAMPLE, "--certificate", certificate, "--json", "--assume", "fresh-rows")
     assert (check.status, check.json()["accepted"]) == (0, saved.json()["accepted"])
     assert "no new evidence" in check.err
     applied = cli("apply", certificate, EXAMPLE, "--output", tmp_path / "out.csv", "--json")

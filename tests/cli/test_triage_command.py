@@ -32,7 +32,7 @@ def test_what_is_certified_is_what_is_applied_and_checked(cli, write, tmp_path, 
     saved = write(run.out, "triage.json")
     assert cli("apply", saved, path, "--output", tmp_path / "out.csv").status == 0
     assert pd.read_csv(tmp_path / "out.csv")["decision"].tolist() == EXPECTED.decide(CHANCE).tolist()
-    checked = cli("check", path, "--certificate", saved, "--json").json()
+    checked = cli("check", path, "--certificate", saved, "--json", "--assume", "fresh-rows").json()
     assert checked["claims"]["missed"]["errors"] == (CHANCE[POSITIVE] <= EXPECTED.lower).sum()
 
 

@@ -1,3 +1,4 @@
+import warnings
 from dataclasses import replace
 from datetime import date
 
@@ -23,8 +24,9 @@ pytestmark = pytest.mark.filterwarnings(
 )
 
 MONDAY = np.datetime64("2025-01-06")
-SINGLE = selective.certify(np.ones(500), np.ones(500), method="uniform")
-GROUPS = selective.certify_groups(np.ones(1001), np.ones(1001), ["a", "b"] * 500 + ["refused"], method="uniform")
+with warnings.catch_warnings(action="ignore"):
+    SINGLE = selective.certify(np.ones(500), np.ones(500), method="uniform")
+    GROUPS = selective.certify_groups(np.ones(1001), np.ones(1001), ["a", "b"] * 500 + ["refused"], method="uniform")
 WEIGHTED = certify_sample(sample_of(checked_rows([1] * 500, [1] * 500, weights=[1, 2] * 250)), 0.05, 0.05, None)
 SCORES = np.linspace(0, 1, 3001)
 TRIAGE = triage(SCORES, SCORES > 0.5, epsilon_positive=0.1, epsilon_negative=0.1, max_missed=0.2)

@@ -34,8 +34,9 @@ def test_a_file_without_labels_leads_to_a_sheet_and_the_sheet_to_a_certificate(t
     assert "Label the 600 rows left in round 1 of 2" in texts(app)
     assert app.get("progress")[0].value == 20
 
-    # The second round is far worse, so the first look wins, and the chart must be of its rows.
-    sheet["correct"] = [*grades[:1000], *[0, 1] * 500]
+    # The second round's errors are on its best scores, so the first look wins, and the chart must be of its rows.
+    sheet["correct"] = grades
+    sheet.loc[sheet[1000:].score.sort_values(ascending=False).index, "correct"] = sorted(grades[1000:])
     certificate = keep(send(app, csv(sheet)))
     assert (certificate.rows, certificate.design.complete) == (1000, 2)
     assert certificate.threshold == selective.certify_file(sheet, epsilon=0.1).threshold
@@ -67,4 +68,5 @@ def test_labels_are_joined_by_a_second_uploader(truth):
     send(go(app, "data"), csv(labels[:2000]), "labels.csv", "labels_data")
     assert visit_of(app).contest.own.dataset.counts.rows == 2000
     send(go(app, "check"), csv(truth[["id", "score"]]), uploader="check")
-    assert "Supported" in run(send(app, csv(labels), "labels.csv", "labels_check")).success[0].value
+    fresh = truth[["id", "correct"]].drop(labels.index)
+    assert run(send(app, csv(fresh), "later.csv", "labels_check")).metric[0].label == "Coverage"

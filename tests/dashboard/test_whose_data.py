@@ -77,6 +77,8 @@ def test_a_threshold_that_these_rows_choose_is_flagged_without_a_visit_to_explor
 
 def test_check_says_whose_epsilon_it_uses():
     app = checking(SINGLE, EXAMPLE, epsilon="0.02")
+    assert "no new evidence" in texts(app) and not app.success
+    run(next(button for button in app.button if "check_question" in (button.key or "")).click())
     assert "no new evidence" in app.warning[0].value and "at most 5%" in app.success[0].value
     assert "above 2%" in run(app.radio("check_targets").set_value("sidebar")).error[0].value
     assert "cannot be used" in send(app, "{}", uploader="certificate").error[0].value and not app.metric

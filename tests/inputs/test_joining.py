@@ -29,7 +29,9 @@ def test_unlabelled_rows_count_in_the_coverage_alone(rows, keywords):
     assert joined.coverage == pytest.approx(selective.apply_certificate(joined, scope).accepted.mean())
     assert from_json(to_json(joined)) == joined
     with pytest.warns(UserWarning, match="no new evidence"):
-        assert selective.check_certificate(joined, log, labels=labels).coverage == pytest.approx(joined.coverage)
+        assert selective.check_certificate(joined, log, labels=labels, assume="fresh-rows").coverage == pytest.approx(
+            joined.coverage
+        )
 
 
 def test_triage_and_monitoring_take_them_too(rows):

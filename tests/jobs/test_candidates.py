@@ -34,11 +34,11 @@ def test_only_the_winning_model_of_a_stacked_file_is_checked_and_answered():
     )
     answered = selective.apply_certificate(certificate, STACKED)
     assert answered.groupby("model").accepted.sum().to_dict() == {"new": certificate.accepted, "old": 0}
-    with pytest.warns(UserWarning, match="its rows alone"):
-        alone = selective.apply_certificate(certificate, STACKED[4000:][["score"]])
+    with pytest.warns(UserWarning, match="Assumed"):
+        alone = selective.apply_certificate(certificate, STACKED[4000:][["score"]], assume="same-population")
     assert alone.accepted.sum() == certificate.accepted
     with pytest.warns(UserWarning, match="no new evidence"):
-        assert selective.check_certificate(certificate, STACKED).rows == 4000
+        assert selective.check_certificate(certificate, STACKED, assume="fresh-rows").rows == 4000
     with pytest.raises(selective.InputError, match="no rows where 'model' is 'new'"):
         selective.check_certificate(certificate, STACKED[:4000])
 

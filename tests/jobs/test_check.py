@@ -28,7 +28,7 @@ def test_the_certificates_own_grades_are_used_beside_a_likelier_name():
 def test_the_same_rows_are_noticed_in_another_file(tmp_path):
     certificate = selective.certify_file(FRAME)
     FRAME[::-1].to_csv(tmp_path / "copy.csv", index=False)
-    with pytest.warns(UserWarning, match="no new evidence"):
+    with pytest.raises(selective.InputError, match="no new evidence"):
         selective.check_certificate(certificate, tmp_path / "copy.csv")
     assert selective.check_certificate(certificate, fresh(1)).warnings == ()
 
@@ -76,7 +76,7 @@ def test_a_split_is_checked_on_the_other_split_without_a_warning():
     check = selective.check_certificate(certificate, frame, where={"split": "test"})
     assert (certificate.rows, check.rows, check.warnings) == (2000, 2000, ())
     with pytest.warns(UserWarning, match="no new evidence"):
-        assert selective.check_certificate(certificate, frame).accepted == certificate.accepted
+        assert selective.check_certificate(certificate, frame, assume="fresh-rows").accepted == certificate.accepted
     with pytest.raises(selective.InputError, match="has none of those"):
         selective.check_certificate(certificate, fresh(1, split="live"))
     with pytest.warns(UserWarning, match="Assumed: The new rows"):
@@ -88,7 +88,7 @@ def test_a_rule_for_one_model_leaves_the_others_unanswered():
     certificate = selective.certify_file(frame, where={"system": "a"})
     answered = selective.apply_certificate(certificate, frame)
     assert answered.groupby("system").accepted.sum().to_dict() == {"a": certificate.accepted, "b": 0}
-    with pytest.warns(UserWarning, match="make sure that these are its rows alone"):
+    with pytest.raises(selective.InputError, match="may be another model's"):
         selective.apply_certificate(certificate, frame.rename(columns={"system": "engine"}))
     with pytest.raises(selective.InputError, match="says nothing about another model"):
         selective.apply_certificate(certificate, frame, where={"system": "b"})

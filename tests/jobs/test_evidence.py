@@ -27,7 +27,7 @@ def test_each_kind_is_certified_saved_checked_and_applied(cli, write, tmp_path, 
     assert "The labels are right." in found["assumptions"]
     chosen = pd.read_csv(tmp_path / "curve.csv").query("chosen")
     assert (chosen.passes.item(), chosen.fdr.item()) == (True, pytest.approx(found["fdr"]))
-    check = cli("check", file, "--certificate", certificate, "--json").json()
+    check = cli("check", file, "--certificate", certificate, "--json", "--assume", "fresh-rows").json()
     assert (check["fdr"], check["evidence"]) == (found["fdr"], found["evidence"])
     assert (
         cli("apply", certificate, file, "--output", tmp_path / "o.csv", "--json").json()["accepted"]

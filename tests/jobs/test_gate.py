@@ -99,7 +99,7 @@ def test_the_calibration_rows_are_known_in_any_order_and_inside_a_log(certificat
     own = make(0)
     resaved = own.sample(frac=1, random_state=0).astype({own.columns[1]: np.float32})
     for frame, reused in ((resaved, True), (pd.concat([make(2), own, make(1)]), True), (make(1), False)):
-        for use in list(uses(from_json(to_json(certificate)), frame))[1:]:
+        for use in list(uses(from_json(to_json(certificate)), frame, assume="fresh-rows"))[1:]:
             assert any("was made from" in text for text in use().warnings) == reused
 
 

@@ -57,7 +57,7 @@ def test_rows_up_to_the_delay_old_wait_and_still_count_for_coverage():
 def test_labels_that_lag_are_pointed_to_the_delay():
     log = log_of([0.03] * 10)
     log.loc[(log.index >= 1700) & (log.index % 4 > 0), "correct"] = np.nan
-    with pytest.warns(UserWarning, match="label_delay"):
+    with pytest.raises(selective.InputError, match="label_delay"):
         selective.monitor_file(PLAIN, log)
 
 
@@ -141,7 +141,7 @@ def test_a_file_a_week_is_one_log(cli, write, tmp_path):
     whole = monitor(everything := write(log.to_csv(index=False))).json()
     assert whole["alarm"] and monitor(last, *weeks).json() == whole
     twice = monitor(*weeks, last, weeks[2])
-    assert (twice.json()["periods"], "2.csv is the same file" in twice.err) == (whole["periods"], True)
+    assert (twice.json()["periods"], "2.csv repeats another" in twice.err) == (whole["periods"], True)
     assert "1.csv and scores.csv hold the same rows" in monitor(weeks[1], everything).err
     assert (
         "line 3 of bad.csv" in monitor(*weeks, write("date,score,correct\n2025-01-27,1,1\nsoon,1,1\n", "bad.csv")).err

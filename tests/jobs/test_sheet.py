@@ -80,7 +80,7 @@ def test_the_best_complete_look_is_kept_each_at_its_share(pool, truth, method):
 def test_a_later_round_cannot_take_a_certificate_away(pool, truth):
     sheet = filled(selective.sample_file(pool, budget=2000, rounds=2, seed=0), truth)
     sheet.loc[1000:, "correct"] = 0
-    certificate = selective.certify_file(sheet, epsilon=0.1)
+    certificate = selective.certify_file(sheet, epsilon=0.1, assume="like-rounds")
     assert (certificate.certified, certificate.rows, certificate.design.look) == (True, 1000, 1)
 
 
@@ -129,7 +129,8 @@ def test_a_deleted_row_is_a_question_and_can_count_as_wrong(pool, truth):
         selective.certify_file(sheet.drop([3, 7, 1500]))
     counted = selective.certify_file(sheet.drop([3, 7]), epsilon=0.1, method="scan", assume="deleted-wrong")
     sheet.loc[[3, 7], ["confidence", "correct"]] = [1.0, 0]
-    assert claim(counted) == claim(selective.certify_file(sheet, epsilon=0.1, method="scan"))
+    by_hand = selective.certify(sheet.confidence[:1000], sheet.correct[:1000], epsilon=0.1, delta=0.025, method="scan")
+    assert claim(counted) == claim(by_hand)
 
 
 def test_no_row_of_a_sheet_can_be_skipped_for_its_grade(pool, truth):
@@ -159,10 +160,6 @@ def test_an_altered_sheet_is_refused(pool, truth, change, message):
     sheet = filled(selective.sample_file(pool, budget=400, rounds=2, top=0.5, seed=0), truth)
     with pytest.raises(selective.InputError, match=message):
         selective.certify_file(change(sheet))
-
-
-def test_a_sheet_without_a_wrong_row_raises_no_doubt(pool):
-    assert selective.certify_file(selective.sample_file(pool, budget=500, seed=0).assign(correct=1)).certified
 
 
 @pytest.mark.parametrize("keywords", [{}, {"group": "site"}, {"credit": "correct"}])
@@ -294,5 +291,9 @@ def test_stopping_at_the_first_certificate_is_false_in_at_most_delta_of_runs(top
 def test_a_threshold_at_the_cut_is_not_shortened_into_the_rest_of_the_pool(cli, write):
     pool = pd.DataFrame({"score": 1 - np.random.default_rng(0).random(5000) / 1e4})
     sheet = selective.sample_file(pool, budget=300, top=0.2, seed=0).assign(correct=1)
-    shown = cli("certify", write(sheet.to_csv(index=False)), "--method", "uniform").out.split("≥ ")[1].split(":")[0]
+    shown = (
+        cli("certify", write(sheet.to_csv(index=False)), "--method", "uniform", "--assume", "true-labels")
+        .out.split("≥ ")[1]
+        .split(":")[0]
+    )
     assert (pool.score >= float(shown)).mean() <= 0.2

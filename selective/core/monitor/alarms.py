@@ -12,7 +12,7 @@ from selective.core.arrays import Floats, Ints
 from selective.core.delta import Delta, Divisor
 from selective.core.errors import InputError, checked_delta
 from selective.core.guarantee import Guarantee, require_rule
-from selective.core.monitor.log import Every, Log, Tallies, calendar, period_sums, waiting
+from selective.core.monitor.log import Every, Log, Tallies, calendar_of, period_sums, waiting
 from selective.core.results import Result
 from selective.core.triage.audit import among_labelled, checked_audit_rate
 
@@ -22,6 +22,8 @@ _ODDS = (1.25, 1.5, 2, 4, 8)
 _HORIZON = 50
 # Strict JSON has no infinity, and this is above any line.
 _MOST = 1e300
+_MOST_LATEST, _STEADY_ROWS = 4, 500
+_LONGEST_WATCH = 500
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -59,7 +61,7 @@ class Monitoring(Result):
 
     alarm: date | None
     alarm_at: float
-    every: Every
+    every: Every | Literal["sheet"]
     delta: float
     delta_divisors: dict[Divisor, int] = field(hash=False)
     kind: Literal["single", "groups", "triage"]
@@ -69,9 +71,23 @@ class Monitoring(Result):
     claims: dict[str, MonitoredClaim] = field(repr=False, hash=False)
     # Under one promise for all groups: each one's `rows`, `answered`, `accepted` and `errors`, which only describe.
     groups: dict[str, dict[str, int]] = field(default_factory=dict, repr=False, hash=False)
+    # The sheets that the labels are on, if any. Without dates, each of them is one of the periods.
+    sheets: tuple[str, ...] = ()
     label_delay: int | None = None
     audit_rate: float | None = None
     warnings: tuple[str, ...] = ()
+
+    @property
+    def latest(self) -> tuple[Period, ...]:
+        """The last few periods that have rows: as few as give a steady coverage."""
+        filled = [period for period in self.periods if period.rows][-_MOST_LATEST:]
+        while sum(period.rows for period in filled[1:]) >= _STEADY_ROWS:
+            filled.pop(0)
+        return tuple(filled)
+
+    @property
+    def latest_coverage(self) -> float:
+        return sum(period.answered for period in self.latest) / sum(period.rows for period in self.latest)
 
     def audit_of(self, claim: str) -> float | None:
         """The rate that this claim's counts must be corrected for."""
@@ -98,7 +114,7 @@ def monitor_log(
     """δ is the certificate's unless given. It is shared among all certified claims, whether they have rows or not."""
     require_monitorable(certificate)
     delta = checked_delta(certificate.delta if delta is None else delta)
-    periods = calendar(log.days, every)
+    periods = calendar_of(log, every)
     recent = waiting(log.days, label_delay)
     held_back = period_sums(periods, log.totals * recent) if recent.any() else np.zeros(len(periods.starts), np.int64)
     if recent.any():
@@ -127,7 +143,8 @@ def monitor_log(
     return Monitoring(
         alarm=alarm(found.max(axis=0)),
         alarm_at=line,
-        every=every,
+        every="sheet" if log.sheets else every,
+        sheets=tuple(log.sheets.present()) if log.sheets else (),
         delta=shared.total,
         delta_divisors=shared.divisors,
         kind=claims.kind,
@@ -143,7 +160,15 @@ def monitor_log(
     )
 
 
-def evidence(errors: Ints, among: Ints, targets: Floats) -> Floats:
+def periods_to_alarm(labels: int, rate: float, target: float, delta: float, claims: int) -> int | None:
+    """About how long an alarm takes, if every period has so many labels and errors at that rate. None is never."""
+    each = np.ones((1, _LONGEST_WATCH))
+    found = evidence(labels * rate * each, labels * each, np.array([target]))[0]
+    alarms = np.flatnonzero(found >= 1 / Delta(delta).among("claims", claims).share)
+    return int(alarms[0]) + 1 if len(alarms) else None
+
+
+def evidence(errors: Ints | Floats, among: Ints | Floats, targets: Floats) -> Floats:
     """E for each claim (a row) after each period (a column)."""
     periods = np.arange(1, errors.shape[1] + 1)
     unspent = _HORIZON / (periods + _HORIZON)

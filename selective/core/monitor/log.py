@@ -52,6 +52,15 @@ class Log(NamedTuple):
     labelled: Ints
     hits: Ints
     groups: Classes | None = None
+    # For sheets without dates: each row's sheet, with the names in the order of drawing. Each is a period.
+    sheets: Classes | None = None
+
+
+def calendar_of(log: Log, every: Every) -> Calendar:
+    if log.sheets is None:
+        return calendar(log.days, every)
+    _, firsts, codes = np.unique(log.sheets.codes, return_index=True, return_inverse=True)
+    return Calendar(log.days[firsts].tolist(), codes)
 
 
 class Tallies(NamedTuple):
@@ -95,11 +104,17 @@ def waiting(days: Days, label_delay: int | None) -> Bools:
         raise InputError(
             f"The label delay must be a whole number of days from 0 to {_LONGEST_DELAY:,}, not {label_delay!r}."
         )
-    return days >= days.max() - np.timedelta64(label_delay, "D")
+    # A few rows that are dated ahead must not pass for the day of the export.
+    last = days[~_cut_off(days, shortest_gap=1, times_widest=1)].max()
+    return days >= last - np.timedelta64(label_delay, "D")
 
 
 def far_from_the_rest(days: Days) -> Bools:
-    """The few rows at either end, if any, that a gap far wider than any other cuts off."""
+    return _cut_off(days, _SHORTEST_GAP, times_widest=4)
+
+
+def _cut_off(days: Days, shortest_gap: int, times_widest: int) -> Bools:
+    """The few rows at either end, if any, that lie beyond a gap so much wider than any other."""
     numbers = days.astype(np.int64)
     first = numbers.min()
     sizes = np.bincount(numbers - first)
@@ -109,7 +124,7 @@ def far_from_the_rest(days: Days) -> Bools:
     gaps, early, late = np.diff(distinct), through <= few, len(days) - through <= few
     if len(days) < _FEWEST_TO_TELL or (early & late).any():
         return np.zeros(len(days), dtype=bool)
-    wide = gaps > max(_SHORTEST_GAP, 4 * gaps[~early & ~late].max(initial=0))
+    wide = gaps > max(shortest_gap, times_widest * gaps[~early & ~late].max(initial=0))
     return (numbers <= distinct[:-1][wide & early].max(initial=first - 1)) | (
         numbers >= distinct[1:][wide & late].min(initial=distinct[-1] + 1)
     )

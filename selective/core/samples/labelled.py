@@ -97,13 +97,8 @@ class LabelledRows:
         return self.delta_to_check(total).among("candidates", self.rivals)
 
     def require_drawn(self, thresholds: Iterable[float]) -> None:
-        """Raises if a threshold answers rows that could not be drawn."""
-        cut, flip = self.draw.cut, self.sample.flip
-        if cut is not None and any(flip(threshold) < flip(cut) for threshold in thresholds):
-            raise InputError(
-                f"The sheet was drawn only from scores that reach {cut!r}. It says nothing of the less confident rows "
-                "that this threshold answers."
-            )
+        if self.draw.design:
+            self.draw.design.require_reached_by(thresholds, self.rows.lower_is_better)
 
     def unlabelled_answered(self, decision: Decision) -> int:
         scores = self.draw.unlabelled

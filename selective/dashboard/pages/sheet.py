@@ -87,7 +87,7 @@ def _offer(draft: Draft, design: dict[str, Any]) -> None:
         _download(sheet, PurePath(draft.source.name).stem)
         widgets.warnings_box("Look at this before labelling.", [concern.text for concern in sheet.concerns])
         widgets.notes([f"{draft.source.name}: {' '.join(sheet.notes)}"])
-        st.caption(f"{wording.how_to_label(sheet.design)} Then upload the sheet in the sidebar.")
+        st.caption(f"{sheet.sentences[1]} Then upload the sheet in the sidebar.")
     with st.expander("Say how to read the pool"):
         columns = visit().results.remember(("names", draft.token), lambda: attempt(partial(_column_names, draft)))
         reading_form(

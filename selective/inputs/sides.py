@@ -1,0 +1,221 @@
+"""Files as the model's rows and, kept apart from them, any labels: those on sheets, and those in other files."""
+
+import hashlib
+import zipfile
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from selective.core.arrays import Ints
+from selective.core.concerns import Question, concern_of, supply
+from selective.core.errors import InputError
+from selective.core.reading import FileOptions
+from selective.inputs import names
+from selective.inputs.bad_rows import RowFault
+from selective.inputs.joining import join_labels
+from selective.inputs.labels import Labels, differing_cells
+from selective.inputs.names import VOCABULARY
+from selective.inputs.sheet import Sheet
+from selective.inputs.sheet_format import ROW, is_sheet
+from selective.inputs.sheet_reading import read_sheet
+from selective.tables.headers import find_column
+from selective.tables.limits import require_bytes
+from selective.tables.reading import no_progress, read_and_hash, read_batches
+from selective.tables.recognition import format_of
+from selective.tables.several import stacked_files
+from selective.tables.source import Progress, Source
+from selective.tables.table import Table, is_blank
+from selective.wording.numbers import plural
+
+
+class Sides(NamedTuple):
+    name: str
+    sha256: str
+    rows: Table
+    labels: Labels | None = None
+    sheets: tuple[Sheet, ...] = ()
+    # Of several files, those that were left out for repeating another.
+    twice: tuple[str, ...] = ()
+
+
+def sources_of(data: Any) -> list[Source]:
+    """Takes a path, a frame or a Source, or several of them."""
+    sources = list(map(Source.of, data if isinstance(data, list | tuple) else [data]))
+    if not sources:
+        raise InputError("No file was given.")
+    return sources
+
+
+def holds_sheet(source: Source, options: FileOptions | None = None) -> bool:
+    try:
+        # A JSON file is read whole even for its first row, and no sheet is written as one.
+        return format_of(source) != "JSON" and is_sheet(next(read_batches(source, _bare(options), VOCABULARY)))
+    except (InputError, StopIteration, OSError, zipfile.BadZipFile):
+        return False
+
+
+def _bare(options: FileOptions | None) -> FileOptions:
+    return replace(options or FileOptions(), where={}, fields={})
+
+
+def holds_labelled_sheet(source: Source) -> bool:
+    """One that is too damaged to tell counts as labelled."""
+    if not holds_sheet(source):
+        return False
+    try:
+        labels = _read_one(source, FileOptions(), no_progress).labels
+    except InputError:
+        return True
+    return labels is not None and bool(labels.started())
+
+
+def read_sides(data: Any, options: FileOptions, progress: Progress) -> tuple[Sides, dict[str, str]]:
+    """Also returns the row filters that are still to apply, since labels are matched before any row is left out."""
+    if options.on is not None and options.labels is None:
+        raise Question("An id is for joining labels from another file.", supply("labels"))
+    sources = sources_of(data)
+    filters_later = options.labels is not None or len(sources) > 1
+    sides = _read_all(sources, replace(options, where={}) if filters_later else options, progress)
+    if options.labels is not None:
+        sides = _with_other_labels(sides, sources_of(options.labels), options.on)
+    return sides, options.where if filters_later or sides.sheets else {}
+
+
+def _read_one(source: Source, options: FileOptions, progress: Progress) -> Sides:
+    # A file name in another encoding holds characters that no output could carry.
+    name = source.name.encode(errors="replace").decode()
+    try:
+        table, sha256 = read_and_hash(source, options, VOCABULARY, progress)
+        if not is_sheet(table):
+            return Sides(name, sha256, table)
+    except InputError:
+        if not holds_sheet(source, options):
+            raise
+        table = None
+    # A sheet's filters and fields are for the model's side, and not for the cells that it shows.
+    if table is None or options.where or options.fields:
+        table, sha256 = read_and_hash(source, _bare(options), VOCABULARY, progress)
+    rows, labels, sheet = read_sheet(table, name, options.fields)
+    return Sides(name, sha256, rows, labels, (sheet,))
+
+
+def _read_each(sources: Sequence[Source], options: FileOptions, progress: Progress) -> tuple[list[Sides], list[str]]:
+    """The files that count, and the names of the others. Of two copies of a sheet, the fuller one counts."""
+    require_bytes(sum(source.size for source in sources), "The size of all the files")
+    files: dict[str, Sides] = {}
+    twice = []
+    for source in sources:
+        try:
+            file = _read_one(source, options, progress)
+        except InputError as error:
+            concern = concern_of(error)
+            raise Question(f"In {source.name}: {concern.text}", *concern.remedies) from None
+        identity = (file.sheets and file.sheets[0].record.identity) or file.sha256
+        if earlier := files.get(identity):
+            file, other = (file, earlier) if _is_update(file, earlier) else (earlier, file)
+            twice.append(other.name)
+        files[identity] = file
+    return list(files.values()), twice
+
+
+def _is_update(later: Sides, earlier: Sides) -> bool:
+    def filled(labels: Labels | None) -> int:
+        return sum(int(cells.sum()) for cells in labels.started().values()) if labels else 0
+
+    return later.sha256 != earlier.sha256 and filled(later.labels) >= filled(earlier.labels)
+
+
+def _read_all(sources: Sequence[Source], options: FileOptions, progress: Progress) -> Sides:
+    if len(sources) == 1:
+        return _read_one(sources[0], options, progress)
+    files, twice = _read_each(sources, options, progress)
+    if len(files) == 1:
+        return files[0]._replace(twice=tuple(twice))
+    name = f"{files[0].name} and {plural(len(files) - 1, 'more file')}"
+    sha256 = hashlib.sha256("".join(sorted(file.sha256 for file in files)).encode()).hexdigest()
+    rows = stacked_files([(file.name, file.rows) for file in files])
+    sides = [(file.name, file.labels) for file in files if file.labels]
+    if not sides:
+        return Sides(name, sha256, rows, twice=tuple(twice))
+    if len(sides) < len(files):
+        remedy = supply("labels", "Give the logs as the files, and the sheets as their labels")
+        raise Question("Some of these files are sheets and others are not.", remedy)
+    labels = Labels(
+        table=stacked_files([(each_name, each.table) for each_name, each in sides]),
+        own=tuple(dict.fromkeys(column for _, each in sides for column in each.own)),
+        found=np.ones(len(rows), dtype=bool),
+        is_drawn=True,
+        carries_rows=True,
+        doubts=tuple(doubt for _, each in sides for doubt in each.doubts),
+    )
+    labels = replace(labels, own=tuple(name for name in labels.own if name in labels.table.names))
+    return Sides(name, sha256, rows, labels, _stacked_sheets(files, [len(file.rows) for file in files]), tuple(twice))
+
+
+def _stacked_sheets(files: Sequence[Sides], lengths: Sequence[int]) -> tuple[Sheet, ...]:
+    """Each file's sheet, among the rows of all the files."""
+    ends = np.cumsum(lengths)
+    return tuple(
+        replace(sheet, numbers=np.pad(sheet.numbers, (end - length, ends[-1] - end)))
+        for file, length, end in zip(files, lengths, ends, strict=True)
+        for sheet in file.sheets
+    )
+
+
+def _with_other_labels(sides: Sides, sources: Sequence[Source], on: str | None) -> Sides:
+    try:
+        files, _ = _read_each(sources, FileOptions(), no_progress)
+    except InputError as error:
+        raise InputError(f"The labels cannot be read. {error}") from None
+    tables = [(file.name, _as_labels(file)) for file in files]
+    lines = stacked_files(tables) if len(tables) > 1 else tables[0][1]
+    name = ", ".join(file.name for file in files)
+    labels, places = join_labels(_with_places(sides.rows, sides.sheets), lines, name, on)
+    note = f"{int(labels.found.sum()):,} of the {len(sides.rows):,} rows have a line in {name}, by {labels.on!r}."
+    rows = replace(sides.rows, notes=(*sides.rows.notes, note))
+    if sides.labels:
+        return sides._replace(rows=rows, labels=_filled_in(sides.labels, labels))
+    sheets = _stacked_sheets(files, [len(table) for _, table in tables])
+    doubts = (*(doubt for file in files if file.labels for doubt in file.labels.doubts), *labels.doubts)
+    labels = replace(labels, is_drawn=len(sheets) == len(files), doubts=doubts)
+    return sides._replace(rows=rows, labels=labels, sheets=tuple(_moved(sheet, places) for sheet in sheets))
+
+
+def _as_labels(file: Sides) -> Table:
+    """A sheet's model's side comes too, to check the join. A pool's own grades stay behind."""
+    if file.labels is None:
+        return file.rows.take(np.flatnonzero(~file.rows.blank_rows()))
+    copies = file.rows.without([name for name in file.rows.names if names.label(name) or names.grade(name)])
+    own = {name: file.labels.table.cells[name] for name in file.labels.own}
+    return _with_places(copies, file.sheets).with_columns(own)
+
+
+def _with_places(rows: Table, sheets: Sequence[Sheet]) -> Table:
+    """A row's place in the draw can join one sheet to its labels."""
+    return rows.with_columns({ROW: pa.chunked_array([sheets[0].numbers])}) if len(sheets) == 1 else rows
+
+
+def _moved(sheet: Sheet, places: Ints) -> Sheet:
+    return sheet.on_rows(np.append(sheet.numbers, 0)[places])
+
+
+def _filled_in(own: Labels, other: Labels) -> Labels:
+    """A sheet's labels, with its blanks filled in from other files."""
+    columns = {}
+    for name in other.own:
+        namesake = find_column(name, own.own)
+        if namesake is None:
+            columns[name] = other.table.cells[name]
+            continue
+        if (differing := differing_cells(own.table, namesake, other.table, name)).any():
+            fault = RowFault(namesake, f"of the sheet differs from {other.name}", differing)
+            raise Question(f"{fault.described(own.table)} Keep one label for each row.")
+        cells = own.table.text(namesake)
+        columns[namesake] = pc.if_else(pa.array(is_blank(cells)), other.table.text(name), cells)
+    table = own.table.with_columns(columns)
+    given = tuple(dict.fromkeys((*own.own, *columns)))
+    return replace(own, table=table, own=given, name=other.name, on=other.on, doubts=(*own.doubts, *other.doubts))

@@ -1,0 +1,131 @@
+"""Signs that the labelled rows are no random sample: they differ from the other rows, or one round from the others."""
+
+import math
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from selective.core.arrays import Bools, Floats, Ints
+from selective.core.classes import Classes
+from selective.core.concerns import Concern, doubt, supply
+from selective.core.reading import Columns
+from selective.inputs import names
+from selective.inputs.guessing.preview import Preview
+from selective.inputs.labelling import Labelled
+from selective.inputs.scoring import score_rows
+from selective.wording.numbers import percent, plural
+
+_FALSE_ALARMS = 0.001
+# A smaller difference between two shares hardly moves an FDR, however certain it is.
+_SMALLEST_GAP = 0.1
+_FEW_VALUES = 50
+_FEWEST_EXPECTED = 5
+_MOST_GROUPS_TESTED = 50
+# A column that only says which rows were picked for labelling differs by design.
+_PICKED = frozenset({"labelled", "labeled", "reviewed", "sampled", "annotated", "audited", "graded"})
+_WEIGHTS = supply("weight", "Or give each row's weight")
+
+
+def unlike_the_rest(
+    preview: Preview, columns: Columns, rows: Labelled, answered: Bools | None, within_groups: bool
+) -> Concern | None:
+    """Holds the labelled rows against those that have no label: in their scores, and in each column of few values."""
+    labelled, without = np.flatnonzero(rows.kept), rows.unlabelled
+    scores = np.full(len(rows.kept), np.nan)
+    scores[labelled], scores[without] = rows.scores, rows.unlabelled_scores
+    counted = np.isfinite(scores) if answered is None else answered
+    parts = [counted]
+    if within_groups and (groups := _groups(preview, columns)):
+        largest = np.argsort(-np.bincount(groups.codes[labelled]))[:_MOST_GROUPS_TESTED]
+        parts = [counted & (groups.codes == code) for code in largest]
+    few_valued = preview.affordable(
+        name for name in _model_columns(preview, columns) if preview.distinct(name) <= _FEW_VALUES
+    )
+    level = _FALSE_ALARMS / len(parts)
+    for part in parts:
+        inside, outside = labelled[part[labelled]], without[part[without]]
+        if concern := unlike_scores(scores[outside], scores[inside], level):
+            return concern
+        for name in few_valued:
+            if concern := _unlike_mix(name, preview.whole_classes(name), inside, outside, level / len(few_valued)):
+                return concern
+    return None
+
+
+def _groups(preview: Preview, columns: Columns) -> Classes | None:
+    return preview.whole_classes(columns.group) if columns.group else score_rows(preview.whole, columns).predictions
+
+
+def _model_columns(preview: Preview, columns: Columns) -> list[str]:
+    """Without the labels' own, which are blank on every other row."""
+    spare = [name for name in preview.spare(columns) if not names.has(name, _PICKED)]
+    return [name for name in (*spare, columns.prediction) if name and not preview.is_list(name)]
+
+
+def unlike_scores(without: Floats, labelled: Floats, level: float = _FALSE_ALARMS) -> Concern | None:
+    """By the test of Kolmogorov and Smirnov, which also sees labels that are missing at both ends."""
+    without = np.sort(without[np.isfinite(without)])
+    if not (len(without) and len(labelled)):
+        return None
+    labelled = np.sort(labelled)
+
+    def gap(side: Any) -> float:
+        shares = (each.searchsorted(without, side) / len(each) for each in (without, labelled))
+        return float(np.abs(np.subtract(*shares)).max())
+
+    by_chance = math.sqrt(math.log(2 / level) / 2 * (1 / len(without) + 1 / len(labelled)))
+    if max(gap("left"), gap("right")) < max(_SMALLEST_GAP, by_chance):
+        return None
+    return doubt(
+        "random-labels",
+        f"The {plural(len(without), 'row')} without a label have clearly different scores from the rest "
+        f"(median {np.median(without):.3g} against {np.median(labelled):.3g}). Label a random sample.",
+        _WEIGHTS,
+    )
+
+
+def _unlike_mix(name: str, values: Classes, inside: Ints, outside: Ints, level: float) -> Concern | None:
+    """By Pearson's test, with the rare values taken together."""
+    labelled, without = (np.bincount(values.codes[rows], minlength=len(values.names)) for rows in (inside, outside))
+    blank = values.where([not value for value in values.names])
+    if not (len(inside) and len(outside)) or blank[inside].all() or blank[outside].all():
+        return None
+    everywhere = labelled + without
+    share = len(inside) / everywhere.sum()
+    is_common = everywhere * min(share, 1 - share) >= _FEWEST_EXPECTED
+    seen, sizes = (np.append(counts[is_common], counts[~is_common].sum()) for counts in (labelled, everywhere))
+    spread = np.maximum(sizes * share * (1 - share), _FEWEST_EXPECTED)
+    chance = special.chdtrc(max(np.count_nonzero(sizes) - 1, 1), np.sum((seen - sizes * share) ** 2 / spread))
+    gaps = labelled / len(inside) - everywhere / everywhere.sum()
+    if chance >= level or np.abs(gaps).sum() < _SMALLEST_GAP:
+        return None
+    code = int(gaps.argmax())
+    return doubt(
+        "random-labels",
+        f"{percent(labelled[code] / len(inside))} of the labelled rows have {values.names[code][:60]!r} in {name!r}, "
+        f"against {percent(everywhere[code] / everywhere.sum())} of all the rows. Label a random sample. Quotas do no "
+        f"harm only with a threshold and a promise for each {name!r}.",
+        _WEIGHTS,
+    )
+
+
+def unlike_rounds(rounds: Ints, correct: Any) -> Concern | None:
+    """A sheet's rounds are random draws from one pool, so each has its share of the errors but for chance."""
+    sizes, errors = np.bincount(rounds), np.bincount(rounds, correct < 1).astype(np.int64)
+    if np.count_nonzero(sizes) < 2:
+        return None
+    # It takes half a second to import, and only sheets of several rounds need it.
+    from scipy import stats
+
+    drawn = stats.hypergeom(sizes.sum(), errors.sum(), sizes)
+    chances = np.where(sizes > 0, 2 * np.minimum(drawn.cdf(errors), drawn.sf(errors - 1)), 1)
+    if chances.min() * np.count_nonzero(sizes) >= _FALSE_ALARMS:
+        return None
+    odd = int(np.argmax(chances <= 1.01 * chances.min()))
+    others = (errors.sum() - errors[odd]) / (sizes.sum() - sizes[odd])
+    return doubt(
+        "like-rounds",
+        f"{percent(errors[odd] / sizes[odd])} of the rows in round {odd} are marked wrong, against {percent(others)} "
+        "in the others. Random rounds cannot differ so. A grade may have been filled down, or the rules changed.",
+    )

@@ -1,0 +1,91 @@
+"""How the files of a monitored history add up: later exports of the same rows, and sheets that stand for their logs."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from selective.core.arrays import Bools, Floats, Ints
+from selective.core.classes import Classes
+from selective.core.errors import InputError
+from selective.core.kinds import AnyCertificate
+from selective.core.monitor.log import Days
+from selective.core.reading import Columns
+from selective.inputs import names
+from selective.inputs.dataset import OpenFile
+from selective.inputs.dates import date_columns
+from selective.inputs.joining import id_text
+from selective.tables.several import file_numbers
+from selective.tables.table import Table, is_blank
+from selective.wording import sheets as wording
+
+
+def superseded(table: Table, columns: Columns, scores: Floats, unlabelled: Bools) -> Bools:
+    """The rows that another file has too, with a label or in a later export.
+
+    Ids may start again in each file, so the same row also has the same score and the same dates.
+    """
+    ids = [name for name in table.names if names.identifier(name) and name not in columns.used]
+    dates = date_columns(table, columns.used) if table.files and ids else []
+    dates = [name for name in dates if not is_blank(table.text(name)).any()]
+    if not dates:
+        return np.zeros(len(table), dtype=bool)
+    # Single precision outlasts a spreadsheet's rounding.
+    with np.errstate(over="ignore"):
+        score = pa.chunked_array([scores.astype(np.float32)]).cast(pa.string())
+    best_id = id_text(table, max(ids, key=names.identifier))
+    keys = pc.binary_join_element_wise(best_id, score, *map(table.text, dates), "\x1f")
+    files = file_numbers(table)
+    order = np.lexsort((-files, unlabelled))
+    winners = pc.index_in(keys, keys.take(order).combine_chunks(), skip_nulls=True).fill_null(-1).to_numpy()
+    return (winners >= 0) & (files != files[order[winners]])
+
+
+class SheetRows(NamedTuple):
+    """Each array has an entry for every row of the table."""
+
+    # The rows of sheets that are not wholly labelled. Quick labels could bias those.
+    waiting: Bools
+    # How many of its log's rows each one stands for: those that could be drawn, and the others.
+    like_it: Ints
+    not_drawn: Ints
+    notes: list[str]
+
+
+def sheet_rows(file: OpenFile, certificate: AnyCertificate, columns: Columns, unlabelled: Bools) -> SheetRows:
+    rows = len(file.table)
+    found = SheetRows(np.zeros(rows, dtype=bool), np.ones(rows, np.int64), np.zeros(rows, np.int64), [])
+    for sheet in file.sheets:
+        design, own = sheet.design, sheet.numbers > 0
+        sheet.require_covered(columns)
+        design.require_reached_by(certificate.decision().cuts, bool(columns.lower_is_better))
+        if design.cut is not None and certificate.plain_columns.positive_only:
+            raise InputError(f"Triage needs both ends of the score, and {sheet.name} was drawn from the top alone.")
+        blank = int((own & unlabelled).sum())
+        if blank or len(sheet.absent):
+            found.waiting[own] = True
+            found.notes.append(wording.still_waits(sheet.name, blank, len(sheet.absent)))
+        # As the labels of a log, a sheet has no need to stand for it.
+        if file.is_sheets:
+            size, places = sum(design.sizes), sheet.numbers[own]
+            found.like_it[own] = np.maximum(_even_parts(design.drawn_from, size)[places - 1], 1)
+            found.not_drawn[own] = _even_parts(design.pool_rows - design.drawn_from, size)[places - 1]
+    return found
+
+
+def _even_parts(total: int, count: int) -> Ints:
+    return np.diff(np.arange(count + 1) * total // count)
+
+
+def by_drawing(file: OpenFile) -> tuple[Days, Classes] | None:
+    """For sheets without dates: the day that each row was drawn, and its sheet. None if some do not record that."""
+    if not file.sheets or not all(sheet.record.drawn for sheet in file.sheets) or not file.is_sheets:
+        return None
+    sheets = sorted(file.sheets, key=lambda sheet: sheet.record.drawn or "")
+    codes = np.argmax([sheet.numbers > 0 for sheet in sheets], axis=0)
+    try:
+        days = np.array([(sheet.record.drawn or "")[:10] for sheet in sheets], "datetime64[D]")
+    except ValueError:
+        raise InputError("A sheet's design is damaged: it does not say when it was drawn.") from None
+    return days[codes], Classes(codes, [sheet.name for sheet in sheets])

@@ -1,0 +1,178 @@
+"""The outcome comes from the labels alone, all else from the rows alone, and what both have checks the join."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import selective
+from tests.support import FIXTURES
+
+CASES = FIXTURES / "labels"
+POOL = pd.read_csv(CASES / "pool.csv")
+RIGHT = pd.Series(np.random.default_rng(0).random(len(POOL)) < POOL.confidence.to_numpy(), POOL.id)
+OTHER = {"red": "green", "green": "blue", "blue": "red"}
+TRUTH = POOL.prediction.where(RIGHT.to_numpy(), POOL.prediction.map(OTHER))
+SOME = POOL.sample(600, random_state=0).index
+GRADES = pd.DataFrame({"id": POOL.id, "correct": 1 * RIGHT.to_numpy()}).loc[SOME]
+WRONG = int((GRADES.correct == 0).sum())
+
+
+def counts(data, **keywords):
+    certificate = selective.certify_file(data, **keywords)
+    return certificate.rows, certificate.total_errors
+
+
+def test_a_logs_own_grades_give_way_to_the_labels():
+    assert counts(CASES / "graded_log.csv", labels=CASES / "graded_labels.csv") == (600, 77)
+
+
+@pytest.mark.parametrize("own", [{"is_correct": 1}, {"label": POOL.prediction}, {"verdict": "pass"}, {"correct": None}])
+@pytest.mark.parametrize(
+    "theirs", [GRADES, GRADES.rename(columns={"correct": "ok"}), POOL[["id"]].assign(label=TRUTH).loc[SOME]]
+)
+def test_whatever_each_side_calls_its_outcome(own, theirs):
+    assert counts(POOL.assign(**own), labels=theirs) == (600, WRONG)
+
+
+def test_the_models_answer_and_the_truth_may_both_be_called_label():
+    log, labels = POOL.rename(columns={"prediction": "label"}), POOL[["id"]].assign(label=TRUTH).loc[SOME]
+    certificate = selective.certify_file(log, labels=labels, epsilon=0.1)
+    assert (certificate.total_errors, certificate.input["columns"]["prediction"]) == (WRONG, "label")
+    fresh = POOL[["id"]].assign(label=TRUTH).drop(SOME)
+    assert selective.check_certificate(certificate, log, labels=fresh).rows == 900
+
+
+def test_labels_may_fill_the_blanks_of_a_logs_column():
+    log = POOL.assign(correct=np.where(POOL.index.isin(SOME), np.nan, RIGHT))
+    assert counts(log, labels=GRADES) == (600, WRONG)
+
+
+def test_naming_a_column_of_the_rows_does_not_set_the_labels_aside():
+    with pytest.raises(selective.InputError, match="from the labels alone"):
+        selective.certify_file(POOL.assign(auto=1), labels=GRADES, correct="auto")
+
+
+def test_a_score_that_comes_with_the_labels_is_never_guessed():
+    labels = GRADES.assign(probability=GRADES.correct * 0.5 + 0.3)
+    assert selective.certify_file(POOL, labels=labels).input["columns"]["score"] == "confidence"
+    with pytest.raises(selective.InputError, match="comes with the labels"):
+        selective.certify_file(POOL, labels=labels, score="probability")
+
+
+def test_weights_that_come_with_the_labels_are_seen():
+    labels = GRADES.assign(sample_weight=1 + GRADES.id % 3)
+    with pytest.raises(selective.InputError, match="named like a sampling weight"):
+        selective.certify_file(POOL, labels=labels)
+    assert selective.certify_file(POOL, labels=labels, weight="sample_weight").evidence.max_weight == 3
+
+
+def test_each_side_keeps_its_own_decimal_mark(write):
+    labels = write(GRADES.assign(correct=GRADES.correct * 0.75 + 0.25).to_csv(index=False, sep=";", decimal=","))
+    certificate = selective.certify_file(CASES / "pool.csv", labels=labels, credit="correct", epsilon=0.2)
+    assert certificate.fdr == pytest.approx(0.75 * certificate.errors / certificate.accepted)
+
+
+def test_grades_of_another_models_answers_are_a_question():
+    with pytest.raises(selective.InputError, match=r"'prediction' differs from the labels' on 98 "):
+        selective.certify_file(CASES / "newer_log.csv", labels=CASES / "older_labels.csv")
+
+
+def test_renumbered_ids_are_a_question_that_leads_on(cli):
+    command = ["certify", CASES / "renumbered_log.csv", "--labels", CASES / "renumbered_labels.csv", "--epsilon", 0.1]
+    first, second = cli(*command), cli(*command, "--on", "text")
+    assert (first.status, "--on text" in first.err) == (2, True)
+    assert (second.status, "--assume random-labels" in second.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        {"confidence": POOL.confidence.round(2)},
+        {"confidence": POOL.confidence.astype(np.float32)},
+        {"confidence": POOL.confidence.map("{:.2E}".format)},
+        {"prediction": POOL.prediction.str.upper() + " "},
+        {"prediction": POOL.prediction.where(POOL.id % 2 == 0)},
+        {"date": "2025-04-01", "status": "done"},
+    ],
+)
+def test_rounding_spelling_and_the_labellers_own_records_are_no_difference(copy):
+    assert counts(POOL.assign(date="2025-03-01", status="ok"), labels=GRADES.assign(**copy)) == (600, WRONG)
+
+
+@pytest.mark.parametrize("name", ["request_id", "trace", "key"])
+def test_the_one_shared_id_is_taken_whatever_its_name(name):
+    log, labels = (each.rename(columns={"id": name}).assign(site=each.id % 2) for each in (POOL, GRADES))
+    assert selective.certify_file(log, labels=labels).input["options"]["on"] == name
+
+
+def test_neither_few_values_nor_a_files_own_numbering_are_taken_for_an_id():
+    log, labels = (each.assign(site=each.id % 2) for each in (POOL, GRADES))
+    with pytest.raises(selective.InputError, match="share no id") as raised:
+        selective.certify_file(log.drop(columns="id"), labels=labels.drop(columns="id"))
+    assert "site" not in str(raised.value)
+    with pytest.raises(selective.InputError, match="on='Unnamed: 0'"):
+        selective.certify_file(
+            log.rename(columns={"id": "Unnamed: 0"}), labels=labels.rename(columns={"id": "Unnamed: 0"})
+        )
+
+
+def test_several_files_of_labels_add_up(cli, write):
+    parts = [GRADES[:250], GRADES[200:].assign(correct=GRADES.correct.where(GRADES.id % 2 == 0)), GRADES[250:]]
+    first, second, third = (write(part.to_csv(index=False), f"{number}.csv") for number, part in enumerate(parts))
+    for flags in (["--labels", first, second, third], ["--labels", third, "--labels", first, "--labels", second]):
+        found = cli("certify", CASES / "pool.csv", *flags, "--json").json()
+        assert (found["rows"], found["total_errors"]) == (600, WRONG)
+    with pytest.raises(selective.InputError, match="Keep one label"):
+        selective.certify_file(POOL, labels=[GRADES, GRADES[:1].assign(correct=1 - GRADES.correct)])
+
+
+@pytest.mark.parametrize("flag", ["--report", "--curve"])
+def test_no_other_flag_keeps_the_last_of_two_files(cli, flag):
+    assert "given twice" in cli("certify", CASES / "calibration.csv", flag, "a", flag, "b").err
+
+
+def test_quotas_are_a_question_unless_each_group_has_its_own_promise():
+    quota = {"path": CASES / "quota_log.csv", "labels": CASES / "quota_labels.csv", "epsilon": 0.08}
+    for keywords in ({}, {"group": "topic", "promise": "overall"}):
+        with pytest.raises(selective.InputError, match=r"(?s)50% of the labelled rows.*'topic'.*random-labels"):
+            selective.certify_file(**quota, **keywords)
+    assert selective.certify_file(**quota, group="topic").certified
+
+
+@pytest.mark.slow
+def test_a_random_sample_of_a_log_is_hardly_ever_questioned():
+    rng, asked = np.random.default_rng(7), 0
+    log = POOL.assign(topic=rng.choice(list("abcdefgh"), len(POOL), p=[0.6, 0.2, 0.1, 0.05, 0.02, 0.01, 0.01, 0.01]))
+    for seed in range(200):
+        labels = (
+            log[["id"]].assign(correct=1 * RIGHT.to_numpy()).sample(int(rng.choice([60, 200, 900])), random_state=seed)
+        )
+        try:
+            selective.certify_file(log, labels=labels, epsilon=0.01, method="scan")
+        except selective.InputError:
+            asked += 1
+    assert asked <= 1
+
+
+def test_one_grade_cannot_serve_two_models():
+    paired = {"candidates": ["conf_a", "conf_b"], "predictions": ["pred_a", "pred_b"]}
+    with pytest.raises(selective.InputError, match="as these do on 533 rows"):
+        selective.certify_file(CASES / "one_grade_two_models.csv", **paired)
+
+
+def test_a_sheet_of_two_models_has_a_grade_for_each(cli, write):
+    rng = np.random.default_rng(1)
+    pool = POOL.rename(columns={"confidence": "conf_a", "prediction": "pred_a"})
+    pool = pool.assign(conf_b=rng.permutation(pool.conf_a), pred_b=TRUTH.where(rng.random(len(pool)) < 0.6, "red"))
+    sheet = selective.sample_file(pool, budget=900, seed=0)
+    assert "correct" not in sheet and sheet[["correct_a", "correct_b"]].isna().all(axis=None)
+    truth = TRUTH.set_axis(POOL.id)[sheet.id].to_numpy()
+    graded = sheet.assign(correct_a=1 * (sheet.pred_a == truth), correct_b=1 * (sheet.pred_b == truth))
+    asked = cli("certify", write(graded.to_csv(index=False)))
+    assert "--outcomes correct_a correct_b" in asked.err
+    scores = {"candidates": ["conf_a", "conf_b"], "epsilon": 0.1}
+    by_grades = selective.certify_file(graded, outcomes=["correct_a", "correct_b"], **scores)
+    by_label = selective.certify_file(sheet.assign(label=truth), predictions=["pred_a", "pred_b"], **scores)
+    assert by_grades.candidates["conf_b"].total_errors == by_label.candidates["conf_b"].total_errors > 200
+    with pytest.raises(selective.InputError, match="seems to belong with"):
+        selective.certify_file(graded, score="conf_b", correct="correct_a")

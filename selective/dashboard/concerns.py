@@ -39,15 +39,23 @@ def _has_other_ways(draft: Draft, concern: Concern) -> bool:
 
 
 def labels_box(draft: Draft) -> None:
-    def join(labels: Source | None) -> None:
-        visit().submit(draft.revised({"labels": labels, "on": None}))
+    """Each file adds to those before it. Monitor lists its labels in its history."""
+    if draft.slot == "monitor":
+        return
+    files = list(draft.reading.options.labels or ())
 
-    if labels := draft.reading.options.labels:
+    def add(source: Source) -> None:
+        files.append(source)
+        visit().submit(draft.revised({"labels": tuple(files)}))
+
+    for place, file in enumerate(files):
+        others = tuple(each for each in files if each is not file)
+        without = draft.revised({"labels": others} if others else {"labels": None, "on": None})
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.text(f"The labels are in {labels.name}.", width="content")
-            st.button("Remove them", key=f"{draft.slot}_no_labels", on_click=action(join, None))
+            st.text(f"Labels: {file.name}", width="content")
+            st.button("Remove them", key=f"{draft.slot}_no_labels_{place}", on_click=action(visit().submit, without))
     about = "With an id that the rows have too. Rows without a label still count in the coverage."
-    widgets.uploader("Labels in another file", f"labels_{draft.slot}", join, about)
+    widgets.uploader("Labels in other files", f"labels_{draft.slot}", add, about, several=True)
 
 
 def reading_warnings(draft: Draft, concerns: Sequence[Concern], title: str = "Check how the file was read.") -> None:

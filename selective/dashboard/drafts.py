@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from selective.core.reading import Reading
 from selective.inputs.dataset import OpenFile, open_file
@@ -19,7 +19,12 @@ from selective.tables.source import Progress, Source
 from selective.tables.table import Table
 
 _PAIRED = ("predictions", "outcomes")
-Slot = Literal["data", "further", "triage", "apply", "check", "monitor", "pool"]
+Slot = Literal["data", "further", "triage", "apply", "check", "monitor", "pool", "week"]
+
+
+class HistoryFile(NamedTuple):
+    source: Source
+    kind: Literal["log", "sheet", "labels"]
 
 
 @dataclass(eq=False)
@@ -47,6 +52,10 @@ class Draft:
     @property
     def reading(self) -> Reading:
         return self.request.reading
+
+    @property
+    def sources(self) -> list[Source]:
+        return [*self.history, self.source]
 
     @property
     def model(self) -> str | None:

@@ -47,7 +47,7 @@ def with_answers(draft: Draft, certificate: AnyCertificate) -> Draft:
 def how_to_read(draft: Draft, certificate: AnyCertificate, concern: Concern | None) -> None:
     def column_names() -> list[str]:
         source = source_for(certificate, draft.source)
-        options = options_for(certificate, source, draft.reading.options, labelled=draft.slot != "apply")
+        options = options_for(certificate, source, draft.reading.options, labelled=draft.slot not in ("apply", "week"))
         return next((batch.names for batch in read_batches(source, options, VOCABULARY)), [])
 
     found = visit().results.remember(("names", draft.token), lambda: attempt(column_names))

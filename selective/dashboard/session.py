@@ -14,7 +14,7 @@ from selective.core.concerns import Concern, concern_of
 from selective.core.errors import InputError
 from selective.core.guarantee import require_rule
 from selective.core.kinds import AnyCertificate
-from selective.dashboard.drafts import Draft, Slot
+from selective.dashboard.drafts import Draft, HistoryFile, Slot
 from selective.dashboard.workspace import Contest, Memo, Stopped, read_draft
 from selective.export.certificate_json import MOST_BYTES, from_json
 from selective.jobs.certify import Certified
@@ -48,6 +48,9 @@ class Visit:
     # The files that the Use pages were given, and each page's answers with the subject that they were given for.
     uploads: dict[Slot, Draft] = field(default_factory=dict)
     answers: dict[Slot, Draft] = field(default_factory=dict)
+    # Monitor's files, and the sidebar's log if that has been taken into them or removed.
+    history: tuple[HistoryFile, ...] = ()
+    borrowed_log: str = ""
     # Each page's own URL parameters, which Streamlit drops on leaving it.
     page: str = ""
     page_values: dict[tuple[str, str], Any] = field(default_factory=dict)
@@ -125,6 +128,9 @@ class Visit:
 
     def renew(self, name: str) -> None:
         self._generations[name] += 1
+
+    def has_renewed(self, name: str) -> bool:
+        return self._generations[name] > 0
 
 
 def visit() -> Visit:

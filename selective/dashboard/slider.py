@@ -47,8 +47,8 @@ def shares(stops: Sequence[float], largest: float, smallest: float = SMALLEST) -
     return Scale(stops, numbers.setting, read, is_percentage=True)
 
 
-def stepped(stops: Sequence[int], unit: str = "") -> Scale:
-    """The box takes the nearest stop. With the unit %, 0.7 is 70."""
+def stepped(stops: Sequence[int], unit: str = "", between: bool = False) -> Scale:
+    """The box takes the nearest stop, or with `between` the nearest whole number. With the unit %, 0.7 is 70."""
 
     def read(text: str) -> int:
         value = typed_number(text.replace(",", "") if re.fullmatch(r"[1-9]\d*,\d{3}", text.strip()) else text)
@@ -56,7 +56,7 @@ def stepped(stops: Sequence[int], unit: str = "") -> Scale:
             value = round(100 * value, 9)
         if not stops[0] <= value <= stops[-1]:
             raise InputError(f"Type a number from {stops[0]:,}{unit} to {stops[-1]:,}{unit}.")
-        return min(stops, key=lambda stop: abs(stop - value))
+        return round(value) if between else min(stops, key=lambda stop: abs(stop - value))
 
     return Scale(stops, lambda stop: f"{stop:,}{unit}", read)
 

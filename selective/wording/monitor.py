@@ -46,6 +46,7 @@ class FdrWords:
     has_named_claims = False
     # Whether every claim is about the same rate, so that their counts add up.
     has_one_rate = True
+    lists_claims = False
 
     def __init__(self, result: Monitoring) -> None:
         self.result = result
@@ -64,12 +65,13 @@ class FdrWords:
         return f"more than {self.target} of the answers are wrong"
 
     def table(self) -> list[dict[str, str]]:
-        return group_rows(self.result)
+        return claim_rows(self.result) if self.lists_claims else group_rows(self.result)
 
 
 class GroupWords(FdrWords):
     noun = "group"
     has_named_claims = True
+    lists_claims = True
 
     def claim(self, name: str) -> str:
         return name or "(blank)"
@@ -82,12 +84,10 @@ class GroupWords(FdrWords):
         names = f" ({listed_groups(failed)})" if named else ""
         return f"{super().found(failed, named)} in {groups}{names}"
 
-    def table(self) -> list[dict[str, str]]:
-        return claim_rows(self.result)
-
 
 class TriageWords(FdrWords):
     has_one_rate = False
+    lists_claims = True
 
     def claim(self, name: str) -> str:
         return triage.CLAIMS[cast(ClaimName, name)]
@@ -101,9 +101,6 @@ class TriageWords(FdrWords):
     def found(self, failed: list[str], named: bool) -> str:
         targets = {cast(ClaimName, name): self.result.claims[name].target for name in failed}
         return triage.joined(triage.claim_text(name, target, "more than") for name, target in targets.items())
-
-    def table(self) -> list[dict[str, str]]:
-        return claim_rows(self.result)
 
 
 def words_for(result: Monitoring) -> FdrWords:

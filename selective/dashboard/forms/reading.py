@@ -31,7 +31,7 @@ def reading_form(
     shown = as_shown(given, found) if found else given
     if concern:
         opened = open_topics(draft, concern)
-    takes_labels = draft.slot not in ("apply", "pool", "further")
+    takes_labels = draft.slot not in ("apply", "pool", "week", "further")
     with st.form(f"reading_{draft.token}", border=False):
         entered = column_choices(draft, shown, available, opened) if available else {}
         if takes_labels and draft.reading.options.labels:

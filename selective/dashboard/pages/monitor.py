@@ -1,5 +1,8 @@
 """Monitor: watch a certificate on dated rows."""
 
+from selective.dashboard.history import History
+from selective.dashboard.pages import sheet
+from selective.jobs.sample import can_be_watched_by_sheets
 import json
 from pathlib import PurePath
 from typing import cast
@@ -37,61 +40,40 @@ from selective.wording.applied import listed_groups
 # The rows that drift come from the same model as the calibrated ones.
 _EXAMPLE = "drifting"
 _EXAMPLE_CERTIFIED_ON = "calibrated"
+_VIEWS = {"watch": "Watch it", "sheet": "Draw this week's sheet"}
 
 
 def show(workspace: Workspace, settings: Settings) -> None:
     """The visitor's certificate never meets the example's rows, nor the example's certificate the visitor's."""
     st.header("Is it still holding?", anchor=False)
-    log = UPLOAD if "monitor" in visit().uploads else url.read("log", str, "")
+    log = UPLOAD if visit().history else url.read("log", str, "")
     in_the_sidebar = workspace.draft.example == _EXAMPLE and not (log or visit().kept or workspace.missing)
     if log == "example" or in_the_sidebar:
         _example(settings)
         return
-    url.write("log", UPLOAD if log == UPLOAD else None)
+    # Files are gone if the link names an upload and this visit has never had one.
+    is_gone = log == UPLOAD and not visit().has_renewed("history")
+    url.write("log", UPLOAD if visit().history or is_gone else None)
     certificate = for_new_rows(workspace, settings)
-    draft = _log_box("Dated rows since it went into use")
-    if draft is None and log == UPLOAD:
+    if certificate and can_be_watched_by_sheets(certificate) and widgets.view_control("view", _VIEWS, "watch") == "sheet":
+        sheet.for_certificate(certificate)
+        return
+    history = History(certificate, None if is_gone else _sidebars_log(workspace, certificate))
+    history.show("Dated rows since it went into use, or labelled sheets")
+    if is_gone:
         st.warning("Your file of dated rows is gone, since uploads are never saved. Upload it again.")
-    elif draft is None and certificate and workspace.remember("dated", lambda: _is_dated(workspace.dataset)):
-        draft = borrowed("monitor", MonitorRequest, workspace, certificate)
-    if draft is None:
+    if history.draft is None:
         st.info("Monitoring needs rows with a date, the score and, where it is known, what was right.")
         st.button("Try the example that drifts", on_click=url.write, args=("log", "example"))
     elif certificate:
-        _monitor(with_answers(draft, certificate), certificate)
+        _monitor(with_answers(history.draft, certificate), certificate)
 
 
-def _log_box(label: str) -> Draft | None:
-    about = "Each file adds to those before it. A row with a blank outcome informs coverage."
-    draft = visit().uploads.get("monitor")
-    widgets.uploader("Add later rows" if draft else label, "monitor", _add_to_log, about, several=True)
-    if draft:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            files = [source.name for source in (*draft.history, draft.source)]
-            st.text(
-                f"The log: {', '.join(files if len(files) <= 4 else [files[0], '…', *files[-2:]])}", width="content"
-            )
-            st.button("Remove the latest file", on_click=_remove_latest)
-    return draft
-
-
-def _add_to_log(source: Source) -> None:
-    log = visit().uploads.get("monitor")
-    _set_log([*log.history, log.source, source] if log else [source])
-
-
-def _remove_latest() -> None:
-    _set_log(list(visit().uploads["monitor"].history))
-
-
-def _set_log(sources: list[Source]) -> None:
-    """What was said about the log so far still holds."""
-    log, answered = visit().uploads.pop("monitor", None), visit().answers.pop("monitor", None)
-    if not sources:
-        url.write("log", None)
-        return
-    request = MonitorRequest() if log is None else (answered or log).request
-    visit().receive(Draft("monitor", sources[-1], request, history=tuple(sources[:-1])))
+def _sidebars_log(workspace: Workspace, certificate: AnyCertificate | None) -> Draft | None:
+    if certificate is None or visit().history or visit().borrowed_log == workspace.draft.token:
+        return None
+    is_dated = workspace.remember("dated", lambda: _is_dated(workspace.dataset))
+    return borrowed("monitor", MonitorRequest, workspace, certificate) if is_dated else None
 
 
 def _is_dated(dataset: Dataset) -> bool:
@@ -111,7 +93,7 @@ def _example(settings: Settings) -> None:
     if certificate.certified:
         draft = Draft("monitor", example_source(_EXAMPLE), MonitorRequest(), file_id=_EXAMPLE)
         _monitor(with_answers(draft, certificate), certificate)
-    _log_box("Your own dated rows")
+    History(None).show("Your own dated rows")
 
 
 def _monitor(draft: Draft, certificate: AnyCertificate) -> None:
@@ -130,14 +112,18 @@ def _watch(draft: Draft, certificate: AnyCertificate) -> Watched | Concern:
     key = (draft.file_id, draft.reading_token, request.any_scale, certificate)
     with st.spinner("Reading the rows…"):
         opened = results.remember_latest(
-            "log", key, lambda: attempt(lambda: open_log(request, certificate, [*draft.history, draft.source]))
+            "log", key, lambda: attempt(lambda: open_log(request, certificate, draft.sources))
         )
     if isinstance(opened, Concern):
         return opened
+    dates = results.remember(("dates", key), lambda: time_columns(opened))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        every = widgets.view_control("every", {each: f"By {each}" for each in EVERY}, DEFAULT_EVERY)
-        _time_box(draft, opened, results.remember(("dates", key), lambda: time_columns(opened)))
-        _timing_boxes(draft, certificate)
+        every = DEFAULT_EVERY
+        # Sheets without dates are their own periods, and no label of theirs can be late.
+        if dates or request.time or not opened.file.is_sheets:
+            every = widgets.view_control("every", {each: f"By {each}" for each in EVERY}, DEFAULT_EVERY, lasting=True)
+            _time_box(draft, opened, dates)
+            _timing_boxes(draft, certificate)
         request = request.revised({"every": every})
         watched = results.remember_latest(
             "watched", (key, draft.token, every), lambda: attempt(lambda: watch(request, opened))
@@ -213,7 +199,7 @@ def _result(watched: Watched, claim: str, draft: Draft) -> None:
         widgets.notes([f"{title} {listed_groups(groups)}." for title, groups in named.items() if groups])
     reading_warnings(draft, watched.concerns, "Look at this before you rely on it.")
     widgets.chart(monitor_chart(result, claim))
-    if result.kind != "single":
+    if wording.words_for(result).lists_claims:
         _claims_table(result)
     elif result.groups:
         widgets.rows_table(wording.group_rows(result))

@@ -1,19 +1,25 @@
-"""Plan's other view: draw a sheet from a pool, and see what its design would buy."""
+"""Draw a sheet: on Plan from a pool, with what its design would buy, and on Monitor from a certificate's answers."""
 
+from collections.abc import Hashable
+from selective.core.kinds import AnyCertificate
+from selective.core.sheet import MOST_SHEET_ROWS
+from selective.dashboard import url
+from selective.jobs.gate import NewRowsRequest
+from selective.wording import certificates
 import io
 from functools import partial
 from pathlib import PurePath
-from typing import Any
+from typing import Any, cast
 
 import streamlit as st
 
 from selective.core.concerns import Concern
 from selective.core.planning import forecast_sheet
 from selective.dashboard import session, widgets
-from selective.dashboard.concerns import question
+from selective.dashboard.concerns import needs_the_form, question, reading_warnings
 from selective.dashboard.drafts import Draft
 from selective.dashboard.forms.reading import reading_form
-from selective.dashboard.new_rows import uploaded
+from selective.dashboard.new_rows import how_to_read, uploaded, with_answers
 from selective.dashboard.session import visit
 from selective.dashboard.slider import linked_slider, shares, stepped
 from selective.dashboard.workspace import Workspace, attempt
@@ -25,7 +31,8 @@ from selective.wording import numbers
 from selective.wording import sheets as wording
 from selective.wording.refusals import can_go_on
 
-_BUDGETS = stepped([*range(50, 500, 50), *range(500, 2000, 100), *range(2000, 10_001, 500), 20_000, 50_000, 100_000])
+_SIZES = [10, 20, 30, 40, *range(50, 500, 50), *range(500, 2000, 100), *range(2000, 10_001, 500), 20_000, 50_000]
+_BUDGETS = stepped([*_SIZES, MOST_SHEET_ROWS], between=True)
 _TOPS = shares([step / 20 for step in range(1, 21)], 1)
 _ROUNDS = stepped([1, 2, 3, 4, 5, 6])
 _STARTS = {"fresh": "A fresh sample", "after": "Go on from the sidebar's rows"}
@@ -35,6 +42,8 @@ _FORMATS = {"CSV": ".csv", "Parquet": ".parquet"}
 
 def show(workspace: Workspace, settings: Settings) -> None:
     st.header("Draw a sheet of rows to label", anchor=False)
+    if workspace.dataset.design:
+        _verdict(workspace, settings)
     left, right = st.columns(2, gap="large")
     with left:
         draft = uploaded(
@@ -53,13 +62,44 @@ def show(workspace: Workspace, settings: Settings) -> None:
             design = _design()
     with right:
         if draft:
-            _offer(draft, design)
+            # Once other rows are in the sidebar, the last draw may be among them.
+            sheet = _offer(draft, design, workspace.draft.token, "Then upload the sheet in the sidebar.")
+            _how_to_read(draft, sheet)
         else:
             st.info(
                 "Upload the pool to get the sheet. Label it, and then upload it in the sidebar like any other file."
             )
         if has_pilot and "budget" in design:
             _forecast(workspace, settings, design)
+
+
+def _verdict(workspace: Workspace, settings: Settings) -> None:
+    certified = workspace.certified(settings)
+    certificate, design = certified.certificate, workspace.dataset.design
+    assert design is not None
+    with st.container(border=True, gap="xsmall"):
+        st.text(f"Your labelled sheet: {workspace.dataset.name}")
+        (st.success if certificate.certified else st.warning)(
+            f"**{certificates.verdict(certificate, certified.dataset.counts)}**"
+        )
+        widgets.sheet_progress(design, certificate.certified)
+        url.link("explore", "See the chart, and what to do next")
+
+
+def for_certificate(certificate: AnyCertificate) -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        about = "It needs the columns that give the score. Only rows that the certificate answers are drawn."
+        draft = uploaded("week", NewRowsRequest, "This week's log (no labels needed)", about)
+        budget = linked_slider("budget", "Rows that you can label", _BUDGETS, 40)
+    with right:
+        if draft is None:
+            st.info("Upload the log to get the sheet. Label it, and then add it to the history under “Watch it”.")
+            return
+        draft = with_answers(draft, certificate)
+        design = {"budget": budget, "certificate": certificate, "any_scale": cast(NewRowsRequest, draft.request).any_scale}
+        sheet = _offer(draft, design, len(visit().history), "Then add the sheet to the history under “Watch it”.")
+    how_to_read(draft, certificate, sheet if isinstance(sheet, Concern) else None)
 
 
 def _design() -> dict[str, Any]:
@@ -72,27 +112,31 @@ def _design() -> dict[str, Any]:
     }
 
 
-def _offer(draft: Draft, design: dict[str, Any]) -> None:
-    def draw() -> DrawnSheet:
-        # Each upload has a seed of its own.
-        request = SampleRequest(reading=draft.reading, seed=int(draft.file_id[:7], 16), **design)
-        return draw_sheet(request, draft.source)
+def _offer(draft: Draft, design: dict[str, Any], occasion: Hashable, then: str) -> DrawnSheet | Concern:
+    """The sheet stays the same while it is on screen. Every other draw has a seed of its own."""
 
+    def draw() -> DrawnSheet:
+        return draw_sheet(SampleRequest(reading=draft.reading, **design), draft.source)
+
+    key = (draft.token, occasion, visit().key("draw"), *design.items())
     with st.spinner("Drawing the rows…"):
-        sheet = visit().results.remember_latest("sheet", (draft.token, *design.items()), lambda: attempt(draw))
+        sheet = visit().results.remember_latest(f"sheet of {draft.slot}", key, lambda: attempt(draw))
     if isinstance(sheet, Concern):
         question(draft, sheet)
-    else:
-        st.success(f"**{wording.drawn(sheet.design)}**")
-        _download(sheet, PurePath(draft.source.name).stem)
-        widgets.warnings_box("Look at this before labelling.", [concern.text for concern in sheet.concerns])
-        widgets.notes([f"{draft.source.name}: {' '.join(sheet.notes)}"])
-        st.caption(f"{sheet.sentences[1]} Then upload the sheet in the sidebar.")
-    with st.expander("Say how to read the pool"):
+        return sheet
+    drawn, how_to_label = sheet.sentences
+    st.success(f"**{drawn}**")
+    _download(sheet, PurePath(draft.source.name).stem)
+    reading_warnings(draft, sheet.concerns, "Look at this before labelling.")
+    widgets.notes([f"{how_to_label} {then}", " ".join([f"Drawn from {draft.source.name}.", *sheet.notes])])
+    return sheet
+
+
+def _how_to_read(draft: Draft, sheet: DrawnSheet | Concern) -> None:
+    concern = sheet if isinstance(sheet, Concern) else None
+    with st.expander("Say how to read the pool", expanded=bool(concern and needs_the_form(draft, concern))):
         columns = visit().results.remember(("names", draft.token), lambda: attempt(partial(_column_names, draft)))
-        reading_form(
-            draft, columns if isinstance(columns, list) else [], concern=sheet if isinstance(sheet, Concern) else None
-        )
+        reading_form(draft, columns if isinstance(columns, list) else [], concern=concern)
 
 
 def _column_names(draft: Draft) -> list[str]:
@@ -109,6 +153,7 @@ def _download(sheet: DrawnSheet, stem: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         widgets.download("The sheet", content, f"{stem}-sheet{suffix}", type="primary")
         st.radio("Save as", list(_FORMATS), horizontal=True, key="sheet_format", label_visibility="collapsed")
+        st.button(":primary[Draw another]", on_click=visit().renew, args=("draw",), type="tertiary")
 
 
 def _forecast(workspace: Workspace, settings: Settings, design: dict[str, Any]) -> None:

@@ -89,6 +89,7 @@ ASSUMPTIONS = {
     "both-classes": "The threshold is on the larger of the two classes' probabilities.",
     "same-population": "The new rows are like the certificate's, although they are not marked so.",
     "real-answers": "The rows that share a perfect score are real answers, and not failed calls.",
+    "failed-calls": "The scores far off the scale are failed calls, and the others are on the certificate's scale.",
     "dates": "The dates are right as they were read.",
     "deleted-wrong": "Each row that was deleted from the sheet was wrong, and had the best score.",
     "like-rounds": "The sheet's rounds were labelled alike, although their errors differ.",

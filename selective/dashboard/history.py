@@ -1,8 +1,6 @@
 """Monitor's history: a list of logs, sheets and labels. A file leaves it only when the visitor removes it."""
 
-from selective.wording.numbers import plural
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import cast
 
 import streamlit as st
@@ -18,6 +16,7 @@ from selective.inputs.sides import holds_sheet
 from selective.jobs.monitor import MonitorRequest, open_log, watch
 from selective.jobs.request import Request
 from selective.tables.source import Source
+from selective.wording.numbers import plural
 
 # These answers let particular rows through or leave them out. The others say how every such file is written.
 _ABOUT_ITS_ROWS = ("skip_bad_rows", "any_scale", "assume", "where")
@@ -101,8 +100,7 @@ class History:
             self._borrowed = None
         visit().history = tuple(files)
         visit().renew("history")
-        visit().answers.pop("monitor", None)
-        visit().uploads.pop("monitor", None)
+        visit().remove("monitor")
         if draft := _draft_of(files, said):
             visit().receive(draft)
 

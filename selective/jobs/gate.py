@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow.compute as pc
@@ -128,10 +128,12 @@ class Gate:
         """Raises any question about the rows as a whole. With `may_abstain`, a few off the scale are only a warning."""
         if off_scale := self._tally["off_scale"]:
             assert self._range is not None
-            concern = wording.off_scale(off_scale, self._first_off_scale, self._range, self._within_the_scale())
-            if not may_abstain or off_scale > _MOST_OFF_SCALE * (off_scale + self._tally["scored"]):
+            scored = self._tally["scored"]
+            concern = wording.off_scale(off_scale, self._first_off_scale, self._range, others=scored > 0)
+            is_settled = scored and "failed-calls" in self._request.reading.columns.assume
+            if not (is_settled or (may_abstain and off_scale <= _MOST_OFF_SCALE * (off_scale + scored))):
                 raise Question.of(concern)
-            self.warnings.append(concern)
+            self.warnings.append(replace(concern, remedies=(wording.ANY_SCALE,)))
         if self._range and self._has_collapsed():
             raise Question.of(wording.collapsed(self._range))
         self.settle([self._larger_cluster()])
@@ -168,11 +170,6 @@ class Gate:
 
     def settle(self, doubts: Iterable[Concern | None]) -> None:
         self.warnings += assumptions_made(settled_by(self._request.reading.columns.assume, doubts))
-
-    def _within_the_scale(self) -> dict[str, str]:
-        score, ends = self.rule.columns.score, self.rule.scale
-        sides = zip((">=", "<="), ends, strict=True) if score and ends else ()
-        return {f"{score}{sign}": f"{end:.6g}" for sign, end in sides if math.isfinite(end)}
 
     def _rounded_cuts(self) -> list[float]:
         """Each threshold as the other precision writes it, where that falls short of it."""

@@ -23,7 +23,7 @@ from selective.inputs.repeats import holds_rows_of
 from selective.inputs.scoring import usable_scores
 from selective.inputs.sides import sources_of
 from selective.jobs.gate import Gate, NewRowsRequest
-from selective.rules.applying import Decided
+from selective.rules.applying import Decided, decide
 from selective.tables.cells import parse_classes, parse_numbers
 from selective.tables.headers import find_column
 from selective.tables.source import FRAME_NAME, Progress, Source
@@ -59,9 +59,12 @@ def admitted(
     gate.bind(file.table)
     rows = len(file.table)
     file = file.narrowed(gate.scope([file.table]) | gate.rule.scope)
+    notes = [OTHER_ROWS] if len(file.table) < rows and not gate.rule.model else []
     decided = gate.admit(file.table, {})
     gate.close(may_abstain=False)
-    notes = [OTHER_ROWS] if len(file.table) < rows and not gate.rule.model else []
+    if decided.counted["off_scale"].any():
+        file = file.take(np.flatnonzero(~decided.counted["off_scale"]))
+        decided = decide(gate.rule, file.table, {})
     file = replace(file, table=replace(file.table, notes=(*file.table.notes, *notes, *gate.notes)))
     provenance = certificate.provenance
     saved = provenance.columns if provenance else Columns()

@@ -69,16 +69,16 @@ def shift_warning(coverage: float, calibrated_coverage: float) -> str:
 ANY_SCALE = Remedy("They are the same score, on the same scale", {"any_scale": True})
 
 
-def off_scale(rows: int, first: str, calibrated: tuple[float, float], within: Mapping[str, str]) -> Concern:
+def off_scale(rows: int, first: str, calibrated: tuple[float, float], others: bool) -> Concern:
+    """With `others`, some scores are on the scale."""
     text = (
         f"The certificate is for scores from {calibrated[0]:.4g} to {calibrated[1]:.4g}, and "
         f"{numbers.plural(rows, 'row')} "
         f"here had one far beyond that. The first is {first}. Such scores may be percentages or failed calls, and are "
         "never answered. Convert them, or leave them blank."
     )
-    return Concern(
-        text, (Remedy("Leave those rows out", {"where": dict(within)}), ANY_SCALE) if within else (ANY_SCALE,), "scale"
-    )
+    leave_out = [Remedy("Leave those rows out", {"assume": ("failed-calls",)})] if others else []
+    return Concern(text, (*leave_out, ANY_SCALE), "scale")
 
 
 def collapsed(calibrated: tuple[float, float]) -> Concern:

@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import selective
 from benchmarks.browsing import go_to, settle, upload
@@ -36,7 +37,8 @@ def test_from_an_upload_to_two_thresholds_and_an_alarm(page, tmp_path):
     go_to(page, "Monitor", "Use")
     page.get_by_text("Dated rows since").wait_for()
     page.get_by_test_id("stMain").locator("input[type=file]").last.set_input_files(log)
-    alarm = selective.monitor(expected, rows["p_fraud"], rows["day"], positive=rows["label"] == "fraud").alarm
+    with pytest.warns(UserWarning, match="Coverage is"):
+        alarm = selective.monitor(expected, rows["p_fraud"], rows["day"], positive=rows["label"] == "fraud").alarm
     page.get_by_text(f"Alarm since the week of {alarm}").wait_for()
     page.locator("canvas.marks").wait_for()
     assert downloaded(page, "Result (JSON)")["alarm"] == str(alarm)

@@ -1,8 +1,11 @@
+import io
+
 import pandas as pd
+import pytest
 
 import selective
 from selective.export.certificate_json import to_json
-from tests.dashboard.app import choose, fill_in, labelled, open_page, run, send, texts
+from tests.dashboard.app import asked, choose, downloads, fill_in, follow, labelled, open_page, run, send, texts
 from tests.support import ROOT
 
 OWN = (ROOT / "data" / "calibrated.csv").read_text()
@@ -29,7 +32,7 @@ def test_a_saved_certificate_waits_for_the_visitors_rows_wherever_they_are_uploa
     send(app, LOG[:3000].to_csv(index=False), "log.csv")
     assert verdicts(app)[0].startswith("**No alarm")
     assert not app.success
-    assert verdicts(send(app, LOG.to_csv(index=False), "later.csv", "monitor"))[0].startswith("**Alarm")
+    assert verdicts(send(app, LOG[3000:].to_csv(index=False), "later.csv", "monitor"))[0].startswith("**Alarm")
 
 
 def test_each_question_about_a_log_can_be_answered_on_the_page():
@@ -56,5 +59,78 @@ def test_a_second_upload_adds_to_the_log_and_keeps_its_alarm_and_its_settings():
     run(labelled(app.number_input, "Label delay").set_value(10))
     assert verdicts(send(app, last.to_csv(index=False), "last.csv", "monitor"))[0].startswith("**Alarm")
     assert labelled(app.number_input, "Label delay").value == 10
-    assert "The log: first.csv, last.csv" in texts(app) and f"Read {len(LOG):,} rows" in texts(app)
-    assert f"Read {len(first):,} rows" in texts(run(labelled(app.button, "Remove the latest").click()))
+    assert history(app) == ["first.csv", "last.csv"] and f"Read {len(LOG):,} rows" in texts(app)
+    assert f"Read {len(first):,} rows" in texts(remove(app, "last.csv")) and history(app) == ["first.csv"]
+    assert not verdicts(remove(app, "first.csv")) and not app.warning
+
+
+def watching(**query):
+    return send(open_page("monitor", **query), SAVED, uploader="certificate")
+
+
+def add(app, rows, name, uploader="monitor"):
+    return send(app, rows.to_csv(index=False), name, uploader)
+
+
+def history(app):
+    return [text.value for box in app.expander if box.label.startswith("The history") for text in box.text]
+
+
+def remove(app, name):
+    buttons = [button for button in app.button if "Remove" in button.label]
+    return run(buttons[history(app).index(name)].click())
+
+
+def test_the_sidebars_log_stays_in_the_history_until_it_is_removed():
+    app = send(watching(), LOG[:-200].to_csv(index=False), "log.csv")
+    assert history(app) == ["log.csv"]
+    assert verdicts(add(app, LOG[-200:].assign(correct=1), "last.csv"))[0].startswith("**Alarm")
+    assert history(app) == ["log.csv", "last.csv"]
+    assert history(remove(remove(app, "log.csv"), "last.csv")) == []
+
+
+def test_files_of_labels_add_up():
+    log = LOG.assign(id=range(len(LOG)))
+    app = add(watching(), log.drop(columns="correct"), "log.csv")
+    add(app, log[["id", "correct"]][:-200], "earlier.csv", "labels_monitor")
+    add(app, log[["id", "correct"]][-200:], "latest.csv", "labels_monitor")
+    assert history(app) == ["log.csv", "earlier.csv", "latest.csv"]
+    assert verdicts(app) == verdicts(add(watching(), LOG, "whole.csv"))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "answer"),
+    [(lambda rows: rows.assign(date="soon"), "Leave out"), (lambda rows: rows.assign(score=90), "They are the same")],
+)
+def test_an_answer_holds_for_the_file_that_it_was_given_for(spoil, answer):
+    app = add(watching(), pd.concat([LOG[:1000], spoil(LOG[1000:1001])]), "first.csv")
+    assert verdicts(choose(app, answer))
+    assert verdicts(add(app, LOG[1001:2000], "clean.csv"))
+    add(app, pd.concat([LOG[2000:2100], spoil(LOG[2100:])]), "spoilt.csv")
+    assert not verdicts(app) and asked(app)
+
+
+def test_the_period_outlasts_a_visit_to_another_page():
+    app = add(watching(every="month"), LOG, "log.csv")
+    assert verdicts(follow(follow(app, "explore"), "monitor"))[0].startswith("**Alarm since 2025-08:")
+
+
+def test_weekly_sheets_are_drawn_labelled_and_watched_on_the_page():
+    app = watching()
+    for week, is_wrong in enumerate([False, True]):
+        app.query_params["view"] = "sheet"
+        add(run(app), LOG[["score"]][week * 1000 : week * 1000 + 1000], f"week{week}.csv", "week")
+        assert "Drew 40 rows" in app.success[0].value and "such sheets to notice" in app.success[0].value
+        sheet = pd.read_csv(io.BytesIO(downloads(app)["The sheet"]()))
+        app.query_params["view"] = "watch"
+        add(run(app), sheet, f"{week}.csv")
+        assert f"{week}.csv has 40 rows to label" in texts(app)
+        add(app, sheet.assign(correct=[int(not (is_wrong and row % 2)) for row in range(40)]), f"{week} done.csv")
+    assert verdicts(app)[0].startswith("**Alarm since sheet 2 of 2")
+
+
+def test_apply_goes_on_without_scores_off_the_scale_and_keeps_their_rows():
+    scores = [*LOG["score"][:300], *[97.5] * 100, "timeout"]
+    app = add(follow(watching(), "apply"), pd.DataFrame({"score": scores}), "new.csv", "apply")
+    answered = pd.read_csv(io.BytesIO(downloads(choose(app, "Leave those rows out"))["Answered file"]()))
+    assert (len(answered), answered["accepted"][300:].any(), answered["accepted"].any()) == (401, False, True)

@@ -22,7 +22,8 @@ def sheet_of(app):
     return pd.read_csv(io.BytesIO(downloads(app)["The sheet"]()))
 
 
-def test_a_file_without_labels_leads_to_a_sheet_and_the_sheet_to_a_certificate(truth):
+def test_a_file_without_labels_leads_to_a_sheet_and_the_sheet_to_a_certificate(truth, monkeypatch):
+    monkeypatch.setattr("secrets.randbelow", lambda _: 1)
     app = click(open_page(upload=csv(truth[["id", "score"]]), epsilon="0.1"), "Draw a sheet")
     app.query_params.update(view="sheet", budget="2000", rounds="2", top="0.8")
     sheet = sheet_of(go(app, "plan"))
@@ -64,9 +65,20 @@ def test_labels_are_joined_by_a_second_uploader(truth):
     app = send(open_page(upload=csv(truth[["id", "score"]]), epsilon="0.1"), csv(labels), "labels.csv", "labels_data")
     certificate = keep(app)
     assert (certificate.rows, certificate.unlabelled) == (3000, 5000)
-    # Other labels under the same name are other labels.
-    send(go(app, "data"), csv(labels[:2000]), "labels.csv", "labels_data")
-    assert visit_of(app).contest.own.dataset.counts.rows == 2000
+    more = truth[["id", "correct"]].drop(labels.index).sample(500, random_state=0)
+    send(go(app, "data"), csv(more), "labels.csv", "labels_data")
+    assert visit_of(app).contest.own.dataset.counts.rows == 3500
+    assert visit_of(click(app, "Remove them")).contest.own.dataset.counts.rows == 500
     send(go(app, "check"), csv(truth[["id", "score"]]), uploader="check")
     fresh = truth[["id", "correct"]].drop(labels.index)
     assert run(send(app, csv(fresh), "later.csv", "labels_check")).metric[0].label == "Coverage"
+
+
+def test_every_draw_is_new_and_of_the_size_that_was_typed(truth):
+    app = send(open_page("plan", view="sheet", budget="1,234"), csv(truth[["id", "score"]]), uploader="pool")
+    first = sheet_of(app)
+    assert len(first) == 1234 and first.equals(sheet_of(run(app)))
+    second = sheet_of(click(app, ":primary[Draw another"))
+    third = sheet_of(send(app, csv(second.assign(correct=truth.correct[second.id].to_numpy()))))
+    assert len({tuple(sheet.id) for sheet in (first, second, third)}) == 3
+    assert "Your labelled sheet" in texts(app) and "1,234 of the sheet's 1,234 rows" in app.get("progress")[0].text

@@ -50,6 +50,7 @@ def test_a_score_that_works_is_offered_a_looser_target():
     assert selective.certify(scores, right, epsilon=refusal.suggested_epsilon).certified
 
 
+@pytest.mark.filterwarnings("ignore:Not one of the")
 def test_a_fresh_sample_of_the_advised_size_is_mostly_certified():
     outcomes = []
     for seed in range(60):

@@ -1,8 +1,5 @@
 """Monitor: watch a certificate on dated rows."""
 
-from selective.dashboard.history import History
-from selective.dashboard.pages import sheet
-from selective.jobs.sample import can_be_watched_by_sheets
 import json
 from pathlib import PurePath
 from typing import cast
@@ -23,7 +20,9 @@ from selective.dashboard.card import describe_certificate, for_new_rows
 from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.data_panel import UPLOAD
 from selective.dashboard.drafts import Draft
+from selective.dashboard.history import History
 from selective.dashboard.new_rows import audit_box, borrowed, how_to_read, request_box, with_answers
+from selective.dashboard.pages import sheet
 from selective.dashboard.session import Kept, action, visit
 from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.dataset import Dataset, open_dataset
@@ -32,7 +31,7 @@ from selective.inputs.examples import example_source
 from selective.jobs.certify import certify_dataset
 from selective.jobs.monitor import MonitorRequest, OpenLog, Watched, open_log, time_columns, watch
 from selective.jobs.request import Settings
-from selective.tables.source import Source
+from selective.jobs.sample import can_be_watched_by_sheets
 from selective.wording import monitor as wording
 from selective.wording import numbers
 from selective.wording.applied import listed_groups
@@ -55,7 +54,11 @@ def show(workspace: Workspace, settings: Settings) -> None:
     is_gone = log == UPLOAD and not visit().has_renewed("history")
     url.write("log", UPLOAD if visit().history or is_gone else None)
     certificate = for_new_rows(workspace, settings)
-    if certificate and can_be_watched_by_sheets(certificate) and widgets.view_control("view", _VIEWS, "watch") == "sheet":
+    if (
+        certificate
+        and can_be_watched_by_sheets(certificate)
+        and widgets.view_control("view", _VIEWS, "watch") == "sheet"
+    ):
         sheet.for_certificate(certificate)
         return
     history = History(certificate, None if is_gone else _sidebars_log(workspace, certificate))
@@ -118,10 +121,11 @@ def _watch(draft: Draft, certificate: AnyCertificate) -> Watched | Concern:
         return opened
     dates = results.remember(("dates", key), lambda: time_columns(opened))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        every = DEFAULT_EVERY
+        every: str = DEFAULT_EVERY
         # Sheets without dates are their own periods, and no label of theirs can be late.
         if dates or request.time or not opened.file.is_sheets:
-            every = widgets.view_control("every", {each: f"By {each}" for each in EVERY}, DEFAULT_EVERY, lasting=True)
+            url.remembered("every", str, every)
+            every = widgets.view_control("every", {each: f"By {each}" for each in EVERY}, DEFAULT_EVERY)
             _time_box(draft, opened, dates)
             _timing_boxes(draft, certificate)
         request = request.revised({"every": every})
@@ -193,7 +197,9 @@ def _claims_table(result: Monitoring) -> None:
 def _result(watched: Watched, claim: str, draft: Draft) -> None:
     result, name = watched.result, draft.source.name
     headline = wording.verdict(result, named=False)
-    (st.error if result.alarm else st.info if headline.startswith("No alarm") else st.warning)(f"**{headline}**")
+    with st.container(key="verdict", gap="xsmall"):
+        (st.error if result.alarm else st.info if headline.startswith("No alarm") else st.warning)(f"**{headline}**")
+        st.text(watched.description if draft.history else f"On {name}: {watched.description}")
     if wording.words_for(result).has_named_claims:
         named = {"Alarm in": wording.alarmed(result), "No recent label in": list(wording.unwatched(result))}
         widgets.notes([f"{title} {listed_groups(groups)}." for title, groups in named.items() if groups])
@@ -203,7 +209,6 @@ def _result(watched: Watched, claim: str, draft: Draft) -> None:
         _claims_table(result)
     elif result.groups:
         widgets.rows_table(wording.group_rows(result))
-    st.text(watched.description if draft.history else f"{name}: {watched.description}")
     st.caption(
         f"The bars are {numbers.confidence(result.delta)} intervals for one {result.every} alone. "
         f"{wording.same_start(result)} The targets and δ are the certificate's. {wording.ASSUMPTIONS_IN_BRIEF}"

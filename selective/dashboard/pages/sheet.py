@@ -1,12 +1,7 @@
 """Draw a sheet: on Plan from a pool, with what its design would buy, and on Monitor from a certificate's answers."""
 
-from collections.abc import Hashable
-from selective.core.kinds import AnyCertificate
-from selective.core.sheet import MOST_SHEET_ROWS
-from selective.dashboard import url
-from selective.jobs.gate import NewRowsRequest
-from selective.wording import certificates
 import io
+from collections.abc import Hashable
 from functools import partial
 from pathlib import PurePath
 from typing import Any, cast
@@ -14,8 +9,10 @@ from typing import Any, cast
 import streamlit as st
 
 from selective.core.concerns import Concern
+from selective.core.kinds import AnyCertificate
 from selective.core.planning import forecast_sheet
-from selective.dashboard import session, widgets
+from selective.core.sheet import MOST_SHEET_ROWS
+from selective.dashboard import session, url, widgets
 from selective.dashboard.concerns import needs_the_form, question, reading_warnings
 from selective.dashboard.drafts import Draft
 from selective.dashboard.forms.reading import reading_form
@@ -24,15 +21,15 @@ from selective.dashboard.session import visit
 from selective.dashboard.slider import linked_slider, shares, stepped
 from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.names import VOCABULARY
+from selective.jobs.gate import NewRowsRequest
 from selective.jobs.request import Request, Settings
 from selective.jobs.sample import DrawnSheet, SampleRequest, draw_sheet
 from selective.tables.reading import read_batches
-from selective.wording import numbers
-from selective.wording import sheets as wording
+from selective.wording import certificates, numbers
 from selective.wording.refusals import can_go_on
 
 _SIZES = [10, 20, 30, 40, *range(50, 500, 50), *range(500, 2000, 100), *range(2000, 10_001, 500), 20_000, 50_000]
-_BUDGETS = stepped([*_SIZES, MOST_SHEET_ROWS], between=True)
+_BUDGETS = stepped([*_SIZES, 100_000, MOST_SHEET_ROWS], between=True)
 _TOPS = shares([step / 20 for step in range(1, 21)], 1)
 _ROUNDS = stepped([1, 2, 3, 4, 5, 6])
 _STARTS = {"fresh": "A fresh sample", "after": "Go on from the sidebar's rows"}
@@ -97,7 +94,11 @@ def for_certificate(certificate: AnyCertificate) -> None:
             st.info("Upload the log to get the sheet. Label it, and then add it to the history under “Watch it”.")
             return
         draft = with_answers(draft, certificate)
-        design = {"budget": budget, "certificate": certificate, "any_scale": cast(NewRowsRequest, draft.request).any_scale}
+        design = {
+            "budget": budget,
+            "certificate": certificate,
+            "any_scale": cast(NewRowsRequest, draft.request).any_scale,
+        }
         sheet = _offer(draft, design, len(visit().history), "Then add the sheet to the history under “Watch it”.")
     how_to_read(draft, certificate, sheet if isinstance(sheet, Concern) else None)
 

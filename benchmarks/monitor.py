@@ -1,4 +1,4 @@
-"""Monitoring's time, and its delay to an alarm beside MAPIE's and with weekly sheets: python -m benchmarks.monitor"""
+"""Monitoring's time, and its delay to an alarm beside MAPIE's: python -m benchmarks.monitor"""
 
 from functools import partial
 from typing import Any
@@ -15,7 +15,6 @@ _WEEKS, _ROWS, _RUNS = 104, 100, 40
 _MONDAY = np.datetime64("2025-01-06")
 # The FDR before and after, and the weeks before the change.
 _CHANGES = [(0.04, 0.1, 0), (0.04, 0.1, 26), (0.04, 0.1, 52), (0.04, 0.07, 26), (0.02, 0.2, 52)]
-_YEAR, _HEALTHY, _BUDGET, _COVERAGE, _SHEET_RUNS = 52, 4, 40, 0.2, 2000
 _CERTIFICATE = selective.certify([0.5], [1000], counts=[1000], epsilon=_EPSILON, delta=_DELTA)
 
 
@@ -44,34 +43,8 @@ def first_alarms(before: float, after: float, healthy: int) -> dict[str, NDArray
     return found
 
 
-def weekly_labels(after: float, answered_share: float) -> NDArray[Any]:
-    """The week of each run's first alarm. The FDR is ε for four weeks, and that share of the labels is on answers."""
-    rng, weeks = np.random.default_rng(0), _MONDAY + 7 * np.arange(_YEAR)
-    rates = np.where(np.arange(_YEAR) < _HEALTHY, _EPSILON, after)
-    found = np.full(_SHEET_RUNS, np.inf)
-    for run in range(_SHEET_RUNS):
-        answers = rng.binomial(_BUDGET, answered_share, _YEAR)
-        right = answers - rng.binomial(answers, rates)
-        result = selective.monitor(_CERTIFICATE, np.ones(_YEAR), weeks, correct=right, counts=answers)
-        if result.alarm:
-            found[run] = (np.datetime64(result.alarm) - _MONDAY).astype(int) // 7 + 1
-    return found
-
-
-def sheets_against_random_rows() -> None:
-    for name, share in {"a sheet of answers": 1, "random rows": _COVERAGE}.items():
-        results = [f"false alarms {np.isfinite(weekly_labels(_EPSILON, share)).mean():.1%}"]
-        for after in (0.1, 0.2):
-            weeks = weekly_labels(after, share) - _HEALTHY
-            results.append(
-                f"at {after:.0%} a median of {np.median(weeks):g} weeks ({np.isinf(weeks).mean():.0%} never)"
-            )
-        print(f"{_BUDGET} labels a week on {name}: {', '.join(results)}", flush=True)
-
-
 def main() -> None:
     against_sorting()
-    sheets_against_random_rows()
     for name, weeks in first_alarms(_EPSILON, _EPSILON, 0).items():
         print(f"FDR = ε throughout, {name}: {np.isfinite(weeks).sum()} false alarms in {_RUNS} runs", flush=True)
     for before, after, healthy in _CHANGES:

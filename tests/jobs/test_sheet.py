@@ -293,7 +293,7 @@ def test_a_threshold_at_the_cut_is_not_shortened_into_the_rest_of_the_pool(cli, 
     sheet = selective.sample_file(pool, budget=300, top=0.2, seed=0).assign(correct=1)
     shown = (
         cli("certify", write(sheet.to_csv(index=False)), "--method", "uniform", "--assume", "true-labels")
-        .out.split("≥ ")[1]
-        .split(":")[0]
+        .out.split("score ≥ ")[1]
+        .split()[0]
     )
     assert (pool.score >= float(shown)).mean() <= 0.2

@@ -98,3 +98,20 @@ def test_one_module_owns_each_kind_of_state(attribute, owner):
         module for module, tree in TREES.items() if attribute in {getattr(node, "attr", "") for node in ast.walk(tree)}
     }
     assert users == {f"selective.dashboard.{owner}"}
+
+
+def outside_the_core(kind):
+    """The source of each node of that kind, with its module."""
+    trees = {module: tree for module, tree in TREES.items() if layer_of(module) != "core"}
+    nodes = ((module, node) for module, tree in trees.items() for node in ast.walk(tree))
+    return [(module, ast.unparse(node)) for module, node in nodes if isinstance(node, kind)]
+
+
+def test_few_places_outside_the_core_ask_what_kind_a_result_is():
+    asks = r"isinstance\(.*(Certificate|Check|Zones|Thresholds?)\b|getattr\((certificate|check)|(certificate|result)\.kind "
+    found = [each for each in outside_the_core(ast.Call | ast.Compare) if re.match(asks, each[1])]
+    assert 0 < len(found) <= 10, found
+
+
+def test_only_the_core_divides_delta():
+    assert [each for each in outside_the_core(ast.BinOp) if re.match(r"[\w.]*delta / ", each[1])] == []

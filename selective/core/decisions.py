@@ -24,8 +24,23 @@ def reaches(scores: ArrayLike, thresholds: Floats | float | None, comparison: Co
     return np.isfinite(values) & (values >= limits if comparison == ">=" else values <= limits)
 
 
+class _OneSided:
+    """A rule that answers towards one end of the score."""
+
+    comparison: Comparison
+
+    @property
+    def cuts(self) -> list[float]:
+        raise NotImplementedError
+
+    @property
+    def sides(self) -> dict[Comparison, list[float]]:
+        """The thresholds towards each end of the score at which the rule is confident."""
+        return {self.comparison: self.cuts}
+
+
 @dataclass(frozen=True)
-class OneThreshold:
+class OneThreshold(_OneSided):
     threshold: float
     comparison: Comparison
 
@@ -42,7 +57,7 @@ class OneThreshold:
 
 
 @dataclass(frozen=True)
-class GroupThresholds:
+class GroupThresholds(_OneSided):
     """By group name. None is a group that was refused; it abstains, as does any group that is not listed."""
 
     thresholds: Mapping[str, float | None]
@@ -84,6 +99,10 @@ class Zones:
     @property
     def cuts(self) -> list[float]:
         return [value for value in (self.lower, self.upper) if value is not None]
+
+    @property
+    def sides(self) -> dict[Comparison, list[float]]:
+        return {"<=": [] if self.lower is None else [self.lower], ">=": [] if self.upper is None else [self.upper]}
 
     def answers(self, scores: ArrayLike, groups: Classes | None) -> Bools:
         return self.codes(scores) != ZONES.index("review")

@@ -20,7 +20,7 @@ from selective.wording.numbers import plural
 
 # These answers let particular rows through or leave them out. The others say how every such file is written.
 _ABOUT_ITS_ROWS = ("skip_bad_rows", "any_scale", "assume", "where")
-_MOST_FILES_UNFOLDED = 4
+_MOST_FILES_UNFOLDED = 6
 
 
 class History:
@@ -45,8 +45,10 @@ class History:
         files = self.files
         if files:
             with st.expander(_title(files), expanded=len(files) <= _MOST_FILES_UNFOLDED, key="history"):
+                chips = st.container(horizontal=True, gap="xsmall")
                 for place, file in enumerate(files):
-                    self._line(place, file)
+                    with chips:
+                        self._chip(place, file)
         logs, labels = st.columns(2) if any(file.kind == "log" for file in files) else (st.container(), None)
         with logs:
             about = "Each file adds to those before it. A row with a blank outcome informs coverage."
@@ -57,9 +59,9 @@ class History:
                 about = "With an id that the logs have too. Each file adds to those before it."
                 widgets.uploader("Add labels that are in other files", "labels_monitor", self._add_labels, about, True)
 
-    def _line(self, place: int, file: HistoryFile) -> None:
-        with st.container(horizontal=True, vertical_alignment="center", gap="small"):
-            st.badge(file.kind.capitalize(), color="gray", width=64)
+    def _chip(self, place: int, file: HistoryFile) -> None:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width=340):
+            st.badge(file.kind.capitalize(), color="gray")
             st.text(file.source.name, width="content")
             key = visit().key("history") + f"_remove_{place}"
             st.button(":primary[Remove]", key=key, on_click=action(self._remove, file), type="tertiary")

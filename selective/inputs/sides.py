@@ -135,7 +135,7 @@ def _read_all(sources: Sequence[Source], options: FileOptions, progress: Progres
     files, twice = _read_each(sources, options, progress)
     if len(files) == 1:
         return files[0]._replace(twice=tuple(twice))
-    name = f"{files[0].name} and {plural(len(files) - 1, 'more file')}"
+    name = _name_of(files)
     sha256 = hashlib.sha256("".join(sorted(file.sha256 for file in files)).encode()).hexdigest()
     rows = stacked_files([(file.name, file.rows) for file in files])
     sides = [(file.name, file.labels) for file in files if file.labels]
@@ -156,6 +156,10 @@ def _read_all(sources: Sequence[Source], options: FileOptions, progress: Progres
     return Sides(name, sha256, rows, labels, _stacked_sheets(files, [len(file.rows) for file in files]), tuple(twice))
 
 
+def _name_of(files: Sequence[Sides]) -> str:
+    return f"{files[0].name} and {plural(len(files) - 1, 'more file')}" if files[1:] else files[0].name
+
+
 def _stacked_sheets(files: Sequence[Sides], lengths: Sequence[int]) -> tuple[Sheet, ...]:
     """Each file's sheet, among the rows of all the files."""
     ends = np.cumsum(lengths)
@@ -173,7 +177,7 @@ def _with_other_labels(sides: Sides, sources: Sequence[Source], on: str | None) 
         raise InputError(f"The labels cannot be read. {error}") from None
     tables = [(file.name, _as_labels(file)) for file in files]
     lines = stacked_files(tables) if len(tables) > 1 else tables[0][1]
-    name = ", ".join(file.name for file in files)
+    name = _name_of(files)
     labels, places = join_labels(_with_places(sides.rows, sides.sheets), lines, name, on)
     note = f"{int(labels.found.sum()):,} of the {len(sides.rows):,} rows have a line in {name}, by {labels.on!r}."
     rows = replace(sides.rows, notes=(*sides.rows.notes, note))

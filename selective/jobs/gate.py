@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
@@ -12,7 +13,7 @@ from selective.core.applied import chance_of_at_most
 from selective.core.arrays import Ints
 from selective.core.concerns import Concern, Question, assumptions_made, settled_by
 from selective.core.conditions import column_and_operator, condition_key
-from selective.core.decisions import GroupThresholds, Zones
+from selective.core.decisions import GroupThresholds, reaches
 from selective.core.kinds import AnyCertificate
 from selective.core.reading import Columns
 from selective.core.triage.certificate import TriageCertificate
@@ -52,6 +53,7 @@ class Gate:
         self.unseen: dict[str, None] = {}
         self._request = request
         self._certificate = certificate
+        self._triage = certificate if isinstance(certificate, TriageCertificate) else None
         provenance = certificate.provenance
         self._range = provenance.score_range if provenance and not request.any_scale else None
         self._cluster = provenance.columns.cluster if provenance and not provenance.columns.weight else None
@@ -105,7 +107,7 @@ class Gate:
         self._tally.update(
             {name: int(rows.sum()) for name, rows in counted.items()}, scored=int(np.isfinite(scores).sum())
         )
-        self._tally["rounded"] += int(np.isin(scores, self._rounded_cuts()).sum())
+        self._tally["rounded"] += int(np.isin(scores, self._rounded_cuts).sum())
         if counted["off_scale"].any() and not self._first_off_scale:
             column = self.rule.columns.score or self.rule.columns.per_class[0]
             row = table.take(np.flatnonzero(counted["off_scale"])[:1])
@@ -119,7 +121,7 @@ class Gate:
         if self._cluster and (column := find_column(self._cluster, table.names) or ""):
             sizes = pc.value_counts(table.text(column).filter(~counted["out_of_scope"]))
             self._cluster_sizes.update(dict(zip(*(part.to_pylist() for part in sizes.flatten()), strict=True)))
-        if self._range and self._range[0] < self._range[1] and isinstance(self.rule.decision, Zones):
+        if self._range and self._range[0] < self._range[1] and self._triage:
             places = np.interp(scores[np.isfinite(scores)], self._range, (0, _SLIVERS - 1))
             self._slivers += np.bincount(np.nan_to_num(places).astype(np.int64), minlength=_SLIVERS)
         return decided
@@ -159,7 +161,7 @@ class Gate:
         counted = {name: each[rows] for name, each in decided.counted.items()}
         parts = [int(sizes[counted["accepted"]].sum()), int(sizes[~counted["accepted"]].sum())]
         wrong = dataset.sample.total_errors
-        if isinstance(self.rule.decision, Zones):
+        if self._triage:
             positives = labelled.correct
             wrong = int(
                 (sizes - positives)[counted["called_positive"]].sum() + positives[counted["called_negative"]].sum()
@@ -171,33 +173,25 @@ class Gate:
     def settle(self, doubts: Iterable[Concern | None]) -> None:
         self.warnings += assumptions_made(settled_by(self._request.reading.columns.assume, doubts))
 
+    @cached_property
     def _rounded_cuts(self) -> list[float]:
         """Each threshold as the other precision writes it, where that falls short of it."""
-        decision = self.rule.decision
-        sides = (
-            [(decision.lower, -1), (decision.upper, 1)]
-            if isinstance(decision, Zones)
-            else [(cut, 1 if decision.comparison == ">=" else -1) for cut in decision.cuts]
-        )
         found = []
-        for cut, side in sides:
-            if cut is not None and abs(cut) < 1e38:
+        for comparison, cuts in self.rule.decision.sides.items():
+            for cut in (cut for cut in cuts if abs(cut) < 1e38):
                 twins = float(np.float32(cut)), float(str(np.float32(cut)))
-                found += [twin for twin in twins if cut in twins and side * twin < side * cut]
+                found += [twin for twin in twins if cut in twins and not reaches([twin], cut, comparison)[0]]
         return found
 
     def _has_collapsed(self) -> bool:
-        scored = self._tally["scored"]
-        if (
-            not isinstance(certificate := self._certificate, TriageCertificate)
-            or self._slivers.max() < _NEARLY_ALL * scored
-            or not scored
-        ):
+        scored, triage = self._tally["scored"], self._triage
+        if not (triage and scored) or self._slivers.max() < _NEARLY_ALL * scored:
             return False
-        zones = {name: self._tally[f"called_{name}"] for name in ("negative", "positive")}
-        zone = max(zones, key=zones.__getitem__)
-        elsewhere = certificate.rows - getattr(certificate, f"called_{zone}")
-        return chance_of_at_most(scored - zones[zone], scored, elsewhere, certificate.rows) < _IMPOSSIBLE
+        here, calibrated = max(
+            (self._tally["called_negative"], triage.called_negative),
+            (self._tally["called_positive"], triage.called_positive),
+        )
+        return chance_of_at_most(scored - here, scored, triage.rows - calibrated, triage.rows) < _IMPOSSIBLE
 
     def _larger_cluster(self) -> Concern | None:
         evidence = self._certificate.evidence

@@ -45,8 +45,8 @@ def superseded(table: Table, columns: Columns, scores: Floats, unlabelled: Bools
 class SheetRows(NamedTuple):
     """Each array has an entry for every row of the table."""
 
-    # The rows of sheets that are not wholly labelled. Quick labels could bias those.
-    waiting: Bools
+    # The rows of each sheet that is not wholly labelled. Quick labels could bias those.
+    unfinished: list[Bools]
     # How many of its log's rows each one stands for: those that could be drawn, and the others.
     like_it: Ints
     not_drawn: Ints
@@ -55,7 +55,7 @@ class SheetRows(NamedTuple):
 
 def sheet_rows(file: OpenFile, certificate: AnyCertificate, columns: Columns, unlabelled: Bools) -> SheetRows:
     rows = len(file.table)
-    found = SheetRows(np.zeros(rows, dtype=bool), np.ones(rows, np.int64), np.zeros(rows, np.int64), [])
+    found = SheetRows([], np.ones(rows, np.int64), np.zeros(rows, np.int64), [])
     for sheet in file.sheets:
         design, own = sheet.design, sheet.numbers > 0
         sheet.require_covered(columns)
@@ -64,7 +64,7 @@ def sheet_rows(file: OpenFile, certificate: AnyCertificate, columns: Columns, un
             raise InputError(f"Triage needs both ends of the score, and {sheet.name} was drawn from the top alone.")
         blank = int((own & unlabelled).sum())
         if blank or len(sheet.absent):
-            found.waiting[own] = True
+            found.unfinished.append(own)
             found.notes.append(wording.still_waits(sheet.name, blank, len(sheet.absent)))
         # As the labels of a log, a sheet has no need to stand for it.
         if file.is_sheets:

@@ -79,6 +79,7 @@ class OpenLog:
     groups: Classes | None
     # On a sheet, the rows of its log that each one brings along and that could not be drawn.
     not_drawn: Ints
+    unfinished_sheets: list[Bools]
     # Rows that were skipped on request or are empty, and the faults that no one has reported yet.
     skipped: Bools
     faults: list[RowFault]
@@ -89,6 +90,7 @@ class OpenLog:
     def dated(self, days: Days, kept: Bools, sheets: Classes | None) -> Log:
         own, others = np.flatnonzero(kept), np.flatnonzero(kept & (self.not_drawn > 0))
         rows = np.append(own, others)
+        unfinished = [days[kept & sheet] for sheet in self.unfinished_sheets]
         return Log(
             days=days[rows],
             scores=np.append(self.scores[own], np.full(len(others), np.nan)),
@@ -97,6 +99,7 @@ class OpenLog:
             hits=np.pad(self.hits[own], (0, len(others))),
             groups=self.groups and self.groups.select(rows),
             sheets=sheets and sheets.select(rows),
+            awaited_from=max((each.min() for each in unfinished if len(each)), default=None),
         )
 
 
@@ -110,7 +113,7 @@ def open_log(
     gaps = gaps_in(new)
     columns, abstained = gaps.columns, without_answer(new)
     drawn = sheet_rows(file, certificate, columns, gaps.unlabelled)
-    unlabelled = gaps.unlabelled | abstained | drawn.waiting
+    unlabelled = np.any([gaps.unlabelled, abstained, *drawn.unfinished], axis=0)
     updated = np.zeros_like(unlabelled) if file.is_sheets else superseded(table, columns, scores, unlabelled)
     notes = [*wording.taken_as_unlabelled(columns.outcome or "", gaps.words), *map(wording.given_twice, file.twice)]
     totals, faults = row_totals(table, columns.count)
@@ -140,6 +143,7 @@ def open_log(
         hits=hits,
         groups=groups,
         not_drawn=drawn.not_drawn,
+        unfinished_sheets=drawn.unfinished,
         skipped=skipped,
         faults=faults,
         dataset=dataset,

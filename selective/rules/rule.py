@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from selective.core.applied import confident_limit
-from selective.core.decisions import Decision, Zones
+from selective.core.decisions import Decision
 from selective.core.guarantee import require_rule
 from selective.core.kinds import AnyCertificate
 from selective.core.provenance import Place
@@ -72,10 +72,9 @@ def rule_of(certificate: AnyCertificate, any_scale: bool = False) -> Rule:
 
 
 def scale_of(decision: Decision, lowest: float, highest: float) -> tuple[float, float]:
-    floor, ceiling = -confident_limit(-highest, -lowest), confident_limit(lowest, highest)
-    if isinstance(decision, Zones):
-        return floor, ceiling
-    return (-math.inf, ceiling) if decision.comparison == ">=" else (floor, math.inf)
+    floor = -confident_limit(-highest, -lowest) if "<=" in decision.sides else -math.inf
+    ceiling = confident_limit(lowest, highest) if ">=" in decision.sides else math.inf
+    return floor, ceiling
 
 
 def with_rule_columns(columns: Columns, rule: Columns) -> Columns:

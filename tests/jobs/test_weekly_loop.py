@@ -79,6 +79,13 @@ def test_an_unfinished_sheet_adds_no_evidence_until_it_is_whole():
         assert selective.monitor_file(CERTIFICATE, [sheet(0), whole, errors_first]).alarm == date(2026, 1, 12)
 
 
+@pytest.mark.filterwarnings("ignore:.*rows to label")
+def test_this_weeks_sheet_may_wait_but_last_weeks_leaves_the_claim_unwatched():
+    sheets = [sheet(0), *(sheet(number).assign(correct=None) for number in (1, 2))]
+    assert str(selective.monitor_file(CERTIFICATE, sheets[:2])).startswith("No alarm")
+    assert str(selective.monitor_file(CERTIFICATE, sheets)).startswith("Not watched any more")
+
+
 def test_sheets_may_be_the_labels_of_their_logs():
     sheets = [sheet(0), sheet(1, fdr=0.5)]
     alone = selective.monitor_file(CERTIFICATE, sheets)

@@ -12,7 +12,7 @@ from selective.core.arrays import Floats, Ints
 from selective.core.delta import Delta, Divisor
 from selective.core.errors import InputError, checked_delta
 from selective.core.guarantee import Guarantee, require_rule
-from selective.core.monitor.log import Every, Log, Tallies, calendar_of, period_sums, waiting
+from selective.core.monitor.log import Every, Log, Tallies, awaiting_a_sheet, calendar_of, period_sums, waiting
 from selective.core.results import Result
 from selective.core.triage.audit import among_labelled, checked_audit_rate
 
@@ -116,7 +116,8 @@ def monitor_log(
     delta = checked_delta(certificate.delta if delta is None else delta)
     periods = calendar_of(log, every)
     recent = waiting(log.days, label_delay)
-    held_back = period_sums(periods, log.totals * recent) if recent.any() else np.zeros(len(periods.starts), np.int64)
+    held = recent | awaiting_a_sheet(log, periods)
+    held_back = period_sums(periods, log.totals * held) if held.any() else np.zeros(len(periods.starts), np.int64)
     if recent.any():
         # Errors are reported sooner than right answers, so the labels that have come are no random sample.
         log = log._replace(labelled=log.labelled * ~recent, hits=log.hits * ~recent)

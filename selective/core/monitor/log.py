@@ -54,6 +54,8 @@ class Log(NamedTuple):
     groups: Classes | None = None
     # For sheets without dates: each row's sheet, with the names in the order of drawing. Each is a period.
     sheets: Classes | None = None
+    # The first day of the latest sheet that is still being labelled.
+    awaited_from: np.datetime64 | None = None
 
 
 def calendar_of(log: Log, every: Every) -> Calendar:
@@ -107,6 +109,13 @@ def waiting(days: Days, label_delay: int | None) -> Bools:
     # A few rows that are dated ahead must not pass for the day of the export.
     last = days[~_cut_off(days, shortest_gap=1, times_widest=1)].max()
     return days >= last - np.timedelta64(label_delay, "D")
+
+
+def awaiting_a_sheet(log: Log, periods: Calendar) -> Bools:
+    if log.awaited_from is None:
+        return np.zeros(len(log.days), dtype=bool)
+    has_labels = period_sums(periods, log.labelled) > 0
+    return (log.days >= log.awaited_from) & ~has_labels[periods.codes]
 
 
 def far_from_the_rest(days: Days) -> Bools:

@@ -66,7 +66,9 @@ def show(workspace: Workspace, settings: Settings) -> None:
     if is_gone:
         st.warning("Your file of dated rows is gone, since uploads are never saved. Upload it again.")
     if history.draft is None:
-        st.info("Monitoring needs rows with a date, the score and, where it is known, what was right.")
+        st.info(
+            "Monitoring needs dated rows with the score and, where it is known, what was right. A sheet will do too."
+        )
         st.button("Try the example that drifts", on_click=url.write, args=("log", "example"))
     elif certificate:
         _monitor(with_answers(history.draft, certificate), certificate)
@@ -122,11 +124,12 @@ def _watch(draft: Draft, certificate: AnyCertificate) -> Watched | Concern:
     dates = results.remember(("dates", key), lambda: time_columns(opened))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         every: str = DEFAULT_EVERY
-        # Sheets without dates are their own periods, and no label of theirs can be late.
+        # Sheets without dates are their own periods.
         if dates or request.time or not opened.file.is_sheets:
             url.remembered("every", str, every)
             every = widgets.view_control("every", {each: f"By {each}" for each in EVERY}, DEFAULT_EVERY)
             _time_box(draft, opened, dates)
+        if request.label_delay is not None or not opened.file.is_sheets:
             _timing_boxes(draft, certificate)
         request = request.revised({"every": every})
         watched = results.remember_latest(

@@ -39,8 +39,10 @@ _FORMATS = {"CSV": ".csv", "Parquet": ".parquet"}
 
 def show(workspace: Workspace, settings: Settings) -> None:
     st.header("Draw a sheet of rows to label", anchor=False)
-    if workspace.dataset.design:
+    if labelled := workspace.dataset.design:
         _verdict(workspace, settings)
+        if labelled.left and not st.toggle("Draw a new sheet, although this one has rounds left"):
+            return
     left, right = st.columns(2, gap="large")
     with left:
         draft = uploaded(

@@ -108,7 +108,8 @@ def outside_the_core(kind):
 
 
 def test_few_places_outside_the_core_ask_what_kind_a_result_is():
-    asks = r"isinstance\(.*(Certificate|Check|Zones|Thresholds?)\b|getattr\((certificate|check)|(certificate|result)\.kind "
+    asks = r"isinstance\(.*(Certificate|Check|Zones|Thresholds?)\b"
+    asks += r"|getattr\((certificate|check)|(certificate|result)\.kind "
     found = [each for each in outside_the_core(ast.Call | ast.Compare) if re.match(asks, each[1])]
     assert 0 < len(found) <= 10, found
 

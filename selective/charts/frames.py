@@ -14,18 +14,20 @@ STOP_INPUT = "preview_stop"
 _VARYING = ("curve", "target", "marks", "certified", "dots")
 
 
-def stacked_frames(drawings: Sequence[Drawing]) -> dict[str, pa.Table]:
-    """The datasets that change from stop to stop, each row with its frame's number."""
+def varying(drawing: Drawing) -> dict[str, pa.Table]:
+    """The datasets that change from frame to frame."""
+    return {name: table for name, table in drawing.datasets.items() if name in _VARYING}
+
+
+def stacked_frames(frames: Sequence[dict[str, pa.Table]]) -> dict[str, pa.Table]:
+    """Those of several frames, each row with its frame's number."""
 
     def numbered(table: pa.Table, stop: int) -> pa.Table:
         return table.append_column("stop", pa.array(np.full(len(table), stop, dtype=np.int8)))
 
     return {
-        name: pa.concat_tables(
-            [numbered(each.datasets[name], stop) for stop, each in enumerate(drawings)]
-        ).combine_chunks()
-        for name in _VARYING
-        if drawings and name in drawings[0].datasets
+        name: pa.concat_tables([numbered(each[name], stop) for stop, each in enumerate(frames)]).combine_chunks()
+        for name in (frames[0] if frames else ())
     }
 
 
@@ -35,7 +37,7 @@ def with_frames(drawing: Drawing, frames: dict[str, pa.Table]) -> Drawing:
     for panel in spec["vconcat"]:
         panel["layer"] = [each for layer in panel["layer"] for each in _own_and_framed(layer)]
     spec["params"].append({"name": STOP_INPUT, "value": -1, "bind": {"element": f"#{STOP_INPUT}"}})
-    frames = frames or {name: table.slice(0, 0) for name, table in stacked_frames([drawing]).items()}
+    frames = frames or {name: table.slice(0, 0) for name, table in stacked_frames([varying(drawing)]).items()}
     return Drawing(spec, drawing.datasets | {f"{name}_frames": table for name, table in frames.items()})
 
 

@@ -20,7 +20,11 @@ _LONGEST_LABEL = 30
 @template
 def _spec(rows: int, title: str) -> Any:
     # Rows are keyed by position, since a user's name could be anything. The names are only labels.
-    y = alt.Y("row:O", title=None, axis=alt.Axis(labelExpr="group_names[datum.value]", labelLimit=260, ticks=False))
+    y = alt.Y(
+        "row:O",
+        title=None,
+        axis=alt.Axis(labelExpr="group_names[datum.value]", labelLimit=260, ticks=False, labelFlush=False),
+    )
     x = percent_x("fdr", title, None)
     groups = named("groups").encode(y=y, tooltip=tooltips(name="Group", standing="Standing", counts="Counts"))
     exceeds = "datum.fdr > datum.epsilon"

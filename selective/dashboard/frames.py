@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import pyarrow as pa
 import streamlit as st
 
 from selective.charts.drawing import Drawing
@@ -24,7 +25,7 @@ _KEY = "frames"
 class Frame(NamedTuple):
     sentence: str
     figures: tuple[tuple[str, str, str, str], ...]
-    drawing: Drawing
+    datasets: dict[str, pa.Table]
 
 
 class _Strip(NamedTuple):
@@ -56,9 +57,9 @@ class Frames:
         component(key=_KEY, data=data, on_wanted_change=lambda: None)
 
     def added_to(self, drawing: Drawing) -> Drawing:
-        drawings = [frame.drawing for _, frame in self._all()]
+        datasets = [frame.datasets for _, frame in self._all()]
         made_for = self._view, *(strip.made_for for strip in self._strips.values())
-        stacked = self._workspace.remember_latest("frames", made_for, lambda: stacked_frames(drawings))
+        stacked = self._workspace.remember_latest("frames", made_for, lambda: stacked_frames(datasets))
         return with_frames(drawing, stacked)
 
     def make_if_asked(self, frame_at: Callable[[Settings], Frame]) -> None:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import streamlit as st
 
 from selective.charts.axis import Spacing
+from selective.charts.frames import varying
 from selective.charts.risk_coverage import risk_coverage
 from selective.charts.threshold_spec import PICK
 from selective.core.certificate import Certificate
@@ -87,7 +88,9 @@ def show(workspace: Workspace, settings: Settings) -> None:
 def _frame(workspace: Workspace, view: _View, settings: Settings) -> Frame:
     certificate = workspace.alone(settings).certificate
     drawing = workspace.chart(view.spacing).certificate(certificate, view.picked, view.full)
-    return Frame(wording.verdict(certificate, workspace.dataset.counts), _figures(workspace, certificate), drawing)
+    return Frame(
+        wording.verdict(certificate, workspace.dataset.counts), _figures(workspace, certificate), varying(drawing)
+    )
 
 
 def _figures(workspace: Workspace, certificate: Certificate) -> tuple[tuple[str, str, str, str], ...]:

@@ -3,7 +3,8 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
+from functools import wraps
+from typing import Any, TypedDict, TypeVar, cast, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,33 +20,23 @@ from selective.core.samples.units import sample_of
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-class Sampling(NamedTuple):
-    """How the rows were collected and graded. By default they are plain."""
+class SharedKeywords(TypedDict, total=False):
+    """What is true of the rows whichever score ranks them."""
 
-    partial_credit: bool = False
-    weights: ArrayLike | None = None
-    weights_by_score: bool = False
-    max_weight: float | None = None
-    clusters: ArrayLike | None = None
-    max_cluster_size: float | None = None
-    judge: ArrayLike | None = None
+    counts: ArrayLike | None
+    partial_credit: bool
+    weights: ArrayLike | None
+    weights_by_score: bool
+    max_weight: float | None
+    clusters: ArrayLike | None
+    max_cluster_size: float | None
 
-    def labelled(
-        self,
-        scores: ArrayLike,
-        correct: ArrayLike,
-        counts: ArrayLike | None,
-        lower_is_better: bool,
-        groups: ArrayLike | None = None,
-    ) -> "ArrayRows":
-        rows = checked_rows(scores, correct, counts=counts, lower_is_better=lower_is_better, **self._asdict())
-        if rows.judge is not None:
-            difference = how_labelled_rows_differ(rows.scores, rows.judge, ~np.isnan(rows.correct))
-            if difference:
-                raise InputError(difference)
-        warnings = warn_if_misaligned(scores=scores, correct=correct, counts=counts, **self._asdict(), groups=groups)
-        row_groups = None if groups is None else encode_groups(groups)
-        return ArrayRows(rows=rows, sample=sample_of(rows), row_groups=row_groups, warnings=warnings)
+
+class RowKeywords(SharedKeywords, total=False):
+    """How the rows were scored, collected and graded. By default they are plain."""
+
+    lower_is_better: bool
+    judge: ArrayLike | None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -60,6 +51,37 @@ class ArrayRows(LabelledRows):
             return self
         warn_caller(concern.text)
         return replace(self, warnings=(*self.warnings, concern.text))
+
+
+def array_rows(scores: ArrayLike, correct: ArrayLike, groups: ArrayLike | None = None, **about_rows: Any) -> ArrayRows:
+    """Check the arrays against each other, and count them."""
+    rows = checked_rows(scores, correct, **about_rows)
+    if rows.judge is not None:
+        difference = how_labelled_rows_differ(rows.scores, rows.judge, ~np.isnan(rows.correct))
+        if difference:
+            raise InputError(difference)
+    warnings = warn_if_misaligned(scores=scores, correct=correct, **about_rows, groups=groups)
+    row_groups = None if groups is None else encode_groups(groups)
+    return ArrayRows(rows=rows, sample=sample_of(rows), row_groups=row_groups, warnings=warnings)
+
+
+def spelled_out(function: Function) -> Function:
+    """Show the keywords of a last `**Unpack[…]` in the signature, as help and notebooks read it, and refuse others."""
+    signature = inspect.signature(function)
+    *own, unpacked = signature.parameters.values()
+    (keywords,) = get_args(unpacked.annotation)
+    with_defaults = inspect.signature(checked_rows).parameters
+    shared = [with_defaults[name].replace(annotation=kind) for name, kind in keywords.__annotations__.items()]
+    signature = signature.replace(parameters=[*own, *shared])
+
+    @wraps(function)
+    def strict(*arguments: Any, **given: Any) -> Any:
+        if unknown := [name for name in given if name not in signature.parameters]:
+            raise TypeError(f"{function.__name__}() got an unexpected keyword argument {unknown[0]!r}")
+        return function(*arguments, **given)
+
+    vars(strict)["__signature__"] = signature
+    return cast(Function, strict)
 
 
 _ENTRIES = {
@@ -120,10 +142,19 @@ _ENTRIES = {
         The rows (or clusters) must be independent draws from the data that the model will meet, unseen in training,
         and their labels must be right. The settings must be chosen before looking at the result.
         """,
+    "example": """
+        >>> import numpy as np, selective
+        >>> scores = np.arange(1000) / 1000
+        >>> correct = (scores >= 0.4) | (np.arange(1000) % 2 == 0)  # a coin flip below 0.4
+        """,
     "geifman": """
+        References
+        ----------
         .. [1] Y. Geifman and R. El-Yaniv, "Selective Classification for Deep Neural Networks", NeurIPS 2017.
         """,
     "clopper": """
+        References
+        ----------
         .. [1] C. J. Clopper and E. S. Pearson, "The use of confidence or fiducial limits illustrated in the case of
            the binomial", Biometrika 26(4), 1934.
         """,

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 from numpy.typing import ArrayLike
 
-from selective.api.arguments import ArrayRows, Sampling, documented
+from selective.api.arguments import ArrayRows, RowKeywords, SharedKeywords, array_rows, documented, spelled_out
 from selective.api.keywords import in_keywords
 from selective.core import certifying
 from selective.core.certificate import Certificate
@@ -18,6 +18,7 @@ from selective.core.kinds import check_one_threshold
 
 
 @documented
+@spelled_out
 def certify(
     scores: ArrayLike,
     correct: ArrayLike,
@@ -27,15 +28,7 @@ def certify(
     method: str | None = None,
     cost_wrong: float | None = None,
     cost_review: float | None = None,
-    lower_is_better: bool = False,
-    counts: ArrayLike | None = None,
-    partial_credit: bool = False,
-    weights: ArrayLike | None = None,
-    weights_by_score: bool = False,
-    max_weight: float | None = None,
-    clusters: ArrayLike | None = None,
-    max_cluster_size: float | None = None,
-    judge: ArrayLike | None = None,
+    **about_rows: Unpack[RowKeywords],
 ) -> Certificate:
     """Choose a score threshold whose FDR is at most ε with probability 1 − δ.
 
@@ -67,15 +60,11 @@ def certify(
     {assumptions}
     The score need not be calibrated, and the FDR need not fall as the threshold rises. "sgr" is the search of [1]_.
 
-    References
-    ----------
     {geifman}
 
     Examples
     --------
-    >>> import numpy as np, selective
-    >>> scores = np.arange(1000) / 1000
-    >>> correct = (scores >= 0.4) | (np.arange(1000) % 2 == 0)  # a coin flip below 0.4
+    {example}
     >>> certificate = selective.certify(scores, correct, epsilon=0.05)
     >>> certificate.threshold, certificate.coverage
     (0.364, 0.636)
@@ -85,8 +74,7 @@ def certify(
     >>> selective.certify(scores, correct, epsilon=0.05, clusters=np.arange(1000) % 200).coverage
     0.591
     """
-    sampling = Sampling(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    rows = sampling.labelled(scores, correct, counts, lower_is_better).with_warning_if_too_good()
+    rows = array_rows(scores, correct, **about_rows).with_warning_if_too_good()
     with in_keywords():
         target = checked_target(epsilon, cost_wrong, cost_review)
     certificate, _ = certifying.certify(Certificate, rows, target, delta, method)
@@ -94,6 +82,7 @@ def certify(
 
 
 @documented
+@spelled_out
 def certify_best(
     scores: Mapping[str, ArrayLike],
     correct: ArrayLike | Mapping[str, ArrayLike],
@@ -104,14 +93,8 @@ def certify_best(
     cost_wrong: float | None = None,
     cost_review: float | None = None,
     lower_is_better: bool | Mapping[str, bool] | Collection[str] = False,
-    counts: ArrayLike | None = None,
-    partial_credit: bool = False,
-    weights: ArrayLike | None = None,
-    weights_by_score: bool = False,
-    max_weight: float | None = None,
-    clusters: ArrayLike | None = None,
-    max_cluster_size: float | None = None,
     judge: ArrayLike | Mapping[str, ArrayLike] | None = None,
+    **about_rows: Unpack[SharedKeywords],
 ) -> Certificate:
     """Certify several scores or models, and keep the one that answers most, or with costs the cheapest.
 
@@ -141,15 +124,11 @@ def certify_best(
     Each of S candidates is certified as in [1]_ at δ/S, so the choice among them is covered. Bins of one score say
     nothing about another, so with several candidates `weights_by_score` gives way to the largest weight overall.
 
-    References
-    ----------
     {geifman}
 
     Examples
     --------
-    >>> import numpy as np, selective
-    >>> scores = np.arange(1000) / 1000
-    >>> correct = (scores >= 0.4) | (np.arange(1000) % 2 == 0)  # a coin flip below 0.4
+    {example}
     >>> candidates = {"length": np.arange(1000) % 7, "entropy": 1 - scores}
     >>> best = selective.certify_best(candidates, correct, lower_is_better=["entropy"])
     >>> best.chosen, best.comparison, best.candidates["length"].certified
@@ -161,15 +140,15 @@ def certify_best(
     if len(set(map(str, names))) < len(names):
         raise InputError("Two candidates have the same name.")
     lower = _directions(lower_is_better, names)
-    # Bins of one score say nothing about another.
-    by_score = weights_by_score and (len(names) == 1 or weights is None)
+    if len(names) > 1 and about_rows.get("weights") is not None:
+        # Bins of one score say nothing about another.
+        about_rows["weights_by_score"] = False
     warnings: dict[str, None] = {}
 
     def read(name: str, values: ArrayLike) -> ArrayRows:
         try:
-            grades = _own(judge, name, "judge")
-            sampling = Sampling(partial_credit, weights, by_score, max_weight, clusters, max_cluster_size, grades)
-            rows = sampling.labelled(values, _own(correct, name, "correct"), counts, name in lower)
+            grades, outcomes = _own(judge, name, "judge"), _own(correct, name, "correct")
+            rows = array_rows(values, outcomes, lower_is_better=name in lower, judge=grades, **about_rows)
         except InputError as error:
             raise InputError(f"For the candidate {name!r}: {error}") from None
         warnings.update(dict.fromkeys(rows.with_warning_if_too_good().warnings))
@@ -204,6 +183,7 @@ def _own(values: Any, name: str, role: str) -> Any:
 
 
 @documented
+@spelled_out
 def check_threshold(
     scores: ArrayLike,
     correct: ArrayLike,
@@ -211,15 +191,7 @@ def check_threshold(
     threshold: float,
     epsilon: float = DEFAULT_EPSILON,
     delta: float = DEFAULT_DELTA,
-    lower_is_better: bool = False,
-    counts: ArrayLike | None = None,
-    partial_credit: bool = False,
-    weights: ArrayLike | None = None,
-    weights_by_score: bool = False,
-    max_weight: float | None = None,
-    clusters: ArrayLike | None = None,
-    max_cluster_size: float | None = None,
-    judge: ArrayLike | None = None,
+    **about_rows: Unpack[RowKeywords],
 ) -> Check:
     """Test a threshold that was chosen without looking at these rows.
 
@@ -243,18 +215,13 @@ def check_threshold(
     {assumptions}
     Each bound holds with probability 1 − δ. On plain rows they are those of [1]_.
 
-    References
-    ----------
     {clopper}
 
     Examples
     --------
-    >>> import numpy as np, selective
-    >>> scores = np.arange(1000) / 1000
-    >>> correct = (scores >= 0.4) | (np.arange(1000) % 2 == 0)  # a coin flip below 0.4
+    {example}
     >>> [selective.check_threshold(scores, correct, threshold=value).verdict for value in (0.5, 0.33, 0.1)]
     ['supported', 'inconclusive', 'violated']
     """
-    sampling = Sampling(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    rows = sampling.labelled(scores, correct, counts, lower_is_better).with_warning_if_too_good()
+    rows = array_rows(scores, correct, **about_rows).with_warning_if_too_good()
     return replace(check_one_threshold(rows, threshold, epsilon, delta), warnings=rows.warnings)

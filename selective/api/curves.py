@@ -1,10 +1,10 @@
 """The FDR at every threshold: as a table, as a chart, as areas, and where it rises."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Unpack
 
 from numpy.typing import ArrayLike
 
-from selective.api.arguments import Sampling, documented
+from selective.api.arguments import RowKeywords, array_rows, documented, spelled_out
 from selective.core.certificate import Certificate
 from selective.core.certifying import certify
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON
@@ -16,7 +16,7 @@ from selective.diagnostics.regions import Region, find_regions
 
 if TYPE_CHECKING:
     import pandas as pd
-if TYPE_CHECKING:
+
     from selective.charts.drawing import AltairChart
 
 _WIDTH = 680
@@ -30,6 +30,7 @@ class Areas(NamedTuple):
 
 
 @documented
+@spelled_out
 def curve(
     scores: ArrayLike,
     correct: ArrayLike,
@@ -37,15 +38,7 @@ def curve(
     epsilon: float = DEFAULT_EPSILON,
     delta: float = DEFAULT_DELTA,
     method: str | None = None,
-    lower_is_better: bool = False,
-    counts: ArrayLike | None = None,
-    partial_credit: bool = False,
-    weights: ArrayLike | None = None,
-    weights_by_score: bool = False,
-    max_weight: float | None = None,
-    clusters: ArrayLike | None = None,
-    max_cluster_size: float | None = None,
-    judge: ArrayLike | None = None,
+    **about_rows: Unpack[RowKeywords],
 ) -> "pd.DataFrame":
     """The observed FDR, its bound and the coverage at every distinct score.
 
@@ -74,8 +67,6 @@ def curve(
     Every threshold that passes is certified, except with "sgr" [1]_, which certifies only the one that `certify`
     returns. The bounds are no confidence band at heights other than ε.
 
-    References
-    ----------
     {geifman}
 
     Examples
@@ -89,8 +80,7 @@ def curve(
     # pandas takes a third of a second to import, which certifying should not pay.
     import pandas as pd
 
-    sampling = Sampling(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    rows = sampling.labelled(scores, correct, counts, lower_is_better)
+    rows = array_rows(scores, correct, **about_rows)
     certificate, _ = certify(Certificate, rows, epsilon, delta, method, Depth.NONE)
     sample = rows.sample
     thresholds, accepted, errors = sample.counts.curve()
@@ -138,8 +128,6 @@ def areas(
     -----
     Both describe these rows, with no guarantee. They stand for the model only if the rows stand for its data.
 
-    References
-    ----------
     {geifman}
 
     Examples
@@ -149,7 +137,8 @@ def areas(
     >>> round(aurc, 6), round(augrc, 6)
     (0.114583, 0.09375)
     """
-    sample = Sampling(partial_credit, weights, judge=judge).labelled(scores, correct, counts, lower_is_better).sample
+    evidence = {"partial_credit": partial_credit, "weights": weights, "judge": judge}
+    sample = array_rows(scores, correct, None, counts=counts, lower_is_better=lower_is_better, **evidence).sample
     rates = Rates.along(sample, sample.counts.curve())
     return Areas(rates.aurc, rates.augrc)
 
@@ -187,11 +176,12 @@ def non_monotone_regions(
     >>> rise.start, rise.end, rise.fdr_end, rise.significant
     (0.8, 0.99, 0.3, True)
     """
-    counted = Sampling().labelled(scores, correct, counts, lower_is_better).sample.counts
+    counted = array_rows(scores, correct, counts=counts, lower_is_better=lower_is_better).sample.counts
     return find_regions(counted, counted.curve())
 
 
 @documented
+@spelled_out
 def chart(
     scores: ArrayLike,
     correct: ArrayLike,
@@ -199,15 +189,7 @@ def chart(
     epsilon: float = DEFAULT_EPSILON,
     delta: float = DEFAULT_DELTA,
     method: str | None = None,
-    lower_is_better: bool = False,
-    counts: ArrayLike | None = None,
-    partial_credit: bool = False,
-    weights: ArrayLike | None = None,
-    weights_by_score: bool = False,
-    max_weight: float | None = None,
-    clusters: ArrayLike | None = None,
-    max_cluster_size: float | None = None,
-    judge: ArrayLike | None = None,
+    **about_rows: Unpack[RowKeywords],
 ) -> "AltairChart":
     """Draw the observed FDR, its upper bound and the coverage against the threshold, with the certified one marked.
 
@@ -235,8 +217,6 @@ def chart(
     {assumptions}
     Any threshold but the marked one is certified only if it lies in the green strip, which "sgr" [1]_ lacks.
 
-    References
-    ----------
     {geifman}
 
     Examples
@@ -254,8 +234,7 @@ def chart(
     from selective.charts.drawing import as_altair
     from selective.charts.thresholds import ThresholdChart
 
-    sampling = Sampling(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    rows = sampling.labelled(scores, correct, counts, lower_is_better)
+    rows = array_rows(scores, correct, **about_rows)
     certificate, _ = certify(Certificate, rows, epsilon, delta, method, Depth.NONE)
     sample = rows.sample
     profile = profile_sample(sample)

@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from selective.api.arguments import documented
 from selective.api.keywords import asking, warn_of
 from selective.core.certifying import before_any_round
 from selective.core.errors import DEFAULT_DELTA, InputError
@@ -29,6 +30,7 @@ Kind = TypeVar("Kind", bound=AnyCertificate)
 _DATA_SUFFIXES = (*OUTPUT_SUFFIXES, ".xlsx", ".npz", ".gz")
 
 
+@documented
 def certify_file(
     path: Data,
     *,
@@ -95,9 +97,7 @@ def certify_file(
     Assumes independent draws from the data that the model will meet, none seen in training, with right labels, and
     settings chosen before looking.
 
-    References
-    ----------
-    .. [1] Y. Geifman and R. El-Yaniv, "Selective Classification for Deep Neural Networks", NeurIPS, 2017.
+    {geifman}
 
     Examples
     --------
@@ -242,6 +242,7 @@ def load_certificate(path: AnyPath) -> AnyCertificate:
     return read_certificate(Path(path))
 
 
+@documented
 def check_certificate(
     certificate: AnyCertificate,
     path: Data,
@@ -276,10 +277,7 @@ def check_certificate(
     -----
     Assumes fresh independent rows, and one look. For repeated checks use `monitor`.
 
-    References
-    ----------
-    .. [1] C. J. Clopper and E. S. Pearson, "The Use of Confidence or Fiducial Limits Illustrated in the Case of the
-       Binomial", Biometrika 26, 1934.
+    {clopper}
 
     Examples
     --------

@@ -1,10 +1,11 @@
 """Groups of rows: described at one threshold, or certified one by one."""
 
 from dataclasses import replace
+from typing import Unpack
 
 from numpy.typing import ArrayLike
 
-from selective.api.arguments import Sampling, documented
+from selective.api.arguments import RowKeywords, array_rows, documented, spelled_out
 from selective.api.keywords import in_keywords
 from selective.core.certifying import certify
 from selective.core.check import Check
@@ -17,6 +18,7 @@ from selective.core.overall import OverallCertificate
 
 
 @documented
+@spelled_out
 def describe_groups(
     scores: ArrayLike,
     correct: ArrayLike,
@@ -25,15 +27,7 @@ def describe_groups(
     threshold: float,
     epsilon: float = DEFAULT_EPSILON,
     delta: float = DEFAULT_DELTA,
-    lower_is_better: bool = False,
-    counts: ArrayLike | None = None,
-    partial_credit: bool = False,
-    weights: ArrayLike | None = None,
-    weights_by_score: bool = False,
-    max_weight: float | None = None,
-    clusters: ArrayLike | None = None,
-    max_cluster_size: float | None = None,
-    judge: ArrayLike | None = None,
+    **about_rows: Unpack[RowKeywords],
 ) -> dict[str, Check]:
     """Each group's FDR, bounds and coverage at one threshold.
 
@@ -61,26 +55,22 @@ def describe_groups(
     {assumptions}
     This only describes: the bounds [1]_ do not share δ, and the threshold may have been chosen on these rows.
 
-    References
-    ----------
     {clopper}
 
     Examples
     --------
-    >>> import numpy as np, selective
-    >>> scores = np.arange(1000) / 1000
-    >>> correct = (scores >= 0.4) | (np.arange(1000) % 2 == 0)  # a coin flip below 0.4
+    {example}
     >>> checks = selective.describe_groups(scores, correct, ["print", "scan"] * 500, threshold=0.2)
     >>> checks["print"].fdr, checks["scan"].fdr
     (0.0, 0.25)
     """
-    sampling = Sampling(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    rows = sampling.labelled(scores, correct, counts, lower_is_better, groups)
+    rows = array_rows(scores, correct, groups, **about_rows)
     checks = describe_each(rows, threshold, epsilon, delta)
     return ByGroup({name: replace(check, warnings=rows.warnings) for name, check in checks.items()})
 
 
 @documented
+@spelled_out
 def certify_groups(
     scores: ArrayLike,
     correct: ArrayLike,
@@ -92,15 +82,7 @@ def certify_groups(
     promise: Promise = "each",
     cost_wrong: float | None = None,
     cost_review: float | None = None,
-    lower_is_better: bool = False,
-    counts: ArrayLike | None = None,
-    partial_credit: bool = False,
-    weights: ArrayLike | None = None,
-    weights_by_score: bool = False,
-    max_weight: float | None = None,
-    clusters: ArrayLike | None = None,
-    max_cluster_size: float | None = None,
-    judge: ArrayLike | None = None,
+    **about_rows: Unpack[RowKeywords],
 ) -> GroupCertificate | OverallCertificate:
     """Choose one threshold per group, so that all the claims hold together with probability 1 − δ.
 
@@ -128,21 +110,16 @@ def certify_groups(
     Under "each", each of G groups, at most 2,000, is certified as in [1]_ at δ/G. The largest weight and cluster size
     are those of all the rows, since a small group could miss its own.
 
-    References
-    ----------
     {geifman}
 
     Examples
     --------
-    >>> import numpy as np, selective
-    >>> scores = np.arange(1000) / 1000
-    >>> correct = (scores >= 0.4) | (np.arange(1000) % 2 == 0)  # a coin flip below 0.4
+    {example}
     >>> certificate = selective.certify_groups(scores, correct, ["print", "scan"] * 500)
     >>> {name: part.threshold for name, part in certificate.groups.items()}
     {'print': 0.002, 'scan': 0.391}
     """
-    sampling = Sampling(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    rows = sampling.labelled(scores, correct, counts, lower_is_better, groups).with_warning_if_too_good()
+    rows = array_rows(scores, correct, groups, **about_rows).with_warning_if_too_good()
     with in_keywords():
         target = checked_target(epsilon, cost_wrong, cost_review)
         certificate, _ = certify(kind_for(promise), rows, target, delta, method)

@@ -1,16 +1,18 @@
 """What other targets would give, and how many labels a target needs."""
 
 from collections.abc import Iterable
+from typing import Unpack
 
 from numpy.typing import ArrayLike
 
-from selective.api.arguments import Sampling, documented
+from selective.api.arguments import RowKeywords, array_rows, documented, spelled_out
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON
 from selective.core.methods import DEFAULT_METHOD
 from selective.core.planning import DEFAULT_CHANCE, LabelPlan, TradeOff, plan_rows, tradeoff_of
 
 
 @documented
+@spelled_out
 def coverage_tradeoff(
     scores: ArrayLike,
     correct: ArrayLike,
@@ -18,15 +20,7 @@ def coverage_tradeoff(
     epsilons: Iterable[float] | None = None,
     delta: float = DEFAULT_DELTA,
     method: str | None = None,
-    lower_is_better: bool = False,
-    counts: ArrayLike | None = None,
-    partial_credit: bool = False,
-    weights: ArrayLike | None = None,
-    weights_by_score: bool = False,
-    max_weight: float | None = None,
-    clusters: ArrayLike | None = None,
-    max_cluster_size: float | None = None,
-    judge: ArrayLike | None = None,
+    **about_rows: Unpack[RowKeywords],
 ) -> list[TradeOff]:
     """The certified coverage at each of several targets.
 
@@ -51,20 +45,15 @@ def coverage_tradeoff(
     {assumptions}
     Each point is what `certify` [1]_ gives, so choosing ε from the list spends δ once for each.
 
-    References
-    ----------
     {geifman}
 
     Examples
     --------
-    >>> import numpy as np, selective
-    >>> scores = np.arange(1000) / 1000
-    >>> correct = (scores >= 0.4) | (np.arange(1000) % 2 == 0)  # a coin flip below 0.4
+    {example}
     >>> [point.coverage for point in selective.coverage_tradeoff(scores, correct, epsilons=[0.005, 0.05, 0.3])]
     [0.0, 0.636, 0.999]
     """
-    sampling = Sampling(partial_credit, weights, weights_by_score, max_weight, clusters, max_cluster_size, judge)
-    return tradeoff_of(sampling.labelled(scores, correct, counts, lower_is_better), delta, method, epsilons)
+    return tradeoff_of(array_rows(scores, correct, **about_rows), delta, method, epsilons)
 
 
 @documented
@@ -105,19 +94,15 @@ def plan_labels(
     It runs the method [1]_ on simulated samples, so it is an estimate and no guarantee. It is for plain rows only: it
     cannot allow for partial credit, weights, clusters or a judge.
 
-    References
-    ----------
     {geifman}
 
     Examples
     --------
-    >>> import numpy as np, selective
-    >>> scores = np.arange(1000) / 1000
-    >>> correct = (scores >= 0.4) | (np.arange(1000) % 2 == 0)  # a coin flip below 0.4
+    {example}
     >>> selective.plan_labels(scores, correct, coverage=0.5).rows_needed < 1000
     True
     >>> selective.plan_labels(scores, correct, coverage=0.9).obstacle
     'too_many_errors'
     """
-    rows = Sampling().labelled(scores, correct, counts, lower_is_better)
+    rows = array_rows(scores, correct, counts=counts, lower_is_better=lower_is_better)
     return plan_rows(rows, coverage, epsilon, delta, method, chance)

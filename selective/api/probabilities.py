@@ -45,8 +45,6 @@ def from_probabilities(
     The model is taken to answer with its likeliest class, and its probability is the score, as in [1]_. The rows must
     be ones that the model never saw in training.
 
-    References
-    ----------
     {geifman}
 
     Examples

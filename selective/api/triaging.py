@@ -5,6 +5,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from selective.api.arguments import documented
 from selective.api.files import AnyPath, Data, hand_over
 from selective.api.keywords import asking, in_keywords
 from selective.core.arrays import warn_if_misaligned
@@ -18,6 +19,7 @@ from selective.inputs.dataset import open_dataset
 from selective.jobs.triage import TriageRequest, as_binary, certify_binary
 
 
+@documented
 def triage(
     scores: ArrayLike,
     positive: ArrayLike,
@@ -74,10 +76,7 @@ def triage(
     Each claim is tested with exact binomial tails [1]_, at a level that certifies every passing threshold at once.
     Of the pairs that pass, the one returned leaves the fewest rows to review, and then has the fewest errors.
 
-    References
-    ----------
-    .. [1] C. J. Clopper and E. S. Pearson, "The use of confidence or fiducial limits illustrated in the case of the
-       binomial", Biometrika 26(4), 1934.
+    {clopper}
 
     Examples
     --------

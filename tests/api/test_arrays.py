@@ -1,5 +1,7 @@
 """The library on the things that people really pass it."""
 
+import inspect
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -156,3 +158,15 @@ def test_probabilities_become_scores_and_correctness(classes, labels, expected):
 def test_bad_probabilities_are_named(matrix, classes, labels, message):
     with pytest.raises(selective.InputError, match=message):
         selective.from_probabilities(matrix, classes, labels)
+
+
+@pytest.mark.parametrize("keyword", ["epsilom", "groups"])
+def test_a_keyword_that_a_function_lacks_is_refused_by_name(keyword):
+    with pytest.raises(TypeError, match=rf"^certify\(\) got an unexpected keyword argument '{keyword}'"):
+        selective.certify(SCORES, CORRECT, **{keyword: FRAME.group})
+
+
+def test_help_shows_the_shared_keywords_with_their_defaults():
+    parameters = inspect.signature(selective.curve).parameters
+    assert str(parameters["partial_credit"]) == "partial_credit: bool = False"
+    assert {each.kind for each in list(parameters.values())[2:]} == {inspect.Parameter.KEYWORD_ONLY}

@@ -46,8 +46,3 @@ def harder_inputs(share: float) -> Counts:
     weights = (1 - share) + share * 3 * (1 - _SHARES) ** 2
     totals = np.maximum(np.rint(weights * _ROWS_PER_SCORE), 1).astype(np.int64)
     return Counts.from_totals(SCORES, totals, np.rint(totals * (1 - SCORES)).astype(np.int64))
-
-
-def true_fdr(truth: Counts, threshold: float) -> float:
-    errors, accepted = truth.at(threshold)
-    return errors / accepted

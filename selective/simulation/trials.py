@@ -10,7 +10,6 @@ from selective.core.bounds import lower_bound, passes, upper_bound
 from selective.core.methods import METHODS, sgr
 from selective.core.methods.passing import lowest_passing
 from selective.core.samples.counts import Counts, draw_sample
-from selective.simulation.populations import true_fdr
 
 
 def observed_rate(counts: Counts, epsilon: float, delta: float) -> float | None:
@@ -20,16 +19,11 @@ def observed_rate(counts: Counts, epsilon: float, delta: float) -> float | None:
     return float(met[0]) if len(met) else None
 
 
-def uncorrected_bound(counts: Counts, epsilon: float, delta: float) -> float | None:
-    """The lowest threshold that passes at α = δ, as if only one had been tried."""
-    return lowest_passing(counts, epsilon, delta)
-
-
-BASELINES = {"observed rate": observed_rate, "uncorrected bound": uncorrected_bound}
-
 PROCEDURES: dict[str, Callable[[Counts, float, float], float | None]] = {
     **{name: method.threshold for name, method in METHODS.items()},
-    **BASELINES,
+    "observed rate": observed_rate,
+    # At α = δ, as if only one threshold had been tried.
+    "uncorrected bound": lowest_passing,
 }
 
 
@@ -74,4 +68,4 @@ def _exceeds_own_bound(truth: Counts, sample: Counts, epsilon: float, delta: flo
     probes = sgr.search(sample, epsilon, level)
     last = next((probe for probe in reversed(probes) if probe.passed), probes[-1])
     # Û ≤ R exactly when the counts pass with R as the target.
-    return bool(passes(last.errors, last.accepted, true_fdr(truth, last.threshold), level))
+    return bool(passes(last.errors, last.accepted, truth.fdr(last.threshold), level))

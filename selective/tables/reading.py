@@ -12,17 +12,17 @@ from typing import Any
 import pyarrow as pa
 from python_calamine import CalamineError
 
+from selective.core.concerns import Question, supply
 from selective.core.errors import InputError
 from selective.core.reading import FileOptions
-from selective.tables.arrow import read_frame, read_parquet, require_small_parquet
+from selective.tables.arrow import read_frame, read_npz, read_parquet, require_small_parquet
 from selective.tables.delimited import SEPARATORS, read_delimited
 from selective.tables.fields import Fields, require_values
 from selective.tables.headers import Vocabulary
 from selective.tables.json_lines import read_json, records_of
 from selective.tables.limits import require_bytes, require_columns, require_rows
-from selective.tables.npz import read_npz
 from selective.tables.recognition import format_of, recognised
-from selective.tables.source import Progress, Source, encoding_question
+from selective.tables.source import Progress, Source
 from selective.tables.table import Table
 from selective.tables.where import kept_rows
 from selective.tables.workbook import read_workbook, sheet_names
@@ -107,13 +107,9 @@ def _batches(
     if kind not in ("text", "Parquet", "frame"):
         require_bytes(source.size)
     fields = Fields(options.fields)
-    encoding = options.encoding or (source.encoding if kind in ("text", "JSON") else "utf-8")
-    is_unicode = kind not in ("text", "JSON") or encoding.lower().startswith(("utf", "ascii"))
-    notes = (
-        ()
-        if is_unicode
-        else (f"The file was read as {encoding}, not as Unicode. If letters look wrong, name its encoding.",)
-    )
+    encoding = (options.encoding or source.encoding) if kind in ("text", "JSON") else "utf-8"
+    not_unicode = f"The file was read as {encoding}, not as Unicode. If letters look wrong, name its encoding."
+    notes = () if encoding.lower().startswith(("utf", "ascii")) else (not_unicode,)
 
     def tables() -> Iterator[Table]:
         for table in _READERS[kind](source, options, vocabulary, lambda share: progress(min(share, 1.0))):
@@ -133,7 +129,9 @@ def _damage_explained() -> Iterator[None]:
     except InputError:
         raise
     except UnicodeError:
-        raise encoding_question() from None
+        way_on = "If it is text, name the encoding, such as cp1252 for Western Windows, cp1251 or gbk"
+        text = "The file is not a table, or its text encoding was not recognised."
+        raise Question(text, supply("encoding", way_on)) from None
     except MemoryError:
         raise InputError("There is not enough memory to read this file. It may be damaged.") from None
     except _DAMAGE as error:

@@ -14,7 +14,6 @@ from typing import Any, BinaryIO
 import chardet
 import pyarrow as pa
 
-from selective.core.concerns import Question, supply
 from selective.core.errors import InputError
 from selective.tables.frames import arrow_table, frame_sha256
 from selective.tables.limits import MOST_BYTES, require_bytes
@@ -24,7 +23,6 @@ FRAME_NAME = "DataFrame"
 # Told the share of the file that has been read.
 Progress = Callable[[float], object]
 
-FRAME_NAME = "DataFrame"
 _ENCODING_SAMPLE = 2**23
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
@@ -112,11 +110,10 @@ class Source:
         data = self.content if isinstance(self.content, bytes) else self._telling_lines()
         # Where all is ASCII, the rest says no more than the start.
         data = data[: 2**16] if data.isascii() else data
-        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)[
-            "encoding"
-        ]
+        found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+        name = found["encoding"] or ""
         # Control characters give no answer, and the reading then shows whether the text is UTF-8.
-        return self.code_page if found == "cp1252" else found if found and "16" in found else "utf-8"
+        return name if "16" in name else self.code_page if name == "cp1252" else "utf-8"
 
     def _telling_lines(self) -> bytes:
         """The first stretch that is not all ASCII, up to a line's end, so that no character is cut in two."""
@@ -127,10 +124,3 @@ class Source:
             data += file.readline(_ENCODING_SAMPLE)
             # In UTF-16 a zero byte follows the line end.
             return data + (b"\0" if file.read(1) == b"\0" and len(data) % 2 else b"")
-
-
-def encoding_question() -> Question:
-    return Question(
-        "The file is not a table, or its text encoding was not recognised.",
-        supply("encoding", "If it is text, name the encoding, such as cp1252 for Western Windows, cp1251 or gbk"),
-    )

@@ -15,7 +15,7 @@ from selective.core.concerns import Question, supply
 from selective.core.conditions import column_and_operator, in_words
 from selective.core.errors import InputError
 from selective.tables.cells import parse_classes, parse_numbers
-from selective.tables.headers import find_column
+from selective.tables.headers import named_column
 from selective.tables.table import Table, is_blank
 from selective.wording.numbers import listed
 
@@ -34,7 +34,7 @@ def kept_rows(batches: Iterable[Table], where: Mapping[str, str]) -> Iterator[Ta
         keep = filled & rows_with(batch, where)
         for column, seen in present.items():
             if last is None and len(seen) < _MOST_REMEMBERED:
-                seen |= dict.fromkeys(parse_classes(batch.cells[_column(column, batch)]).present())
+                seen |= dict.fromkeys(parse_classes(batch.cells[named_column(column, batch.names, "where")]).present())
         if keep.any():
             if last is not None:
                 yield last
@@ -52,7 +52,8 @@ def rows_with(table: Table, conditions: Mapping[str, str]) -> Bools:
     inside = np.ones(len(table), dtype=bool)
     for key, value in conditions.items():
         wanted, sign = column_and_operator(key)
-        column = _column(wanted, table)
+        column = named_column(wanted, table.names, "where")
+        table.require_usable([column])
         if sign in _ORDERS:
             inside &= _ordered(table, column, sign, value)
         else:
@@ -78,11 +79,3 @@ def _ordered(table: Table, column: str, sign: str, value: str) -> Bools:
         cell = f"{table.place(table.lines[others[0]])} has {text[int(others[0])].as_py()[:40]!r}"
         raise InputError(f"To be compared with {value!r}, {column!r} needs {kind} in each cell, but {cell}.")
     return met & usable
-
-
-def _column(wanted: str, batch: Table) -> str:
-    if (name := find_column(wanted, batch.names)) is None:
-        question = f"There is no column {wanted!r} to keep rows by. The columns are {listed(batch.names)}."
-        raise Question(question, supply("where", "Name one"))
-    batch.require_usable([name])
-    return name

@@ -104,5 +104,5 @@ def test_the_guarantee_lapses_under_shift_and_only_one_kind_shows_in_coverage():
     before = populations.calibrated()
     threshold = certify_sample(draw_sample(before, 2000, np.random.default_rng(0)), 0.05, 0.05, "sgr").threshold
     unfamiliar, harder = populations.unfamiliar_inputs(0.2), populations.harder_inputs(0.96)
-    assert populations.true_fdr(before, threshold) <= 0.05 < populations.true_fdr(unfamiliar, threshold)
+    assert before.fdr(threshold) <= 0.05 < unfamiliar.fdr(threshold)
     assert unfamiliar.at(threshold)[1] == before.at(threshold)[1] > 2 * harder.at(threshold)[1]

@@ -21,8 +21,7 @@ _LEAST_TO_MOST_SURE = "verylow low lowmedium medium moderate mediumhigh high ver
 
 def possible_scores(preview: Preview, free: list[str]) -> list[str]:
     """Those whose names say so."""
-    # A `score` of only 0 and 1 is usually the grade, which the model cannot know when it answers.
-    named = [name for name in free if names.score(name) and preview.is_numeric(name) and not preview.is_flag(name)]
+    named = list(filter(preview.is_named_score, free))
     if len(free) > 1:
         # A few rows may all have one score, but a name such as top_p is a setting.
         named = [name for name in named if not preview.is_constant(name, ENOUGH_TO_TELL if name.isalpha() else 2)]

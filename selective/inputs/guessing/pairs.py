@@ -58,11 +58,7 @@ def pairing(scores: Sequence[str], pairs: dict[str, tuple[str, ...]]) -> Remedy:
 
 def side_by_side(preview: Preview) -> list[Remedy]:
     """The comparison that the file's names suggest, if they do."""
-    scores = [
-        name
-        for name in preview.spare(Columns())
-        if names.score(name) and preview.is_numeric(name) and not preview.is_flag(name)
-    ]
+    scores = list(filter(preview.is_named_score, preview.spare(Columns())))
     return [pairing(scores, pairs)] if (pairs := suggested_pairs(preview, scores)) else []
 
 

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,7 @@ from selective.core.arrays import Floats
 from selective.core.classes import Classes
 from selective.core.concerns import Concern, Question, Remedy, supply
 from selective.core.reading import Columns
+from selective.inputs import names
 from selective.inputs.grades import is_right
 from selective.inputs.names import Hint
 from selective.inputs.scoring import PROBABILITY_SLACK
@@ -35,13 +37,14 @@ class Preview:
     def __init__(self, whole: Table, given: Columns | None = None) -> None:
         self.whole, self.given = whole, given or Columns()
         size = min(len(whole), _ROWS, _CELLS // len(whole.names))
-        self.table = whole.take(np.unique(np.linspace(0, len(whole) - 1, size).astype(np.int64)))
+        self.table = table = whole.take(np.unique(np.linspace(0, len(whole) - 1, size).astype(np.int64)))
         self.concerns: list[Concern] = []
         # Those that only an assumption answers, however the columns were named.
         self.doubts: list[Concern] = []
-        self._whole_classes: dict[str, Classes] = {}
-        self._numbers: dict[str, Floats] = {}
-        self._classes: dict[str, Classes] = {}
+        # Each column is parsed once, when it is first asked for by name.
+        self.numbers: Callable[[str], Floats] = cache(lambda name: parse_numbers(table.cells[name], table.decimal))
+        self.classes: Callable[[str], Classes] = cache(lambda name: parse_classes(table.cells[name]))
+        self.whole_classes: Callable[[str], Classes] = cache(lambda name: parse_classes(whole.cells[name]))
 
     def free(self, columns: Columns) -> list[str]:
         used = columns.used
@@ -59,27 +62,12 @@ class Preview:
     def warn(self, text: str) -> None:
         self.concerns.append(Concern(text))
 
-    def numbers(self, name: str) -> Floats:
-        if name not in self._numbers:
-            self._numbers[name] = parse_numbers(self.table.cells[name], self.table.decimal)
-        return self._numbers[name]
-
-    def classes(self, name: str) -> Classes:
-        if name not in self._classes:
-            self._classes[name] = parse_classes(self.table.cells[name])
-        return self._classes[name]
-
     def first_items(self, name: str) -> Classes:
         """Its classes, where a list stands for its first item."""
         if not self.is_list(name):
             return self.classes(name)
         items = (re.match(r"""\W*?\[\s*['"]?([^'",\]]*)""", cell) for cell in self.table.text(name).to_pylist())
         return parse_classes(pa.chunked_array([[item[1] if item else "" for item in items]], pa.string()))
-
-    def whole_classes(self, name: str) -> Classes:
-        if name not in self._whole_classes:
-            self._whole_classes[name] = parse_classes(self.whole.cells[name])
-        return self._whole_classes[name]
 
     def all_labels(self, columns: Columns) -> list[str]:
         """From every row, since a rare class may miss the sample."""
@@ -119,9 +107,12 @@ class Preview:
         """Whether most cells do."""
         return pc.match_substring_regex(self.table.text(name), pattern).to_numpy().mean() > 0.5
 
-    def is_flag(self, name: str) -> bool:
+    def is_named_score(self, name: str) -> bool:
+        """A `score` of only 0 and 1 is usually the grade, which the model cannot know when it answers."""
+        if not (names.score(name) and self.is_numeric(name)):
+            return False
         values = self.numbers(name)
-        return set(values[np.isfinite(values)].tolist()) == {0, 1}
+        return set(values[np.isfinite(values)].tolist()) != {0, 1}
 
     def is_probability(self, name: str) -> bool:
         values = self.numbers(name)

@@ -94,8 +94,7 @@ def group_columns(preview: Preview, columns: Columns) -> list[str]:
 
 def other_scores(preview: Preview, columns: Columns) -> list[str]:
     """Columns that are named like a score and hold one, other than the score in use."""
-    named = [name for name in preview.spare(columns) if names.score(name) and not preview.is_list(name)]
-    numeric = [name for name in named if preview.is_numeric(name) and not preview.is_flag(name)]
+    numeric = [name for name in preview.spare(columns) if preview.is_named_score(name) and not preview.is_list(name)]
     hidden = in_hindsight(preview, columns, numeric)
     return [name for name in numeric if name not in hidden and preview.distinct(name) > 1]
 

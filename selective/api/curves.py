@@ -8,11 +8,11 @@ from selective.api.arguments import RowKeywords, array_rows, documented, spelled
 from selective.core.certificate import Certificate
 from selective.core.certifying import certify
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON
-from selective.core.inspection import bounds_at
 from selective.core.refusal import Depth
 from selective.diagnostics.areas import Rates
 from selective.diagnostics.profile import profile_sample
 from selective.diagnostics.regions import Region, find_regions
+from selective.export.csv_text import curve_columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -82,20 +82,7 @@ def curve(
 
     rows = array_rows(scores, correct, **about_rows)
     certificate, _ = certify(Certificate, rows, epsilon, delta, method, Depth.NONE)
-    sample = rows.sample
-    thresholds, accepted, errors = sample.counts.curve()
-    _, bounds, passed = bounds_at(sample, certificate, thresholds)
-    return pd.DataFrame(
-        {
-            "threshold": sample.flip(thresholds),
-            "accepted": accepted,
-            "errors": errors,
-            "fdr": sample.fdr(thresholds),
-            "bound": bounds,
-            "coverage": sample.coverage(thresholds),
-            "passes": passed,
-        }
-    )
+    return pd.DataFrame(curve_columns(rows.sample, certificate, rows.sample.counts.curve(), "bound"))
 
 
 @documented

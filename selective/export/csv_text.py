@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from selective.core.certificate import Certificate
 from selective.core.inspection import bounds_at
+from selective.core.samples.counts import Curve
 from selective.core.samples.units import Sample
 from selective.tables.table import as_text, text_array
 
@@ -72,16 +73,19 @@ def curve_csv(sample: Sample, certificate: Certificate) -> bytes:
     if len(thresholds) > MOST_POINTS:
         kept = [*chosen, *(sample.flip(stop.threshold) for stop in certificate.tested)]
         thresholds = np.union1d(thresholds[np.linspace(0, len(thresholds) - 1, MOST_POINTS).astype(np.int64)], kept)
-    curve = sample.counts.curve_at(thresholds)
-    bounds = bounds_at(sample, certificate, thresholds)
-    columns = {
-        "threshold": sample.flip(thresholds),
+    columns = curve_columns(sample, certificate, sample.counts.curve_at(thresholds), "upper_bound")
+    return csv_bytes(pa.table(columns | {"chosen": np.isin(thresholds, chosen)}))
+
+
+def curve_columns(sample: Sample, certificate: Certificate, curve: Curve, bound_name: str) -> dict[str, Any]:
+    """The figures at each of the curve's thresholds, for the CSV file and for the library's DataFrame."""
+    _, bounds, passed = bounds_at(sample, certificate, curve.thresholds)
+    return {
+        "threshold": sample.flip(curve.thresholds),
         "accepted": curve.accepted,
         "errors": curve.errors,
-        "fdr": sample.fdr(thresholds),
-        "upper_bound": bounds.bounds,
-        "coverage": sample.coverage(thresholds),
-        "passes": bounds.passed,
-        "chosen": np.isin(thresholds, chosen),
+        "fdr": sample.fdr(curve.thresholds),
+        bound_name: bounds,
+        "coverage": sample.coverage(curve.thresholds),
+        "passes": passed,
     }
-    return csv_bytes(pa.table(columns))

@@ -19,7 +19,7 @@ _OFFERED = [name for name, option in OPTIONS.items() if option.topic not in ("co
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", type=Path, required=True, metavar="SHEET", help="a .csv, .tsv or .parquet file")
     parser.add_argument("--budget", type=int, metavar="B", help="how many rows can be labelled")
-    parser.add_argument("--rounds", type=int, metavar="K", help="allow that many looks, to stop early (1)")
+    parser.add_argument("--rounds", type=int, metavar="K", help="rounds of labelling, to stop early (1)")
     parser.add_argument(
         "--top", type=float, metavar="S", help="draw from this share of the best scores only, such as 0.5"
     )

@@ -95,7 +95,7 @@ def _without_gaps(grades: Classes, columns: Columns) -> Classes:
 
 
 def _meanings(grades: Classes, unknown: list[str]) -> tuple[Remedy, ...]:
-    """Counting a row as wrong is always valid, so it comes first."""
+    """Counting a row as wrong cannot make a certificate false, so it comes first."""
     values = [*([""] if grades.blank.any() else []), *unknown[:_MOST_GRADES_OFFERED]]
     meanings = [
         Remedy(f"{repr(grade[:60]) if grade else 'A blank'} means {word}", {"grades": {grade: right}})

@@ -196,7 +196,7 @@ def _draw_from_answers(
     sheets = periods_to_alarm(labels, doubled, certificate.settings["epsilon"], certificate.delta, claims)
     sentences = (
         f"{wording.drawn_from_answers(design)} {wording.time_to_notice(sheets, doubled)}",
-        wording.how_to_label(design, record.grades),
+        f"{wording.how_to_label(design, record.grades)} {wording.MAY_RAISE_ALARM}",
     )
     sheet = laid_out(drawn, None, record, design, pool.columns)
     concerns += (*pool.gate.warnings, *_pools_own_outcomes(sheet, drawn, record))

@@ -6,13 +6,14 @@ from selective.core.sheet import SheetDesign
 from selective.wording import numbers
 
 COUNTS_AS_WRONG = "Delete no row. One that cannot be graded counts as wrong."
+MAY_RAISE_ALARM = "Many such rows can raise a false alarm."
 IF_UNLABELLED = "If no row is labelled yet, draw a sheet to label"
 _MOST_ROWS_NAMED = 5
 
 
 def next_step(design: SheetDesign, certified: bool) -> str:
     if not design.left:
-        return "Every round is labelled."
+        return "The whole sheet is labelled."
     rows = f"the {numbers.plural(design.left, 'row')} left in round {design.complete + 1} of {len(design.sizes)}"
     if design.blank:
         rows += f" ({_named(design.blank, design.left)})"
@@ -55,7 +56,7 @@ def drawn_from(design: SheetDesign) -> str:
 
 
 def read_as(design: SheetDesign) -> str:
-    return f"They are {rounds_used(design)} of a sheet."
+    return f"They are {rounds_used(design)} of a sheet." if len(design.sizes) > 1 else "They come from a sheet."
 
 
 def figure(design: SheetDesign) -> tuple[str, str]:
@@ -79,7 +80,7 @@ def how_to_label(design: SheetDesign, grades: Sequence[str]) -> str:
 
 
 def drawn_from_answers(design: SheetDesign) -> str:
-    answers = f"the {design.drawn_from:,} that the certificate answers of {numbers.plural(design.pool_rows, 'row')}"
+    answers = f"the {design.drawn_from:,} that the certificate answers in a log of {design.pool_rows:,}"
     return f"Drew {numbers.plural(sum(design.sizes), 'row')} from {answers}, with seed {design.seed}."
 
 

@@ -15,11 +15,12 @@ from selective.wording.refusals import TWO_TRIES, VOIDS
 
 _ASSUMPTIONS = (
     "The rows are independent draws from the same distribution as the data the model will meet.",
+    "The labels are right.",
     "The model saw none of the rows in training or tuning.",
     "The targets and δ were chosen before looking at the result.",
 )
 ASSUMPTIONS_IN_BRIEF = (
-    "Assumes independent, typical rows that the model never saw in training, and their number, the targets and δ "
+    "Assumes independent, typical rows that the model never saw, right labels, and their number, the targets and δ "
     "chosen before looking."
 )
 PROMISE = "Every pair of thresholds that passes meets its targets, all at once. δ is split among the claims."

@@ -14,6 +14,7 @@ from sklearn.neural_network import MLPClassifier
 
 SEED = 0
 GARMENTS = ["tshirt", "trouser", "pullover", "dress", "coat", "sandal", "shirt", "sneaker", "bag", "boot"]
+TEAMS = ["account", "billing", "delivery", "returns", "technical"]
 
 
 def fashion_mnist(folder: Path) -> pd.DataFrame:
@@ -121,6 +122,47 @@ def judged(rows: int = 8000, labelled: int = 1200) -> pd.DataFrame:
     return pd.DataFrame({"score": scores, "judge": judge, "correct": np.where(known, correct, np.nan)})
 
 
+def tickets(log_rows: int = 3000, weekly: int = 400) -> pd.DataFrame:
+    """A language model that sends tickets to teams: a log of four weeks, and three more, of which the last is bad."""
+    rng = np.random.default_rng(SEED)
+    later_days = np.repeat([0, 7, 14], weekly) + rng.integers(0, 7, 3 * weekly)
+    days = np.sort(np.append(rng.integers(-28, 0, log_rows), later_days))
+    rows = len(days)
+    scores = 0.3 + 0.7 * rng.beta(2.2, 0.7, rows)
+    error_rate = 1.4 * (1 - scores) ** 1.5 + np.where(days >= 14, 0.25, 0.005)
+    answers = rng.integers(0, len(TEAMS), rows)
+    slips = np.where(rng.random(rows) < error_rate, rng.integers(1, len(TEAMS), rows), 0)
+    first_token = rng.uniform(0.6, 1, rows)
+    stated = 5 * np.round(20 * np.clip(scores + rng.normal(0.08, 0.08, rows), 0.3, 1))
+    columns = {
+        "file": ["log" if day < 0 else f"week{day // 7 + 1}" for day in days],
+        "id": [f"t{number:04}" for number in range(rows)],
+        "date": (np.datetime64("2025-03-03") + days).astype(str),
+        "answer": np.array(TEAMS)[answers],
+        "stated": stated.astype(int),
+        "logprobs": (np.log(scores)[:, None] * np.column_stack([first_token, 1 - first_token])).round(4).tolist(),
+        "team": np.array(TEAMS)[(answers + slips) % len(TEAMS)],
+    }
+    return pd.DataFrame(columns)
+
+
+def customers(rows: int = 8000) -> pd.DataFrame:
+    """Customers of a subscription, of whom about one in seven leaves."""
+    rng = np.random.default_rng(SEED)
+    months, logins, complaints = rng.integers(1, 61, rows), rng.poisson(rng.gamma(3, 4, rows)), rng.poisson(0.7, rows)
+    leaves = rng.random(rows) < special.expit(0.9 - 0.06 * months - 0.2 * logins + 0.9 * complaints)
+    status = np.where(leaves, "left", "stayed")
+    return pd.DataFrame({"months": months, "logins": logins, "complaints": complaints, "status": status})
+
+
+def write_recipe_data(folder: Path) -> None:
+    customers().to_csv(folder / "customers.csv", index=False, lineterminator="\n")
+    log = tickets()
+    log[["id", "team"]].to_csv(folder / "truth.csv", index=False, lineterminator="\n")
+    for name, rows in log.groupby("file"):
+        rows.drop(columns=["file", "team"]).to_json(folder / f"{name}.jsonl", orient="records", lines=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, help="of the images, to train the network again")
@@ -142,6 +184,7 @@ def main() -> None:
     }
     for name, frame in examples.items():
         frame.to_csv(Path(__file__).with_name(f"{name}.csv"), index=False, float_format="%.8g", lineterminator="\n")
+    write_recipe_data(Path(__file__).with_name("recipes"))
 
 
 if __name__ == "__main__":

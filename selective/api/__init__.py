@@ -1,1 +1,1 @@
-"""Every public function. docs/library.md describes them."""
+"""Every public function. docs/reference/library.md describes them."""

@@ -1,4 +1,4 @@
-"""Monitoring on arrays, files and frames. docs/monitoring.md describes it."""
+"""Monitoring on arrays, files and frames. docs/guides/monitoring.md describes it."""
 
 from dataclasses import replace
 from typing import Any

@@ -1,4 +1,4 @@
-"""Triage on arrays, files and frames. docs/triage.md describes it."""
+"""Triage on arrays, files and frames. docs/guides/triage.md describes it."""
 
 from dataclasses import replace
 from typing import Any

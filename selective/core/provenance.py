@@ -26,7 +26,7 @@ class Place:
 
 @dataclass(frozen=True, kw_only=True)
 class Provenance:
-    """docs/certificates.md describes these fields, as the keys of `input`."""
+    """docs/reference/certificates.md describes these fields, as the keys of `input`."""
 
     name: str
     sha256: str

@@ -1,4 +1,4 @@
-"""A sheet: a random draw from a pool, cut into rounds that were fixed before any label. See docs/labelling.md."""
+"""A sheet: a random draw from a pool, cut into rounds fixed before any label. See docs/reference/sheets.md."""
 
 import itertools
 import math

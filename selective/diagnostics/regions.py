@@ -1,4 +1,4 @@
-"""Non-monotone regions: stretches where a stricter threshold gives a higher FDR. See docs/methods.md."""
+"""Non-monotone regions: stretches where a stricter threshold gives a higher FDR. See docs/methods/thresholds.md."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

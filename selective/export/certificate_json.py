@@ -1,4 +1,4 @@
-"""Certificates as strict JSON. Every released format version must keep opening: see docs/certificates.md."""
+"""Certificates as strict JSON. Every released format version must keep opening: see docs/reference/certificates.md."""
 
 import hashlib
 import json

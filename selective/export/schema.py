@@ -1,6 +1,6 @@
 """The saved format, key by key. It changes only on purpose, whatever happens to the package's own classes.
 
-A key with a default came after format 1, and `input` follows `core.provenance`. docs/certificates.md explains them.
+A key with a default came after format 1, and `input` follows `core.provenance`. See docs/reference/certificates.md.
 """
 
 from typing import Annotated, Any, Literal

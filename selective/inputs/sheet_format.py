@@ -1,4 +1,4 @@
-"""A sheet's own columns, as they are saved. Every released version must keep opening: see docs/labelling.md.
+"""A sheet's own columns, as they are saved. Every released version must keep opening: see docs/reference/sheets.md.
 
 A spreadsheet rounds numbers and makes dates of text. So each row carries the model's cells in a form that it leaves
 alone, and the visible ones are only for the labeller to read.

@@ -1,4 +1,4 @@
-"""One promise over all groups, against the steps of docs/choosing.md worked by hand, and by seeded simulation."""
+"""One promise over all groups, against the manual's steps worked by hand, and by seeded simulation."""
 
 import hashlib
 import struct

@@ -64,7 +64,7 @@ def test_what_is_refused(name, columns, message):
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_the_manuals_recipes(cli, write, name):
-    manual = (ROOT / "docs" / "formats.md").read_text("utf-8").replace("\\\n", "")
+    manual = (ROOT / "docs" / "reference" / "formats.md").read_text("utf-8").replace("\\\n", "")
     record, flags = re.search(rf"```json\n(.*)\n```\n\n```sh\nselective certify {name} (.*)", manual).groups()
     export, *expected = RECIPES[name]
     for path, right in ((EXPORTS / export, expected), (write(f"{record}\n" * 2, name), [2, 0])):

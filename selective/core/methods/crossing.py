@@ -1,4 +1,7 @@
-"""cross(α): the chance that a sequence of n Bernoulli(ε) errors passes at some length. See docs/methods.md."""
+"""cross(α): the chance that a sequence of n Bernoulli(ε) errors passes at some length.
+
+See docs/methods/thresholds.md.
+"""
 
 import math
 from collections.abc import Iterator

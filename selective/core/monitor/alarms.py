@@ -1,4 +1,4 @@
-"""Each claim of a certificate against the rows of one period after another. See docs/monitoring.md."""
+"""Each claim of a certificate against the rows of one period after another. See docs/methods/extensions.md."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""One score for all groups. docs/choosing.md has the steps.
+"""One score for all groups. docs/methods/extensions.md has the steps.
 
 A fifth of the rows learn what each group's scores are worth. That makes one new score, which the others certify.
 """

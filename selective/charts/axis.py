@@ -38,6 +38,11 @@ def positions(counts: Counts, spacing: Spacing, thresholds: Any) -> Any:
     return thresholds if spacing == "linear" else 1 - counts.scores.at_least(thresholds) / counts.rows
 
 
+def after_tie(counts: Counts, thresholds: Any) -> Any:
+    """On the rank axis, where the rows that have just that score end."""
+    return 1 - counts.scores.above(thresholds) / counts.rows
+
+
 def extent(spacing: Spacing, places: Sequence[float]) -> list[float]:
     """The ends of the axis, with a margin where a line could otherwise lie on the edge."""
     if spacing == "rank":

@@ -1,7 +1,6 @@
 """FDR against coverage for several scores or models, with the point that each one certifies."""
 
 from collections.abc import Mapping
-from os.path import commonprefix
 from typing import Any
 
 import altair as alt
@@ -10,13 +9,12 @@ import pyarrow as pa
 
 from selective.charts import style
 from selective.charts.axis import FEW_SCORES
-from selective.charts.drawing import Drawing, data, named, percent_x, percent_y, template, tooltips
+from selective.charts.drawing import Drawing, data, named, percent_x, percent_y, template, told_apart, tooltips
 from selective.core.certificate import Certificate
 from selective.diagnostics.areas import Rates
 from selective.diagnostics.profile import Profile
 from selective.wording import numbers
 
-_LONGEST_NAME = 26
 _FEW_ROWS = 20
 
 
@@ -82,8 +80,7 @@ def _spec(count: int) -> Any:
 def candidates_chart(profiles: Mapping[str, Profile], certificate: Certificate) -> Drawing:
     """The candidates are numbered from 1 in the order of `profiles`. Each has its result in `certificate`."""
     curves = {name: _curve(index, name, profile) for index, (name, profile) in enumerate(profiles.items())}
-    short = _shortened(list(profiles))
-    labels = [f"{number}. {name}" for number, name in enumerate(short.values(), 1)]
+    labels = [f"{number}. {name}" for number, name in enumerate(told_apart(list(profiles)), 1)]
     spec = _spec(len(profiles))
     spec["params"].append({"name": "labels", "value": labels})
     spec["config"]["legend"] = {"columns": {"expr": style.legend_columns(labels)}}
@@ -112,14 +109,14 @@ def _curve(index: int, name: str, profile: Profile) -> pa.Table:
 
 
 def _points(profiles: Mapping[str, Profile], certificate: Certificate, top: float) -> pa.Table:
-    short = _shortened(list(profiles))
+    short = told_apart(list(profiles))
     rows: list[dict[str, Any]] = [
         {
             "index": float(index),
             "number": str(index + 1),
             "name": name,
             "colour": style.candidate_pen(index).colour,
-            "label": f"chosen: {short[name]}",
+            "label": f"chosen: {short[index]}",
             "chosen": name == certificate.chosen,
             "coverage": each.coverage,
             "fdr": each.fdr or 0.0,
@@ -144,16 +141,3 @@ def _top(curves: list[pa.Table], epsilon: float) -> float:
     overall = max(each[0] for each in fdr)
     best = min(np.median(each) for each in fdr)
     return float(min(max(1.1 * overall, 1.6 * epsilon), max(4 * epsilon, 2 * best), 1))
-
-
-def _shortened(names: list[str]) -> dict[str, str]:
-    """Long names lose the start that they all share, and then their middle."""
-    half = _LONGEST_NAME // 2
-    shared = max(0, len(commonprefix(names)) - half // 2) if len(names) > 1 else 0
-
-    def short(name: str) -> str:
-        if len(name) > _LONGEST_NAME and shared:
-            name = f"…{name[shared:]}"
-        return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
-
-    return {name: short(name) or "(blank)" for name in names}

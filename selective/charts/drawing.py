@@ -4,12 +4,17 @@ import json
 import threading
 from collections.abc import Callable
 from functools import lru_cache
+from os.path import commonprefix
 from typing import Any, NamedTuple
 
 import altair as alt
+import numpy as np
 import pyarrow as pa
 
+from selective.core.arrays import Floats
+
 AltairChart = alt.VConcatChart
+_LONGEST_LABEL = 28
 
 
 class Drawing(NamedTuple):
@@ -75,6 +80,29 @@ def percent_x(field: str, title: str, domain: tuple[float, float] | None = (0, 1
     scale = alt.Scale(domain=list(domain)) if domain else alt.Scale(zero=True)
     axis = alt.Axis(format="~%", tickCount=alt.ExprRef("clamp(width / 60, 2, 8)"), labelOverlap=True, labelSeparation=8)
     return alt.X(f"{field}:Q", title=title, scale=scale, axis=axis)
+
+
+def log_percent_x(field: str, title: str) -> alt.X:
+    values = [0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5]
+    axis = alt.Axis(format="~%", values=values, labelOverlap="greedy", labelFlush=20, labelSeparation=6)
+    return alt.X(f"{field}:Q", title=title, scale=alt.Scale(type="log", nice=False, padding=10), axis=axis)
+
+
+def cut_off(values: Floats, top: float) -> Floats:
+    """Lines leave through the top of the panel instead of running along it."""
+    inside = np.pad(values <= top, 1)
+    return np.where(inside[:-2] | inside[1:-1] | inside[2:], np.minimum(values, top), np.nan)
+
+
+def told_apart(names: list[str]) -> list[str]:
+    """A long name keeps its start, and the part in which it first differs from the name most like it."""
+    labels = []
+    for name in names:
+        shared = max((len(commonprefix([name, other])) for other in names if other != name), default=0)
+        if len(name) > _LONGEST_LABEL and shared > _LONGEST_LABEL - 6:
+            name = f"{name[:10]}…{name[min(shared - 4, len(name) - 15) :]}"
+        labels.append(name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…")
+    return [label or "(blank)" for label in labels]
 
 
 def tooltips(**fields: str) -> list[alt.Tooltip]:

@@ -1,6 +1,5 @@
 """Each group's FDR, bound and coverage, one row per group."""
 
-import os
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,13 +7,12 @@ import altair as alt
 import pyarrow as pa
 
 from selective.charts import style
-from selective.charts.drawing import Drawing, named, percent_x, template, tooltips
+from selective.charts.drawing import Drawing, named, percent_x, template, told_apart, tooltips
 from selective.core.check import Check
 from selective.wording import checks as wording
 from selective.wording import evidence, numbers
 
 MOST_DRAWN = 25
-_LONGEST_LABEL = 30
 
 
 @template
@@ -60,16 +58,5 @@ def groups_chart(checks: Mapping[str, Check], epsilon: float) -> Drawing:
         for row, (name, check) in enumerate(shown)
     ]
     spec = _spec(len(rows), evidence.axis_title(shown[0][1].evidence))
-    spec["params"][0]["value"] = _told_apart([name or "(blank)" for name, _ in shown])
+    spec["params"][0]["value"] = told_apart([name for name, _ in shown])
     return Drawing(spec, {"groups": pa.Table.from_pylist(rows), "target": style.target(epsilon)})
-
-
-def _told_apart(names: list[str]) -> list[str]:
-    """A long name keeps its start, and the part in which it first differs from the name most like it."""
-    labels = []
-    for name in names:
-        shared = max((len(os.path.commonprefix([name, other])) for other in names if other != name), default=0)
-        if len(name) > _LONGEST_LABEL and shared > _LONGEST_LABEL - 6:
-            name = f"{name[:10]}…{name[min(shared - 4, len(name) - 18) :]}"
-        labels.append(name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…")
-    return labels

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from selective.charts import style
-from selective.charts.axis import positions
+from selective.charts.axis import after_tie, positions
 from selective.charts.drawing import Drawing, data, for_lesson, named, percent_x, percent_y, template
 from selective.core.certificate import Certificate
 from selective.core.samples.counts import Counts
@@ -68,7 +68,7 @@ def fdr_by_rank_chart(before: Counts, after: Counts, rise: Rise | None, title: s
     def points(counts: Counts) -> pa.Table:
         curve = coarse_curve(counts)
         # The last step lasts as long as its tie.
-        refused = [*positions(counts, "rank", curve.thresholds), _after_tie(counts, curve.thresholds[-1])]
+        refused = [*positions(counts, "rank", curve.thresholds), after_tie(counts, curve.thresholds[-1])]
         return data(refused=refused, fdr=[*curve.fdr, curve.fdr[-1]])
 
     starts, ends = (np.array([rise[side]] if rise else [], dtype=float) for side in (0, 1))
@@ -76,12 +76,8 @@ def fdr_by_rank_chart(before: Counts, after: Counts, rise: Rise | None, title: s
         _fdr_spec(title, after is not before),
         before=points(before),
         after=points(after),
-        rise=data(refused=positions(before, "rank", starts), end=_after_tie(before, ends)),
+        rise=data(refused=positions(before, "rank", starts), end=after_tie(before, ends)),
     )
-
-
-def _after_tie(counts: Counts, thresholds: Any) -> Any:
-    return 1 - counts.scores.above(thresholds) / counts.rows
 
 
 @template

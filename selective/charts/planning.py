@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from selective.charts import style
-from selective.charts.drawing import Drawing, data, named, percent_x, percent_y, template, tooltips
+from selective.charts.drawing import Drawing, data, log_percent_x, named, percent_x, percent_y, template, tooltips
 from selective.core.costs import Costs
 from selective.core.planning import LabelPlan, TradeOff
 from selective.core.triage.counts import ClaimName
@@ -29,15 +29,8 @@ def _curve_with_choice(x: alt.X, y: alt.Y, pen: style.Pen, details: list[alt.Too
     return alt.layer(
         points.mark_line(**pen.stroke),
         points.mark_circle(color=pen.colour, size=60, opacity=1).encode(tooltip=details),
-        chosen.mark_point(shape="diamond", filled=True, size=200, opacity=1, color=style.CHOSEN),
-        chosen.mark_text(
-            align="left",
-            dx=10,
-            dy=alt.ExprRef("datum.share < 0.1 ? -12 : 12"),
-            fontSize=13,
-            fontWeight="bold",
-            color=style.CHOSEN,
-        ).encode(text="label:N"),
+        style.chosen_point(chosen),
+        style.chosen_label(chosen, align="left", dx=10, dy=alt.ExprRef("datum.share < 0.1 ? -12 : 12")),
     ).properties(height=260)
 
 
@@ -85,9 +78,7 @@ def chance_chart(plan: LabelPlan) -> Drawing:
 
 @template
 def _budget_spec(claims: tuple[ClaimName, ...]) -> Any:
-    axis = alt.Axis(format="~%", values=[0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5], labelOverlap="greedy")
-    axis.labelFlush, axis.labelSeparation = 20, 6
-    x = alt.X("target:Q", title="Target", scale=alt.Scale(type="log", nice=False, padding=10), axis=axis)
+    x = log_percent_x("target", "Target")
     points = named("points").encode(x=x, y=percent_y("share", "Left to review", (0, 1)))
     layers = [style.legend({f"Moving {SYMBOLS[claim]}": _CLAIM_PENS[claim] for claim in claims})]
     for claim in claims:
@@ -95,8 +86,7 @@ def _budget_spec(claims: tuple[ClaimName, ...]) -> Any:
         layers.append(own.mark_line(**_CLAIM_PENS[claim].stroke))
         dots = own.mark_circle(color=_CLAIM_PENS[claim].colour, size=50, opacity=1)
         layers.append(dots.encode(tooltip=tooltips(setting="Target", left="Left to review")))
-    chosen = points.transform_filter("datum.chosen")
-    layers.append(chosen.mark_point(shape="diamond", filled=True, size=200, opacity=1, color=style.CHOSEN))
+    layers.append(style.chosen_point(points.transform_filter("datum.chosen")))
     return alt.layer(*layers).properties(height=220)
 
 
@@ -127,8 +117,7 @@ _COST_PENS = {
 @template
 def _costs_spec() -> Any:
     observed, limit, answering, reviewing = _COST_PENS.values()
-    axis = alt.Axis(format="~%", values=[0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5], labelOverlap="greedy")
-    x = alt.X("epsilon:Q", title="Target FDR ε", scale=alt.Scale(type="log", nice=False, padding=10), axis=axis)
+    x = log_percent_x("epsilon", "Target FDR ε")
     y = alt.Y("cost:Q", title="Cost of a row", scale=alt.Scale(domainMin=0, domainMax=alt.ExprRef("top"), nice=False))
     points = named("points").encode(x=x, y=y)
     pick = points.transform_filter("datum.label != ''")
@@ -141,11 +130,11 @@ def _costs_spec() -> Any:
             named("limits").mark_line(**limit.stroke, clip=True).encode(x=x, y=y),
             points.mark_line(**observed.stroke, clip=True),
             points.mark_circle(color=observed.colour, size=50, opacity=1, clip=True).encode(tooltip=details),
-            pick.mark_point(shape="diamond", filled=True, size=200, opacity=1, color=style.CHOSEN),
-            pick.mark_text(dy=20, fontSize=13, fontWeight="bold", color=style.CHOSEN).encode(text="label:N"),
+            style.chosen_point(pick),
+            style.chosen_label(pick, dy=20),
         )
         .add_params(alt.param("top", value=1))
-        .properties(height=300)
+        .properties(height=240)
     )
 
 

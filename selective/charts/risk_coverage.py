@@ -34,10 +34,8 @@ def _spec(judged: bool) -> Any:
         curve.mark_line(**style.FAINT_FDR.stroke).encode(y="risk:Q"),
         *style.target_line(),
         curve.mark_point(opacity=0, size=200).encode(y=y, tooltip=details),
-        chosen.mark_point(shape="diamond", filled=True, size=160, opacity=1, color=style.CHOSEN),
-        chosen.mark_text(align="right", dx=-8, dy=-12, fontSize=13, fontWeight="bold", color=style.CHOSEN).encode(
-            text=alt.value("chosen τ")
-        ),
+        style.chosen_point(chosen),
+        style.chosen_label(chosen, align="right", dx=-8, dy=-12).encode(text=alt.value("chosen τ")),
     ).properties(height=400)
 
 

@@ -92,6 +92,14 @@ def legend_columns(labels: Sequence[str]) -> str:
     return expression
 
 
+def chosen_point(points: alt.Chart) -> alt.Chart:
+    return points.mark_point(shape="diamond", filled=True, size=200, opacity=1, color=CHOSEN)
+
+
+def chosen_label(points: alt.Chart, **place: Any) -> alt.Chart:
+    return points.mark_text(fontSize=13, fontWeight="bold", color=CHOSEN, **place).encode(text="label:N")
+
+
 def target_line() -> list[alt.Chart]:
     """The ε line from the dataset `target`. Its label stands beside the panel, where no curve can cross it."""
     base = named("target").encode(y="epsilon:Q")

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from selective.charts import style
-from selective.charts.axis import Spacing, extent, positions, rank_labels
-from selective.charts.drawing import Drawing, data, for_lesson
+from selective.charts.axis import Spacing, after_tie, extent, positions, rank_labels
+from selective.charts.drawing import Drawing, cut_off, data, for_lesson
 from selective.charts.threshold_points import Levels, Points, judge_fdr
 from selective.charts.threshold_spec import AT_TESTED, AT_THRESHOLD, JUDGE, PENS, Layout, threshold_spec
 from selective.core.arrays import Floats
@@ -188,7 +188,7 @@ class ThresholdChart:
         rows = data(
             x=positions(self.counts, self.spacing, thresholds),
             dot=np.full(len(thresholds), True),
-            **{name: _clipped(line, top) for name, line in lines.items()},
+            **{name: cut_off(line, top) for name, line in lines.items()},
         )
         return self._points.to_right_edge(rows), top
 
@@ -205,7 +205,7 @@ class ThresholdChart:
     def _span_rows(self, spans: Sequence[tuple[float, float] | tuple[float, float, str]], **more: Any) -> pa.Table:
         starts, ends = (np.array([span[side] for span in spans], dtype=float) for side in (0, 1))
         # By rank, a span runs to the end of its last tie.
-        ends = ends if self.spacing == "linear" else 1 - self.counts.scores.above(ends) / self.counts.rows
+        ends = ends if self.spacing == "linear" else after_tie(self.counts, ends)
         return data(x=positions(self.counts, self.spacing, starts), x2=ends, **more)
 
 
@@ -222,12 +222,6 @@ def _useful_height(content: _Content, lines: dict[str, Floats], accepted: Any, a
     lowest = np.nanmin(lines.get("bound0", content.dots.bounds if content.dots_name else lines["fdr"]))
     wanted = max(1.15 * supported, 1.6 * epsilon, 1.3 * lowest)
     return float(min(wanted, max(5 * epsilon, 2 * lowest, 1.3 * marked), 1))
-
-
-def _clipped(values: Floats, top: float) -> Floats:
-    """Lines leave through the top of the panel instead of running along it."""
-    inside = np.pad(values <= top, 1)
-    return np.where(inside[:-2] | inside[1:-1] | inside[2:], np.minimum(values, top), np.nan)
 
 
 def _widest(ranges: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:

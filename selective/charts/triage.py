@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from selective.charts import style
-from selective.charts.drawing import Drawing, data, named, template, tooltips
+from selective.charts.drawing import Drawing, cut_off, data, named, template, tooltips
 from selective.core.bounds import upper_bounds
 from selective.core.triage.certificate import TriageCertificate
 from selective.core.triage.counts import BinaryCounts, ClaimName
@@ -210,16 +210,10 @@ def _curve(
     top = min(max(2.5 * claim.target, 1.3 * bounds.min()), 1)
     curve = data(
         x=axis.drawn(axis.place(thresholds)),
-        rate=_leaving(np.where(among > 0, errors / np.maximum(among, 1), np.nan), top),
-        bound=_leaving(bounds, top),
+        rate=cut_off(np.where(among > 0, errors / np.maximum(among, 1), np.nan), top),
+        bound=cut_off(bounds, top),
         score=list(map(numbers.exact, thresholds)),
         observed=list(map(wording.observed, errors.tolist(), among.tolist())),
         bound_text=list(map(numbers.percent_up, bounds.tolist())),
     )
     return curve, style.target(claim.target, top)
-
-
-def _leaving(values: Any, top: float) -> Any:
-    """Lines leave through the top of the panel instead of running along it."""
-    inside = np.pad(values <= top, 1)
-    return np.where(inside[:-2] | inside[1:-1] | inside[2:], np.minimum(values, top), np.nan)

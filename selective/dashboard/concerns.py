@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -9,6 +10,7 @@ from selective.core.concerns import UNLABELLED, Concern, Remedy
 from selective.core.reading import GRADE_ROLES, OPTIONS, SINGLE_ROLES
 from selective.dashboard import session, url, widgets
 from selective.dashboard.drafts import Draft
+from selective.dashboard.forms.parts import answer_box
 from selective.dashboard.session import action, visit
 from selective.tables.cells import parse_classes
 from selective.tables.source import Source
@@ -98,7 +100,7 @@ def remedy_buttons(draft: Draft, concern: Concern, key: str, has_form: bool = Fa
             if remedy not in assumptions and not (values and remedy in kept):
                 button(remedy.title, action(_follow, draft, remedy))
         if values:
-            _values_list(draft, next(iter(kept[0].changes["where"])), values, next(names))
+            _values_list(draft, next(iter(kept[0].changes["where"])), values)
         for title in titles:
             button(f"{title}…", action(visit().want_form, draft.token))
         for remedy in assumptions:
@@ -138,59 +140,44 @@ def _values_to_keep(draft: Draft, remedies: list[Remedy]) -> list[str]:
     return sorted(values) if len(values) > _MOST_BUTTONS else []
 
 
-def _values_list(draft: Draft, column: str, values: list[str], key: str) -> None:
-    def keep() -> None:
-        visit().submit(draft.revised({"where": {column: session.widget(key)}}))
-
-    st.selectbox(
-        "Keep only",
-        values,
-        index=None,
-        placeholder=f"Keep only one of the {len(values):,}",
-        label_visibility="collapsed",
-        key=key,
-        on_change=action(keep),
-        width=260,
-    )
+def _values_list(draft: Draft, column: str, values: list[str]) -> None:
+    looks: dict[str, Any] = {"placeholder": f"Keep only one of the {len(values):,}", "label_visibility": "collapsed"}
+    answer_box(draft, "Keep only", values, None, lambda value: {"where": {column: value}}, width=260, **looks)
 
 
 def _pairs_form(draft: Draft, keyword: str, columns: list[str], key: str) -> None:
-    keys = {score: f"{key}_{keyword}_{index}_{draft.token}" for index, score in enumerate(draft.scores or ())}
+    scores = tuple(draft.scores or ())
 
-    def pair() -> None:
-        if all(chosen := tuple(map(session.widget, keys.values()))):
+    def pair(chosen: list[str | None]) -> None:
+        if all(chosen):
             withdrawn = dict.fromkeys(GRADE_ROLES if keyword == "outcomes" else ["prediction"])
-            visit().submit(draft.revised({"candidates": tuple(keys), keyword: chosen, **withdrawn}))
+            visit().submit(draft.revised({"candidates": scores, keyword: tuple(chosen), **withdrawn}))
 
-    with st.form(f"{key}_{keyword}_{draft.token}", border=False):
-        for score, box in keys.items():
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.text(f"{score[:60]!r} goes with", width=220)
-                st.selectbox("Its own column", columns, None, key=box, label_visibility="collapsed", width=220)
-        st.form_submit_button(f"Use these {keyword}", on_click=action(pair), type="primary")
+    starts = [f"{score[:60]!r} goes with" for score in scores]
+    _choice_for_each(starts, "Its own column", columns, keyword, f"{key}_{keyword}_{draft.token}", pair)
 
 
 def _grades_form(draft: Draft, grades: list[str], key: str) -> None:
-    """All at once. With a button for each, a double click would also answer for the next grade."""
-    keys = {grade: f"{key}_grade_{index}_{draft.token}" for index, grade in enumerate(grades)}
+    def define(chosen: list[str | None]) -> None:
+        meanings = {grade: word == "correct" for grade, word in zip(grades, chosen, strict=True) if word}
+        visit().submit(draft.revised({"grades": meanings or draft.reading.columns.grades}))
 
-    def define() -> None:
-        chosen = {grade: session.widget(box) for grade, box in keys.items()}
-        visit().submit(
-            draft.revised(
-                {
-                    "grades": {grade: word == "correct" for grade, word in chosen.items() if word}
-                    or draft.reading.columns.grades
-                }
-            )
-        )
+    starts = [f"{repr(grade[:60]) if grade else 'A blank'} means" for grade in grades]
+    _choice_for_each(starts, "It means", ["wrong", "correct"], "meanings", f"{key}_grades_{draft.token}", define)
 
-    with st.form(f"{key}_grades_{draft.token}", border=False):
-        for grade, box in keys.items():
+
+def _choice_for_each(
+    starts: list[str], label: str, options: list[str], noun: str, key: str, use: Callable[[list[str | None]], None]
+) -> None:
+    """Sentences to complete, all at once. With a button for each, a double click would also answer the next."""
+    boxes = [f"{key}_{index}" for index in range(len(starts))]
+    with st.form(key, border=False):
+        for start, box in zip(starts, boxes, strict=True):
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.text(f"{repr(grade[:60]) if grade else 'A blank'} means", width=220)
-                st.selectbox("It means", ["wrong", "correct"], None, key=box, label_visibility="collapsed", width=180)
-        st.form_submit_button("Use these meanings", on_click=action(define), type="primary")
+                st.text(start, width=220)
+                st.selectbox(label, options, None, key=box, label_visibility="collapsed", width=220)
+        submit = action(lambda: use(list(map(session.widget, boxes))))
+        st.form_submit_button(f"Use these {noun}", on_click=submit, type="primary")
 
 
 def open_topics(draft: Draft, concern: Concern) -> list[str]:

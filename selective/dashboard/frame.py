@@ -1,14 +1,15 @@
 """What every page shares: the menu, the sidebar, the line that names the data, and any question about it."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import streamlit as st
 
 from selective.core.concerns import UNLABELLED
 from selective.dashboard import data_panel, session, url, widgets
-from selective.dashboard.concerns import needs_the_form, question
+from selective.dashboard.concerns import question
 from selective.dashboard.drafts import Draft
-from selective.dashboard.forms.reading import reading_form
+from selective.dashboard.forms.reading import reading_fold
 from selective.dashboard.lessons import abstain, bound, calibration, conformal, delta, search, shift
 from selective.dashboard.pages import apply, check, compare, data, explore, groups, monitor, plan, save, triage
 from selective.dashboard.session import action, visit
@@ -112,6 +113,8 @@ def main(file: Path | None = None) -> None:
         if path in CHOOSE and not draws_a_sheet:
             _heading(workspace, contest)
         entries[path][1](workspace, settings)
+    if following := dict(pairwise(LESSONS)).get(path):
+        url.link(following, "Next lesson")
     visit().actions -= earlier_actions
     mark_drawn()
 
@@ -152,11 +155,7 @@ def _question(stopped: Stopped) -> None:
             question(draft, concern)
         if concern.kind == UNLABELLED and draft.slot == "data":
             _offer_a_sheet(draft)
-        is_open = not design and needs_the_form(draft, concern)
-        with st.expander("Say how to read it", expanded=is_open, type="compact"):
-            if draft.table is not None:
-                widgets.table_rows(draft.table.slice(0, 3))
-            reading_form(draft, draft.table.names if draft.table else [], concern=concern)
+        reading_fold(draft, None if design else concern)
         is_new = draft.file_id not in [each.file_id for each in (visit().contest.draft, *visit().contest.draft.further)]
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button("Discard this file" if is_new else "Discard this change", on_click=visit().discard)

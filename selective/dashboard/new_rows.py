@@ -10,16 +10,12 @@ from selective.core.concerns import Concern
 from selective.core.kinds import AnyCertificate
 from selective.core.reading import Columns, Reading
 from selective.dashboard import session, widgets
-from selective.dashboard.concerns import needs_the_form
 from selective.dashboard.drafts import Draft, Slot
-from selective.dashboard.forms.reading import reading_form
 from selective.dashboard.session import action, visit
 from selective.dashboard.workspace import Workspace, attempt
-from selective.inputs.names import VOCABULARY
-from selective.jobs.new_rows import is_own_input, options_for, source_for
+from selective.jobs.new_rows import is_own_input
 from selective.jobs.request import Request
 from selective.rules.rule import rule_of, with_rule_columns
-from selective.tables.reading import read_batches
 
 
 def uploaded(slot: Slot, kind: type[Request], label: str, about: str) -> Draft | None:
@@ -42,18 +38,6 @@ def borrowed(slot: Slot, kind: type[Request], workspace: Workspace, certificate:
 def with_answers(draft: Draft, certificate: AnyCertificate) -> Draft:
     """Answers hold for as long as the rule reads the same columns, so they outlast a change of ε but not of score."""
     return visit().answered(replace(draft, file_id=f"{draft.file_id} {rule_of(certificate).columns}"))
-
-
-def how_to_read(draft: Draft, certificate: AnyCertificate, concern: Concern | None) -> None:
-    def column_names() -> list[str]:
-        source = source_for(certificate, draft.source)
-        options = options_for(certificate, source, draft.reading.options, labelled=draft.slot not in ("apply", "week"))
-        return next((batch.names for batch in read_batches(source, options, VOCABULARY)), [])
-
-    found = visit().results.remember(("names", draft.token), lambda: attempt(column_names))
-    with st.expander("Say how to read this file", expanded=bool(concern and needs_the_form(draft, concern))):
-        st.caption("What you leave open is taken from the certificate.")
-        reading_form(draft, found if isinstance(found, list) else [], concern=concern)
 
 
 def request_box(draft: Draft, keyword: str, box: Callable[..., object], label: str, **options: Any) -> None:

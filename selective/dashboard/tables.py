@@ -1,7 +1,7 @@
 """Tables of results. Numbers stay numbers, so that a column sorts by value."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -16,7 +16,8 @@ _PERCENT = st.column_config.NumberColumn(format="%.2f%%")
 _COUNT = st.column_config.NumberColumn(format="localized")
 _FORMATS = {
     **dict.fromkeys(("FDR", "mean loss", "Upper bound", "Coverage", "Of its top rows"), _PERCENT),
-    **dict.fromkeys(("Rows", "Answered", "Wrong"), _COUNT),
+    **dict.fromkeys(("Rows", "Answered", "Wrong", "Of"), _COUNT),
+    "Observed": st.column_config.NumberColumn(format="percent"),
     **dict.fromkeys(("AURC", "AUGRC"), st.column_config.NumberColumn(format="%.4f", help="Lower is better.")),
     # Every digit, since a rounded threshold accepts other rows.
     "Threshold τ": st.column_config.NumberColumn(format="%s"),
@@ -27,7 +28,7 @@ def _percent(share: float | None) -> float | None:
     return None if share is None else 100 * share
 
 
-def show(rows: list[dict[str, Any]]) -> None:
+def show(rows: Sequence[dict[str, Any]]) -> None:
     st.dataframe(pa.Table.from_pylist(rows), hide_index=True, column_config=_FORMATS, placeholder="none")
 
 

@@ -96,13 +96,7 @@ def _listed(workspace: Workspace, threshold: float) -> None:
         return
     warning = "" if workspace.profile.regions else f" {wording.RELABELLING}"
     st.caption(wording.shown_rows(shown, total, dataset.sample.evidence) + warning)
-    st.download_button(
-        "Download these rows",
-        lambda: job.wrong_rows_csv(dataset, threshold),
-        "wrong_answers.csv",
-        "text/csv",
-        on_click="ignore",
-    )
+    widgets.download("These rows", lambda: job.wrong_rows_csv(dataset, threshold), "wrong_answers.csv", "text/csv")
 
 
 def wrong_rows_table(workspace: Workspace, threshold: float, most: int) -> tuple[int, int]:

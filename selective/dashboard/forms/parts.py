@@ -1,6 +1,6 @@
 """Controls that the parts of the reading form share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import streamlit as st
@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from selective.core.conditions import as_typed, parse_conditions
 from selective.core.reading import parse_pairs
 from selective.dashboard import session
+from selective.dashboard.drafts import Draft
 from selective.inputs.grades import is_right
 
 AUTOMATIC = "Automatic"
@@ -45,3 +46,17 @@ def pairs(label: str, value: Mapping[str, Any], key: str, form: str, about: str)
     )
     text = st.text_area(label, shown, key=key, placeholder=form, help=about, height=80)
     return value if text == shown else TypedPairs([line for line in text.splitlines() if line.strip()], form)
+
+
+def answer_box(
+    draft: Draft,
+    label: str,
+    options: Sequence[Any],
+    value: Any,
+    changes: Callable[[Any], Mapping[str, Any]],
+    **extra: Any,
+) -> None:
+    """A choice outside the form, whose `changes` are made to the draft at once."""
+    key = f"{label}_{draft.token}"
+    answer = session.action(lambda: session.visit().submit(draft.revised(changes(session.widget(key)))))
+    choice(label, options, value, key, on_change=answer, **extra)

@@ -7,16 +7,19 @@ import streamlit as st
 
 from selective.core.concerns import UNLABELLED, Concern
 from selective.core.errors import InputError
+from selective.core.kinds import AnyCertificate
 from selective.core.reading import ABOUT_THE_BYTES, Columns, FileOptions
 from selective.dashboard import url, widgets
-from selective.dashboard.concerns import labels_box, open_topics
+from selective.dashboard.concerns import labels_box, needs_the_form, open_topics
 from selective.dashboard.drafts import Draft
 from selective.dashboard.forms.columns import as_shown, column_choices, displaced, settled
 from selective.dashboard.forms.parts import AUTOMATIC, TypedPairs, choice, pairs, section
 from selective.dashboard.session import action, visit
 from selective.dashboard.workspace import attempt
+from selective.inputs.names import VOCABULARY
+from selective.jobs.new_rows import options_for, source_for
 from selective.tables.delimited import SEPARATORS
-from selective.tables.reading import sheets
+from selective.tables.reading import read_batches, sheets
 
 
 def reading_form(
@@ -61,6 +64,28 @@ def reading_form(
     else:
         url.write("section", None)
         st.rerun()
+
+
+def reading_fold(draft: Draft, result: object, certificate: AnyCertificate | None = None) -> None:
+    """The form for a page's own file, closed unless its job's `result` is a question that needs it."""
+    concern = result if isinstance(result, Concern) else None
+
+    def column_names() -> list[str]:
+        if draft.table is not None:
+            return draft.table.names
+        source, options = draft.source, draft.reading.options
+        if certificate:
+            source = source_for(certificate, source)
+            options = options_for(certificate, source, options, labelled=draft.slot not in ("apply", "week"))
+        return next((batch.names for batch in read_batches(source, options, VOCABULARY)), [])
+
+    found = visit().results.remember(("names", draft.token), lambda: attempt(column_names))
+    with st.expander("Say how to read it", expanded=bool(concern and needs_the_form(draft, concern)), type="compact"):
+        if certificate:
+            st.caption("What you leave open is taken from the certificate.")
+        if draft.table is not None:
+            widgets.table_rows(draft.table.slice(0, 3))
+        reading_form(draft, found if isinstance(found, list) else [], concern=concern)
 
 
 def _edited(draft: Draft, shown: Columns, found: Columns | None, entered: dict[str, Any]) -> Draft:

@@ -27,7 +27,6 @@ def show(workspace: Workspace, settings: Settings) -> None:
     parts.takeaway(shown)
     parts.formulas(r"R(\tau) = P(\hat y \text{ is wrong} \mid s \ge \tau)")
     parts.exercises(shown)
-    parts.next_lesson("learn-bound")
 
 
 def scene(threshold: float, seed: int) -> tuple[parts.Scene, list[str]]:

@@ -28,7 +28,6 @@ def show(workspace: Workspace, settings: Settings) -> None:
     parts.takeaway(shown)
     parts.formulas(r"\sum_{i=0}^{k} \binom{m}{i}\, U^{i} (1-U)^{m-i} = \delta")
     parts.exercises(shown)
-    parts.next_lesson("learn-search")
 
 
 def scene(accepted: int, rate: int, settings: Settings, seed: int) -> parts.Scene:

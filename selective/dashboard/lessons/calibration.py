@@ -44,7 +44,6 @@ def show(workspace: Workspace, settings: Settings) -> None:
         r"R(\tau) = 1 - E[\,s \mid s \ge \tau\,] \text{ never rises}"
     )
     parts.exercises(shown)
-    parts.next_lesson("learn-conformal")
 
 
 @st.cache_resource(max_entries=128, show_spinner=False)

@@ -55,7 +55,6 @@ def show(workspace: Workspace, settings: Settings) -> None:
     parts.table(_contrast(result, settings))
     widgets.rows_table(_example_rows(result, data.names))
     parts.exercises(shown)
-    parts.next_lesson("learn-shift")
 
 
 @st.cache_resource(show_spinner=False)

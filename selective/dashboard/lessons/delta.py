@@ -53,7 +53,6 @@ def show(workspace: Workspace, settings: Settings) -> None:
     above = plural(results[0].above_own_bound or 0, "repeat")
     st.caption(f"The baselines carry no guarantee. In {above}, the true FDR was above the bound that sgr ended on.")
     parts.exercises(shown)
-    parts.next_lesson("learn-calibration")
 
 
 @st.cache_resource(max_entries=256, show_spinner=False)

@@ -124,7 +124,3 @@ def choice(name: str, label: str, options: Sequence[str], **more: Any) -> str:
         **more,
     )
     return value
-
-
-def next_lesson(path: str) -> None:
-    url.link(path, "Next lesson")

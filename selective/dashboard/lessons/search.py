@@ -42,7 +42,6 @@ def show(workspace: Workspace, settings: Settings) -> None:
     )
     parts.table(rows)
     parts.exercises(shown)
-    parts.next_lesson("learn-delta")
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)

@@ -14,7 +14,8 @@ from selective.dashboard import session, widgets
 from selective.dashboard.card import for_new_rows
 from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.drafts import Draft
-from selective.dashboard.new_rows import how_to_read, uploaded, with_answers
+from selective.dashboard.forms.reading import reading_fold
+from selective.dashboard.new_rows import uploaded, with_answers
 from selective.dashboard.session import visit
 from selective.dashboard.workspace import Workspace, attempt
 from selective.jobs.apply import Application, ApplyRequest, FirstRows
@@ -54,7 +55,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
     else:
         _verdict(output, draft)
         _offer(output, f"{PurePath(draft.source.name).stem}-answered{suffix}", exact)
-    how_to_read(draft, certificate, output if isinstance(output, Concern) else None)
+    reading_fold(draft, output, certificate)
 
 
 def _offer(output: _Output, name: str, exact: bool) -> None:

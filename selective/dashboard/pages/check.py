@@ -15,10 +15,10 @@ from selective.core.reading import Columns, Reading
 from selective.core.results import Summary, summarize
 from selective.dashboard import tables, url, widgets
 from selective.dashboard.card import for_new_rows
-from selective.dashboard.concerns import needs_the_form, question, reading_warnings
+from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.drafts import Draft
-from selective.dashboard.forms.reading import reading_form
-from selective.dashboard.new_rows import audit_box, borrowed, how_to_read, uploaded, with_answers
+from selective.dashboard.forms.reading import reading_fold
+from selective.dashboard.new_rows import audit_box, borrowed, uploaded, with_answers
 from selective.dashboard.session import visit
 from selective.dashboard.settings import SCALES
 from selective.dashboard.workspace import Workspace, attempt
@@ -81,12 +81,9 @@ def _fixed_on_upload(upload: Draft, sidebar: Workspace, threshold: float, settin
     found = visit().results.remember_latest("check", draft.token, lambda: attempt(read))
     if isinstance(found, Concern):
         question(draft, found)
-        concern, table = found, draft.table
     else:
         _fixed(found, threshold, settings)
-        concern, table = None, found.dataset.table
-    with st.expander("Say how to read this file", expanded=bool(concern and needs_the_form(draft, concern))):
-        reading_form(draft, table.names if table else [], concern=concern)
+    reading_fold(draft, found)
 
 
 def _fixed(read: Workspace, threshold: float, settings: Settings, was_picked: bool = False) -> None:
@@ -140,7 +137,7 @@ def _saved(draft: Draft, certificate: AnyCertificate, settings: Settings) -> Non
         question(draft, found)
     else:
         _result(*found)
-    how_to_read(draft, certificate, found if isinstance(found, Concern) else None)
+    reading_fold(draft, found, certificate)
 
 
 def _targets(certificate: AnyCertificate, settings: Settings) -> dict[str, float]:

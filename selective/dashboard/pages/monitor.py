@@ -4,7 +4,6 @@ import json
 from pathlib import PurePath
 from typing import cast
 
-import pyarrow as pa
 import streamlit as st
 
 from selective.charts.monitor import monitor_chart
@@ -15,15 +14,17 @@ from selective.core.monitor.alarms import Monitoring
 from selective.core.monitor.log import DEFAULT_EVERY, EVERY
 from selective.core.reading import Reading
 from selective.core.triage.audit import among_all
-from selective.dashboard import session, url, widgets
+from selective.dashboard import tables, url, widgets
 from selective.dashboard.card import describe_certificate, for_new_rows
 from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.data_panel import UPLOAD
 from selective.dashboard.drafts import Draft
+from selective.dashboard.forms.parts import answer_box
+from selective.dashboard.forms.reading import reading_fold
 from selective.dashboard.history import History
-from selective.dashboard.new_rows import audit_box, borrowed, how_to_read, request_box, with_answers
+from selective.dashboard.new_rows import audit_box, borrowed, request_box, with_answers
 from selective.dashboard.pages import sheet
-from selective.dashboard.session import Kept, action, visit
+from selective.dashboard.session import Kept, visit
 from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.dataset import Dataset, open_dataset
 from selective.inputs.dates import date_columns
@@ -92,7 +93,7 @@ def _example(settings: Settings) -> None:
         ).certificate
 
     certificate = visit().results.remember(("monitor example", settings), certify)
-    with st.container(border=True, key="card", gap="xsmall"):
+    with st.container(key="card", gap="xsmall"):
         describe_certificate(Kept(certificate, is_example=True), "The example's certificate")
         st.caption("It follows the sidebar's settings. Your own certificate is untouched, and watches your own rows.")
     if certificate.certified:
@@ -108,7 +109,7 @@ def _monitor(draft: Draft, certificate: AnyCertificate) -> None:
     asked = isinstance(watched, Concern) and any("date_format" in remedy.left_open for remedy in watched.remedies)
     if asked or cast(MonitorRequest, draft.request).date_format:
         request_box(draft, "date_format", st.text_input, "Date format", help="Such as `%d.%m.%Y %H.%M`.")
-    how_to_read(draft, certificate, watched if isinstance(watched, Concern) else None)
+    reading_fold(draft, watched, certificate)
 
 
 def _watch(draft: Draft, certificate: AnyCertificate) -> Watched | Concern:
@@ -145,19 +146,7 @@ def _watch(draft: Draft, certificate: AnyCertificate) -> Watched | Concern:
 def _time_box(draft: Draft, opened: OpenLog, likely: list[str]) -> None:
     available = list(dict.fromkeys([*likely, *opened.file.table.names]))
     chosen = cast(MonitorRequest, draft.request).time or (likely[0] if len(likely) == 1 else None)
-    key = f"time_{draft.token}"
-
-    def choose() -> None:
-        visit().submit(draft.revised({"time": session.widget(key), "date_order": None}))
-
-    st.selectbox(
-        "Dates",
-        available,
-        available.index(chosen) if chosen in available else None,
-        key=key,
-        width=200,
-        on_change=action(choose),
-    )
+    answer_box(draft, "Dates", available, chosen, lambda name: {"time": name, "date_order": None}, width=200)
 
 
 def _timing_boxes(draft: Draft, certificate: AnyCertificate) -> None:
@@ -192,9 +181,7 @@ def _claims_table(result: Monitoring) -> None:
                 "Of": accepted,
             }
         )
-    formats = {"Observed": "percent", "Wrong": "localized", "Of": "localized"}
-    columns = {name: st.column_config.NumberColumn(format=form) for name, form in formats.items()}
-    st.dataframe(pa.Table.from_pylist(rows), hide_index=True, column_config=columns, placeholder="none")
+    tables.show(rows)
 
 
 def _result(watched: Watched, claim: str, draft: Draft) -> None:

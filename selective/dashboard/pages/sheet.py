@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Hashable
-from functools import partial
 from pathlib import PurePath
 from typing import Any, cast
 
@@ -13,18 +12,16 @@ from selective.core.kinds import AnyCertificate
 from selective.core.planning import forecast_sheet
 from selective.core.sheet import MOST_SHEET_ROWS
 from selective.dashboard import session, url, widgets
-from selective.dashboard.concerns import needs_the_form, question, reading_warnings
+from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.drafts import Draft
-from selective.dashboard.forms.reading import reading_form
-from selective.dashboard.new_rows import how_to_read, uploaded, with_answers
+from selective.dashboard.forms.reading import reading_fold
+from selective.dashboard.new_rows import uploaded, with_answers
 from selective.dashboard.session import visit
 from selective.dashboard.slider import linked_slider, shares, stepped
 from selective.dashboard.workspace import Workspace, attempt
-from selective.inputs.names import VOCABULARY
 from selective.jobs.gate import NewRowsRequest
 from selective.jobs.request import Request, Settings
 from selective.jobs.sample import DrawnSheet, SampleRequest, draw_sheet
-from selective.tables.reading import read_batches
 from selective.wording import certificates, numbers
 from selective.wording.refusals import can_go_on
 
@@ -63,7 +60,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
         if draft:
             # Once other rows are in the sidebar, the last draw may be among them.
             sheet = _offer(draft, design, workspace.draft.token, "Then upload the sheet in the sidebar.")
-            _how_to_read(draft, sheet)
+            reading_fold(draft, sheet)
         else:
             st.info(
                 "Upload the pool to get the sheet. Label it, and then upload it in the sidebar like any other file."
@@ -102,7 +99,7 @@ def for_certificate(certificate: AnyCertificate) -> None:
             "any_scale": cast(NewRowsRequest, draft.request).any_scale,
         }
         sheet = _offer(draft, design, len(visit().history), "Then add the sheet to the history under “Watch it”.")
-    how_to_read(draft, certificate, sheet if isinstance(sheet, Concern) else None)
+    reading_fold(draft, sheet, certificate)
 
 
 def _design() -> dict[str, Any]:
@@ -133,17 +130,6 @@ def _offer(draft: Draft, design: dict[str, Any], occasion: Hashable, then: str) 
     reading_warnings(draft, sheet.concerns, "Look at this before labelling.")
     widgets.notes([f"{how_to_label} {then}", " ".join([f"Drawn from {draft.source.name}.", *sheet.notes])])
     return sheet
-
-
-def _how_to_read(draft: Draft, sheet: DrawnSheet | Concern) -> None:
-    concern = sheet if isinstance(sheet, Concern) else None
-    with st.expander("Say how to read the pool", expanded=bool(concern and needs_the_form(draft, concern))):
-        columns = visit().results.remember(("names", draft.token), lambda: attempt(partial(_column_names, draft)))
-        reading_form(draft, columns if isinstance(columns, list) else [], concern=concern)
-
-
-def _column_names(draft: Draft) -> list[str]:
-    return next((batch.names for batch in read_batches(draft.source, draft.reading.options, VOCABULARY)), [])
 
 
 def _download(sheet: DrawnSheet, stem: str) -> None:

@@ -10,13 +10,13 @@ from selective.core.concerns import Concern
 from selective.core.triage.certificate import TARGETS, TriageCertificate
 from selective.core.triage.counts import ClaimName
 from selective.core.triage.zones import review_shares
-from selective.dashboard import data_panel, session, url, widgets
+from selective.dashboard import data_panel, url, widgets
 from selective.dashboard.card import use_button
 from selective.dashboard.concerns import reading_warnings, remedy_buttons
 from selective.dashboard.drafts import Draft
-from selective.dashboard.forms.parts import choice
-from selective.dashboard.session import action, visit
-from selective.dashboard.slider import Scale, shares, slider
+from selective.dashboard.forms.parts import answer_box
+from selective.dashboard.session import visit
+from selective.dashboard.slider import Scale, linked_slider, shares
 from selective.dashboard.workspace import Workspace, attempt
 from selective.inputs.dataset import Dataset
 from selective.inputs.description import describe_columns
@@ -108,19 +108,13 @@ def _target_sliders() -> dict[ClaimName, float]:
     """The targets that are on."""
     values = {}
     columns = st.columns(len(_DEFAULTS), gap="medium", vertical_alignment="bottom")
-    for column, claim in zip(columns, _DEFAULTS, strict=True):
+    for column, (claim, default) in zip(columns, _DEFAULTS.items(), strict=True):
         with column:
-            values[claim] = _slider(claim)
+            label = f"{CLAIMS[claim]} ({SYMBOLS[claim]})"
+            values[claim] = linked_slider(TARGETS[claim], label, _SCALE, default, about=_ABOUT[claim])
+        if values[claim] == _OFF != default:
+            url.write(TARGETS[claim], "off")
     return {claim: values[claim] for claim in TARGETS if values[claim] != _OFF}
-
-
-def _slider(claim: ClaimName) -> float:
-    name, default = TARGETS[claim], _DEFAULTS[claim]
-    value = url.remembered(name, _SCALE.read, default)
-    label = f"{CLAIMS[claim]} ({SYMBOLS[claim]})"
-    slider(name, label, _SCALE, value, lambda new: url.remember(name, new, default), _ABOUT[claim])
-    url.write(name, "off" if value == _OFF != default else value, default)
-    return value
 
 
 def _unsuitable(workspace: Workspace, draft: Draft | None, concern: Concern) -> None:
@@ -140,15 +134,9 @@ def _unsuitable(workspace: Workspace, draft: Draft | None, concern: Concern) -> 
 
 
 def _class_box(workspace: Workspace, draft: Draft, positive: str | None) -> None:
-    key = f"positive_{draft.token}"
-
-    def choose() -> None:
-        visit().submit(draft.revised({"positive_class": session.widget(key)}))
-
     if classes := workspace.remember("classes", lambda: class_choices(workspace.dataset)):
-        choice(
-            "Positive class, which the score rises with", classes, positive, key, on_change=action(choose), width=320
-        )
+        label = "Positive class, which the score rises with"
+        answer_box(draft, label, classes, positive, lambda name: {"positive_class": name}, width=320)
 
 
 def _figures(certificate: TriageCertificate) -> None:

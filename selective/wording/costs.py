@@ -38,7 +38,7 @@ def recommendation(costs: Costs) -> str:
         saving, promised = costs.review - costs.cost, costs.review - costs.cost_at_epsilon
         limit = f"and {for_cases(promised)} even" if promised > 0 else "but would save nothing"
         advice = (
-            f"Use the rule: against reviewing everything it saves about {for_cases(saving)} in {CASES:,} cases "
+            f"Use the rule: against reviewing everything it saves about {for_cases(saving)} for every {CASES:,} cases "
             f"({numbers.percent(saving / costs.review, digits=2)}), {limit} at the promised limit"
         )
     if _is_undercut(costs):

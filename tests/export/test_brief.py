@@ -68,7 +68,7 @@ def test_the_costs_are_those_of_the_rows(tmp_path):
     answered = rows[found.accepts(rows.score)]
     cost = (5 * (1 - answered.correct).sum() + 6000 - len(answered)) / 6
     assert re.search(rf"The rule, as tested [\d,]+ [\d.]+ {cost:.3g} ", text)
-    assert f"Use the rule: against reviewing everything it saves about {1000 - cost:.3g} in 1,000 cases" in text
+    assert f"Use the rule: against reviewing everything it saves about {1000 - cost:.3g} for every 1,000 cases" in text
     assert "shared among 24 targets, so that each claim had 0.00208" in page
 
 

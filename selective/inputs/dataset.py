@@ -137,7 +137,7 @@ class OpenFile:
             # Saying that a value stands for no label is also the word that its rows are like the rest.
             assumed = (*asked.assume, "left-out") if given.unlabelled and labelled.ungraded_are_gaps else asked.assume
             signs = itertools.chain(
-                self.labels.doubts if self.labels else (),
+                self.labels.doubts_beside(columns) if self.labels else (),
                 [deleted],
                 file._how_labels_differ(columns, labelled, purpose),
                 doubts_about(Preview(file.table), columns, labelled, sample, purpose.answered, is_drawn=drawn),
@@ -180,6 +180,7 @@ class OpenFile:
 
     def _how_labels_differ(self, columns: Columns, rows: Labelled, purpose: Purpose) -> Iterator[Concern | None]:
         if self.sheet:
+            yield self.sheet.doubt_about(self.table, self.options.where, self.is_sheets)
             yield unlike_rounds(self.sheet.rounds[rows.kept], rows.correct)
         elif len(rows.unlabelled) and not (columns.weight or columns.count):
             yield unlike_the_rest(Preview(self.table), columns, rows, purpose.answered, purpose.within_groups)

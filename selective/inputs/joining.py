@@ -1,7 +1,7 @@
 """Labels from other files, joined to the rows by an id. Every other column that both sides have checks the join."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +14,9 @@ from selective.inputs import names
 from selective.inputs.bad_rows import RowFault
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.labels import Labels, differing_cells, is_outcome
+from selective.inputs.names import Hint
 from selective.inputs.sheet_format import ROW
+from selective.inputs.unevenness import gaps_in_the_mix
 from selective.tables.cells import parse_classes
 from selective.tables.headers import find_column, named_column
 from selective.tables.several import file_numbers
@@ -22,6 +24,7 @@ from selective.tables.table import Table, as_text, is_blank
 from selective.wording.numbers import listed
 
 _ID = frozenset({"id", "uid", "uuid", "guid", "qid"})
+_OF_EACH_FILE = frozenset({"at", "status", "note", "notes", "comments", "user"})
 # Each tool numbers its own lines so, and the numbers need not mean the same in two files.
 _POSITION = re.compile(r"(?i)column \d+|unnamed\W*\d*|index|__index_level_\d+__")
 
@@ -40,17 +43,47 @@ def join_labels(rows: Table, labels: Table, name: str, on: str | None) -> tuple[
         raise Question(f"No label's {theirs!r} matches a row: {examples}.", supply("on", "Name another id"))
     cells = labels.cells.take(pa.array(places, mask=~found))
     aligned = replace(labels, cells=cells, lines=rows.lines, files=rows.files, unit=rows.unit, placeholders=None)
-    copies = _copies_of_the_rows(rows, aligned, theirs, found)
+    shared = _differences(rows, aligned, theirs, found)
+    copies = _copies_of_the_rows(labels, theirs, shared)
     # Whoever names the id has said that any other does not join them.
-    checks = {column: differs for column, differs in copies.items() if on is None or not names.has(column, _ID)}
+    checked = [column for column in shared if _checks_the_join(column) and not (on and names.has(column, _ID))]
+    unexplained = {column: _unexplained(aligned, column, shared[column], found) for column in checked}
     doubts = (
-        *_other_rows(rows, labels, own, checks),
         *_repeats(labels, theirs, _first_places(their_ids, their_ids, lines), outcomes),
         *_shared(rows, own, places),
         *_unmatched(labels, theirs, ids),
+        *_unlike_the_rows_own(rows, aligned, found),
     )
-    given = tuple(column for column in labels.names if column not in (theirs, *copies))
-    return Labels(table=aligned, own=given, found=found, name=name, on=own, doubts=doubts), places
+    joined = Labels(
+        table=aligned,
+        own=tuple(column for column in labels.names if column not in (theirs, *copies)),
+        found=found,
+        name=name,
+        on=own,
+        doubts=doubts,
+        differences={
+            column: _other_rows(rows, labels, own, column, differs)
+            for column, differs in unexplained.items()
+            if differs.any()
+        },
+    )
+    return joined, places
+
+
+def _unlike_the_rows_own(rows: Table, labels: Table, found: Bools) -> Iterator[Concern]:
+    """Labels may fill the blanks of a column of the rows, unless what it held already were mostly the errors."""
+    for name in filter(is_outcome, labels.names):
+        namesake = find_column(name, rows.names)
+        filled = ~is_blank(rows.text(namesake)) if namesake else found
+        if not namesake or (filled & found).any():
+            continue
+        values = parse_classes(pc.if_else(pa.array(filled), rows.text(namesake), labels.text(name)))
+        if gaps_in_the_mix(values, np.flatnonzero(found & ~values.blank), np.flatnonzero(filled)).any():
+            yield doubt(
+                "random-labels",
+                f"The labels only fill blanks in {namesake!r}, and its other {int(filled.sum()):,} values clearly "
+                "differ from theirs. Those rows would be left out for their outcome. Put all the labels in one file.",
+            )
 
 
 def id_text(table: Table, name: str) -> pa.ChunkedArray:
@@ -109,31 +142,58 @@ def _first_places(ids: pa.ChunkedArray, among: pa.ChunkedArray, order: Ints) -> 
     return np.append(order, -1)[places]
 
 
-def _copies_of_the_rows(rows: Table, labels: Table, id_column: str, found: Bools) -> dict[str, Bools]:
-    """The labels' columns that repeat the model's side, each with the rows on which the two differ."""
+def _differences(rows: Table, labels: Table, id_column: str, found: Bools) -> dict[str, Bools]:
+    """The labels' columns that the rows have too, each with the rows on which the two differ."""
     places = np.flatnonzero(found)
     own, theirs = rows.take(places), labels.take(places)
-    shared = {name: find_column(name, rows.names) for name in labels.names if name != id_column}
+    differences = {}
+    for name in labels.names:
+        if name != id_column and (namesake := find_column(name, rows.names)):
+            differences[name] = found.copy()
+            differences[name][places] = differing_cells(own, namesake, theirs, name)
+            # Against a column that is blank in the rows, the labels say something new.
+            if is_outcome(name) and is_blank(own.text(namesake)).any():
+                del differences[name]
+    return differences
+
+
+def _copies_of_the_rows(labels: Table, id_column: str, differences: Mapping[str, Bools]) -> list[str]:
+    """The columns that only repeat the model's side, or the grades that the rows came with."""
     has_outcome = any(map(is_outcome, labels.names))
-    copies = {}
-    for name, namesake in shared.items():
+    has_more = any(name not in (id_column, *differences) for name in labels.names)
+
+    def is_copy(name: str) -> bool:
+        if is_outcome(name):
+            return has_more and not differences[name].any()
         # Alone, a column such as `answer` is the truth. Beside a grade it repeats the model's.
-        is_truth = is_outcome(name) or (not has_outcome and (names.label(name) or names.grade(name)))
-        if namesake and not is_truth and (names.score(name) or names.prediction(name) or names.identifier(name)):
-            copies[name] = found.copy()
-            copies[name][places] = differing_cells(own, namesake, theirs, name)
-    return copies
+        if not has_outcome and (names.label(name) or names.grade(name)):
+            return False
+        return bool(names.score(name) or names.prediction(name) or names.identifier(name))
+
+    return list(filter(is_copy, differences))
 
 
-def _other_rows(rows: Table, labels: Table, id_column: str, copies: dict[str, Bools]) -> Iterator[Concern]:
-    differing = [name for name, differs in copies.items() if differs.any()]
-    if not differing:
-        return
-    name = find_column(differing[0], rows.names) or ""
-    count = int(copies[differing[0]].sum())
-    fault = RowFault(name, f"differs from the labels' on {count:,} of the joined rows", copies[differing[0]])
+def _checks_the_join(name: str) -> bool:
+    """Each file has its own grades, times, remarks and line numbers."""
+    return not (names.grade(name) or names.is_time(name) or names.has(name, _OF_EACH_FILE) or _POSITION.fullmatch(name))
+
+
+def _unexplained(labels: Table, name: str, differs: Bools, found: Bools) -> Bools:
+    """`label` may be the truth or a model's answer. Either way, it is the rows' own wherever they are graded right."""
+    grade = next((other for other in labels.names if names.grade(other) >= Hint.CLEAR), None)
+    if not (is_outcome(name) and differs.any()):
+        return differs
+    if grade is None or not (agrees := found & ~differs).any():
+        return differs & (grade is not None)
+    grades = parse_classes(labels.cells[grade]).codes
+    return differs & (grades == np.bincount(grades[agrees]).argmax())
+
+
+def _other_rows(rows: Table, labels: Table, id_column: str, column: str, differs: Bools) -> Concern:
+    name = find_column(column, rows.names) or ""
+    fault = RowFault(name, f"differs from the labels' on {int(differs.sum()):,} of the joined rows", differs)
     other_ids = [other for other in _shared_ids(rows, labels) if other != id_column]
-    yield doubt(
+    return doubt(
         "same-rows",
         f"{fault.described(rows)} The labels may be for another model's answers, or {id_column!r} was renumbered.",
         *(Remedy(f"Join them by {other!r}", {"on": other}) for other in other_ids[:3]),

@@ -4,7 +4,7 @@ The outcome is sought among the labels' columns alone. Nothing else of theirs ca
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -23,11 +23,14 @@ from selective.inputs.guessing.outcome import prediction_candidates, with_outcom
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.names import Hint
 from selective.tables.cells import parse_classes, parse_numbers
-from selective.tables.headers import find_column, no_such_column
+from selective.tables.headers import find_column, no_such_column, words
 from selective.tables.table import Table, as_text, is_blank, is_list
 
 # An outcome, by the keywords of `Columns`.
 Roles = dict[str, Any]
+_THEIR_ROLES = (*OUTCOME_ROLES, *EVIDENCE_ROLES)
+_LABELLED = " (labelled)"
+_MOST_GRADES = 4
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -46,6 +49,12 @@ class Labels:
     name: str | None = None
     on: str | None = None
     doubts: tuple[Concern, ...] = ()
+    # By column, where the labels differ from the rows. That is a doubt unless the column is what they came to say.
+    differences: Mapping[str, Concern] = field(default_factory=dict)
+
+    def doubts_beside(self, columns: Columns) -> list[Concern]:
+        said = [name.removesuffix(_LABELLED) for role in _THEIR_ROLES if (name := getattr(columns, role))]
+        return [*(each for name, each in self.differences.items() if not find_column(name, said)), *self.doubts]
 
     def take(self, rows: Ints) -> "Labels":
         return replace(self, table=self.table.take(rows), found=self.found[rows])
@@ -90,7 +99,7 @@ class Labels:
         both = self._added(rows.without(set(rows.names) - set(clues)), {name: name for name in started})
         found = with_outcome(Preview(both.take(labelled)), resolved(said, both.names))
         roles = {role: name for role in OUTCOME_ROLES if (name := getattr(found, role))}
-        _require_one_column(roles, started)
+        _require_one_column(self.table, roles, started)
         return roles
 
     def beside(self, rows: Table, given: Columns, outcome: Roles) -> tuple[Table, Roles]:
@@ -104,7 +113,7 @@ class Labels:
         label = outcome.get("label")
         if label and (answer := self._answer_named(label, rows, given)):
             # One table cannot have two columns of one name.
-            columns[label] = f"{label} (labelled)"
+            columns[label] = label + _LABELLED
             outcome = outcome | {"label": columns[label], "prediction": answer}
         namesakes = [find_column(name, rows.names) or "" for name in columns.values()]
         return self._added(rows.without(namesakes), columns), outcome
@@ -145,17 +154,26 @@ def _is_about_the_sample(name: str) -> bool:
     return bool(names.grade(name)) or names.is_sampling_weight(name) or names.is_sampling_chance(name)
 
 
-def _require_one_column(roles: Roles, started: Mapping[str, Bools]) -> None:
-    """Labels in a second column would pass for rows that have none."""
+def _require_one_column(labels: Table, roles: Roles, started: Mapping[str, Bools]) -> None:
+    """Labels in a second column would pass for rows that have none, and a second grade may be the one that counts."""
     ((role, chosen),) = roles.items()
-    for other, filled in started.items():
-        if is_outcome(other) and (filled & ~started[chosen]).any():
-            other_role = "label" if names.label(other) else "wrong" if names.wrong(other) else "correct"
-            raise Question(
-                f"Some rows are labelled in {chosen!r} and others only in {other!r}. Which says what is right?",
-                Remedy(f"Go by {chosen!r}", {role: chosen}),
-                Remedy(f"Go by {other!r}", {other_role: other}),
-            )
+    for other in started:
+        is_variant = names.grade(other) and set(words(chosen)) < set(words(other))
+        if not (is_outcome(other) or (is_variant and len(parse_classes(labels.cells[other]).names) <= _MOST_GRADES)):
+            continue
+        other_role = "label" if names.label(other) else "wrong" if names.wrong(other) else "correct"
+        is_second_grade = role == other_role != "label" and not names.is_judge(other)
+        if (started[other] & ~started[chosen]).any():
+            text = f"Some rows are labelled in {chosen!r} and others only in {other!r}. Fill in one of them throughout."
+        elif is_second_grade and differing_cells(labels, chosen, labels, other).any():
+            text = f"The grades in {chosen!r} and {other!r} differ."
+        else:
+            continue
+        raise Question(
+            f"{text} Which says what is right?",
+            Remedy(f"Go by {chosen!r}", {role: chosen}),
+            Remedy(f"Go by {other!r}", {other_role: other}),
+        )
 
 
 def with_decimal_mark(column: pa.ChunkedArray, mark: str | None) -> pa.ChunkedArray:
@@ -173,11 +191,11 @@ def differing_numbers(first: Table, name: str, second: Table, other: str) -> Boo
 
 
 def differing_cells(first: Table, name: str, second: Table, other: str) -> Bools:
-    """The same for any cells. Blanks, letter case, spaces and punctuation make no difference."""
+    """The same for any cells. Blanks, letter case, spaces and punctuation make no difference, but signs do."""
     if is_list(first.cells[name]) or is_list(second.cells[other]):
         return np.zeros(len(first), dtype=bool)
     sides: Sequence[tuple[Table, str]] = ((first, name), (second, other))
-    one, two = (pc.replace_substring_regex(pc.utf8_lower(t.text(n)), r"[^\pL\pN]", "") for t, n in sides)
+    one, two = (pc.replace_substring_regex(pc.utf8_lower(t.text(n)), r"[^\pL\pN\p{Sm}-]", "") for t, n in sides)
     are_alike = pc.equal(one, two).to_numpy() | is_blank(one) | is_blank(two)
     are_alike |= same_class(parse_classes(first.cells[name]), parse_classes(second.cells[other]))
     are_numbers = np.all([np.isfinite(parse_numbers(t.cells[n], t.decimal)) for t, n in sides], axis=0)

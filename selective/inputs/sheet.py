@@ -1,7 +1,7 @@
 """A sheet that has come back: what its design allows, and how far the labelling has come."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,17 +9,17 @@ import numpy as np
 
 from selective.core.arrays import Ints
 from selective.core.concerns import UNLABELLED, Concern, Question, doubt, settled_by
+from selective.core.conditions import column_and_operator, in_words
 from selective.core.decisions import Decision
 from selective.core.errors import InputError
 from selective.core.reading import OPTIONS, Columns, Reading
 from selective.core.sheet import SheetDesign, Unfinished
 from selective.inputs.grades import lacks_outcome
 from selective.inputs.labels import Labels, Roles
-from selective.inputs.sheet_format import (
-    Record,
-)
+from selective.inputs.sheet_format import Record
 from selective.tables.headers import find_column, squashed
 from selective.tables.table import Table
+from selective.tables.where import rows_with
 from selective.wording import sheets as wording
 from selective.wording.certificates import score_in_words
 
@@ -120,6 +120,17 @@ class Sheet:
                 f"The sheet was drawn from {kept}, and by another score than {score_in_words(columns)}. It says "
                 "nothing of other rows that this one would answer. Use the score that it was drawn by."
             )
+
+    def doubt_about(self, table: Table, where: Mapping[str, str], is_alone: bool) -> Concern | None:
+        """Whether it is a sample of these rows, which are its own or else those of a log that it labels."""
+        drawn_where = self.reading.options.where
+        if is_alone and self.record.version == 1 and (later := where.items() - drawn_where.items()):
+            return doubt("true-labels", wording.filter_of_unknown_origin(in_words(dict(later))))
+        if is_alone or not all(find_column(column_and_operator(key)[0], table.names) for key in drawn_where):
+            return None
+        rows = int((rows_with(table, drawn_where) & ~table.blank_rows()).sum())
+        is_larger = rows > self.design.pool_rows + self.design.continues * self.design.sizes[0]
+        return doubt("random-labels", wording.from_a_smaller_pool(self.name, self.design, rows)) if is_larger else None
 
     def require_drawn_for(self, decision: Decision | None) -> None:
         if self.record.rule not in (None, decision and rule_identity(decision)):

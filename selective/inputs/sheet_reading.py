@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from selective.core.classes import group_name
 from selective.core.concerns import ASSUMPTIONS, Concern, doubt
 from selective.core.errors import InputError
 from selective.core.reading import Columns, FileOptions, Reading
@@ -127,14 +128,16 @@ def _sides(table: Table, visible: Table, record: Record) -> tuple[Table, Labels]
     rows = replace(rows, unit=table.unit, notes=table.notes)
     shown = {name: column for name in rows.names if (column := find_column(name, visible.names))}
     own = tuple(name for name in visible.names if name not in shown.values())
-    labels = _spelled_as_carried(visible, own, rows, shown)
-    doubts = tuple(_moved_scores(rows, visible, shown, record))
+    labels, run_together = _spelled_as_carried(visible, own, rows, shown)
+    doubts = (*_moved_scores(rows, visible, shown, record), *run_together)
     return rows, Labels(
         table=labels, own=own, found=np.ones(len(rows), dtype=bool), is_drawn=True, carries_rows=True, doubts=doubts
     )
 
 
-def _spelled_as_carried(visible: Table, own: Sequence[str], rows: Table, shown: dict[str, str]) -> Table:
+def _spelled_as_carried(
+    visible: Table, own: Sequence[str], rows: Table, shown: dict[str, str]
+) -> tuple[Table, list[Concern]]:
     """A spreadsheet that made 7 of the answer 007 did the same to the true label."""
     spellings: dict[str, set[str]] = {}
     for name, column in shown.items():
@@ -142,9 +145,18 @@ def _spelled_as_carried(visible: Table, own: Sequence[str], rows: Table, shown: 
             for seen, meant in zip(visible.text(column).to_pylist(), rows.text(name).to_pylist(), strict=True):
                 spellings.setdefault(seen, set()).add(meant)
     changed = {seen: meant for seen, (meant, *others) in spellings.items() if not others and seen not in ("", meant)}
-    labels = [name for name in own if changed and not names.grade(name)]
-    columns = {name: [changed.get(cell, cell) for cell in visible.text(name).to_pylist()] for name in labels}
-    return visible.with_columns({name: pa.chunked_array([cells], pa.string()) for name, cells in columns.items()})
+    merged = {seen for seen, meant in spellings.items() if seen and len(set(map(group_name, meant))) > 1}
+    columns, doubts = {}, []
+    for name in own if changed or merged else ():
+        cells = [] if names.grade(name) else visible.text(name).to_pylist()
+        if cells:
+            columns[name] = pa.chunked_array([[changed.get(cell, cell) for cell in cells]], pa.string())
+        for seen in sorted(merged.intersection(cells))[:1]:
+            text = (
+                f"A spreadsheet made {seen!r} of each of {listed(sorted(spellings[seen]))}, and so perhaps in {name!r}."
+            )
+            doubts.append(doubt("true-labels", f"{text} Grade the rows with 1 or 0, or open those columns as text."))
+    return visible.with_columns(columns), doubts
 
 
 def _moved_scores(rows: Table, visible: Table, shown: dict[str, str], record: Record) -> Iterator[Concern]:

@@ -1,5 +1,7 @@
 """Laying drawn rows out as a sheet: the cells to read, blank grades, and the design."""
 
+from collections.abc import Sequence
+
 import msgspec
 import numpy as np
 import pyarrow as pa
@@ -8,9 +10,9 @@ from selective.core.reading import OUTCOME_ROLES, Columns
 from selective.core.sheet import SheetDesign
 from selective.inputs import names
 from selective.inputs.dataset import Dataset
-from selective.inputs.guessing.pairs import suggested_pairs
+from selective.inputs.guessing.pairs import by_name, suggested_pairs
 from selective.inputs.guessing.preview import Preview
-from selective.inputs.labels import differing_cells, with_decimal_mark
+from selective.inputs.labels import differing_cells, is_outcome, with_decimal_mark
 from selective.inputs.sheet_format import GRADE, Record, design_columns
 from selective.tables.headers import find_column, words
 from selective.tables.table import Table, as_text, is_blank
@@ -22,11 +24,21 @@ def grade_columns(drawn: Table) -> tuple[str, ...]:
     """One grade cannot serve models whose answers differ, so each then has its own, as correct_a for pred_a."""
     preview = Preview(drawn)
     scores = [name for name in preview.spare(Columns()) if names.score(name) and preview.is_numeric(name)]
-    answers = list(dict.fromkeys(suggested_pairs(preview, scores).get("predictions", ())))
+    answers = list(dict.fromkeys(_answers_of(preview, scores)))
     if not any(differing_cells(drawn, answers[0], drawn, other).any() for other in answers[1:]):
         return (GRADE,)
     common = set.intersection(*(set(words(name)) for name in answers))
     return tuple("_".join([GRADE, *(word for word in words(name) if word not in common)]) for name in answers)
+
+
+def _answers_of(preview: Preview, scores: Sequence[str]) -> Sequence[str]:
+    """Failing a name that says so, an answer is any text whose name has its score's tag, as intent_v2 has conf_v2's."""
+    if paired := suggested_pairs(preview, scores).get("predictions"):
+        return paired
+    texts = [name for name in preview.spare(Columns()) if not (preview.is_numeric(name) or preview.is_list(name))]
+    stems = dict.fromkeys(word for name in texts for word in words(name))
+    families = ([name for name in texts if stem in words(name) and not is_outcome(name)] for stem in stems)
+    return next(filter(None, (by_name(scores, family) for family in families)), ())
 
 
 def laid_out(

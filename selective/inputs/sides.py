@@ -17,7 +17,7 @@ from selective.core.reading import FileOptions
 from selective.inputs import names
 from selective.inputs.bad_rows import RowFault
 from selective.inputs.joining import join_labels
-from selective.inputs.labels import Labels, differing_cells
+from selective.inputs.labels import Labels, differing_cells, is_outcome, with_decimal_mark
 from selective.inputs.names import VOCABULARY
 from selective.inputs.sheet import Sheet
 from selective.inputs.sheet_format import ROW, is_sheet
@@ -67,10 +67,15 @@ def holds_labelled_sheet(source: Source) -> bool:
     if not holds_sheet(source):
         return False
     try:
-        labels = _read_one(source, FileOptions(), no_progress).labels
+        sheet = _read_one(source, FileOptions(), no_progress)
     except InputError:
         return True
-    return labels is not None and bool(labels.started())
+    assert sheet.labels is not None
+    # The labeller may have gone on in a column that came with the pool. Version 1 cannot tell.
+    shown = sheet.labels.table
+    carried = [name for name in sheet.rows.names if name in shown.names and is_outcome(name)]
+    is_edited = any(shown.text(name) != sheet.rows.text(name) for name in carried)
+    return bool(sheet.labels.started() or is_edited or sheet.sheets[0].record.filled)
 
 
 def read_sides(data: Any, options: FileOptions, progress: Progress) -> tuple[Sides, dict[str, str]]:
@@ -119,7 +124,25 @@ def _read_each(sources: Sequence[Source], options: FileOptions, progress: Progre
             file, other = (file, earlier) if _is_update(file, earlier) else (earlier, file)
             twice.append(other.name)
         files[identity] = file
-    return list(files.values()), twice
+    marks = {
+        table.decimal for file in files.values() for table in (file.rows, file.labels and file.labels.table) if table
+    }
+    is_mixed = {".", ","} <= marks and len(files) > 1
+    return [_with_decimal_points(file) if is_mixed else file for file in files.values()], twice
+
+
+def _with_decimal_points(file: Sides) -> Sides:
+    """A sheet carries its pool's decimal mark, which nobody can change by saving it again."""
+
+    def converted(table: Table) -> Table:
+        if table.decimal != ",":
+            return table
+        cells = [with_decimal_mark(column, ".") for column in table.cells.columns]
+        return replace(table, cells=pa.table(cells, names=table.names), decimal=".")
+
+    if file.labels is None:
+        return file
+    return file._replace(rows=converted(file.rows), labels=replace(file.labels, table=converted(file.labels.table)))
 
 
 def _is_update(later: Sides, earlier: Sides) -> bool:
@@ -222,4 +245,12 @@ def _filled_in(own: Labels, other: Labels) -> Labels:
         columns[namesake] = pc.if_else(pa.array(is_blank(cells)), other.table.text(name), cells)
     table = own.table.with_columns(columns)
     given = tuple(dict.fromkeys((*own.own, *columns)))
-    return replace(own, table=table, own=given, name=other.name, on=other.on, doubts=(*own.doubts, *other.doubts))
+    return replace(
+        own,
+        table=table,
+        own=given,
+        name=other.name,
+        on=other.on,
+        doubts=(*own.doubts, *other.doubts),
+        differences=other.differences,
+    )

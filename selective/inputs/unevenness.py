@@ -85,26 +85,33 @@ def unlike_scores(without: Floats, labelled: Floats, level: float = _FALSE_ALARM
     )
 
 
-def _unlike_mix(name: str, values: Classes, inside: Ints, outside: Ints, level: float) -> Concern | None:
-    """By Pearson's test, with the rare values taken together."""
+def gaps_in_the_mix(values: Classes, inside: Ints, outside: Ints, level: float = _FALSE_ALARMS) -> Floats:
+    """How far each value's share `inside` is above its share of all those rows. All are 0 if chance explains them.
+
+    The test is Pearson's, with the rare values taken together.
+    """
     labelled, without = (np.bincount(values.codes[rows], minlength=len(values.names)) for rows in (inside, outside))
-    blank = values.where([not value for value in values.names])
-    if not (len(inside) and len(outside)) or blank[inside].all() or blank[outside].all():
-        return None
+    if not (len(inside) and len(outside)) or values.blank[inside].all() or values.blank[outside].all():
+        return np.zeros(len(values.names))
     everywhere = labelled + without
     share = len(inside) / everywhere.sum()
     is_common = everywhere * min(share, 1 - share) >= _FEWEST_EXPECTED
     seen, sizes = (np.append(counts[is_common], counts[~is_common].sum()) for counts in (labelled, everywhere))
     spread = np.maximum(sizes * share * (1 - share), _FEWEST_EXPECTED)
     chance = special.chdtrc(max(np.count_nonzero(sizes) - 1, 1), np.sum((seen - sizes * share) ** 2 / spread))
-    gaps = labelled / len(inside) - everywhere / everywhere.sum()
-    if chance >= level or np.abs(gaps).sum() < _SMALLEST_GAP:
+    return (labelled / len(inside) - everywhere / everywhere.sum()) * (chance < level)
+
+
+def _unlike_mix(name: str, values: Classes, inside: Ints, outside: Ints, level: float) -> Concern | None:
+    gaps = gaps_in_the_mix(values, inside, outside, level)
+    if np.abs(gaps).sum() < _SMALLEST_GAP:
         return None
     code = int(gaps.argmax())
+    share = float(np.mean(values.codes[inside] == code))
     return doubt(
         "random-labels",
-        f"{percent(labelled[code] / len(inside))} of the labelled rows have {values.names[code][:60]!r} in {name!r}, "
-        f"against {percent(everywhere[code] / everywhere.sum())} of all the rows. Label a random sample. Quotas do no "
+        f"{percent(share)} of the labelled rows have {values.names[code][:60]!r} in {name!r}, "
+        f"against {percent(share - gaps[code])} of all the rows. Label a random sample. Quotas do no "
         f"harm only with a threshold and a promise for each {name!r}.",
         _WEIGHTS,
     )

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from selective.core.arrays import Bools, Floats, Ints
 from selective.core.classes import Classes
+from selective.core.concerns import Concern, doubt
 from selective.core.errors import InputError
 from selective.core.kinds import AnyCertificate
 from selective.core.monitor.log import Days
@@ -72,6 +73,25 @@ def sheet_rows(file: OpenFile, certificate: AnyCertificate, columns: Columns, un
             found.like_it[own] = np.maximum(_even_parts(design.drawn_from, size)[places - 1], 1)
             found.not_drawn[own] = _even_parts(design.pool_rows - design.drawn_from, size)[places - 1]
     return found
+
+
+def drawn_twice(file: OpenFile) -> Concern | None:
+    """Sheets from one log meet the same rows, which are evidence only once."""
+    table, sheets = file.table, file.sheets
+    if len(sheets) < 2 or not file.is_sheets or not any(map(names.identifier, table.names)):
+        return None
+    keys = pc.binary_join_element_wise(*map(table.text, table.names), "\x1f")
+    owners = np.argmax([sheet.numbers > 0 for sheet in sheets], axis=0)
+    firsts = owners[pc.index_in(keys, keys.combine_chunks()).to_numpy()]
+    # Ids may start again in each log, and then only dates tell its rows from another's.
+    is_dated = bool(date_columns(table, ()))
+    for earlier, later in np.unique([firsts, owners], axis=1).T:
+        one, other = sheets[earlier], sheets[later]
+        if one is not other and (is_dated or one.design.drawn_from == other.design.drawn_from):
+            return doubt(
+                "independent", f"{one.name} and {other.name} hold some of the same rows. Draw once from each log."
+            )
+    return None
 
 
 def _even_parts(total: int, count: int) -> Ints:

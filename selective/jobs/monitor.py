@@ -24,7 +24,7 @@ from selective.inputs.dates import DateOrder, date_columns, parse_dates
 from selective.inputs.description import describe_columns
 from selective.jobs.audit import audit_doubt, require_auditable
 from selective.jobs.gate import NewRowsRequest
-from selective.jobs.history import by_drawing, sheet_rows, superseded
+from selective.jobs.history import by_drawing, drawn_twice, sheet_rows, superseded
 from selective.jobs.new_rows import (
     admitted,
     gaps_in,
@@ -176,7 +176,9 @@ class _Dated(NamedTuple):
 def watch(request: MonitorRequest, opened: OpenLog) -> Watched:
     certificate, file = opened.certificate, opened.file
     dated = _dated(request, opened)
-    result, cautions = monitor_rows(request, certificate, dated.log, dated.doubts, labels_may_lag=not file.sheets)
+    only_sheets = bool(file.labels and file.labels.is_drawn)
+    doubts = [*dated.doubts, drawn_twice(file)]
+    result, cautions = monitor_rows(request, certificate, dated.log, doubts, labels_may_lag=not only_sheets)
     names = result.sheets or tuple(sheet.name for sheet in file.sheets)
     concerns = (*opened.concerns, *cautions)
     left_out = dated.bad_rows + (opened.dataset.labelled.left_out if opened.dataset else 0)

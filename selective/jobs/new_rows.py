@@ -114,7 +114,7 @@ def labelled_for(certificate: AnyCertificate, rows: Admitted, places: Ints | Non
     concerns = [*gate.warnings]
     was = certificate.provenance.columns.outcome if certificate.provenance else None
     now = dataset.columns.outcome
-    if was and now and not find_column(was, [now]):
+    if was and now and not (find_column(was, [now]) or rows.file.sheets):
         concerns.append(Concern(checks.graded_differently(was, now)))
     return replace(dataset.with_concerns(*concerns), for_triage=certificate.plain_columns.positive_only)
 

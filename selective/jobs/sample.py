@@ -36,6 +36,7 @@ from selective.inputs.sheet_writing import grade_columns, laid_out
 from selective.jobs.gate import Gate, NewRowsRequest
 from selective.jobs.new_rows import options_for, source_for
 from selective.rules.applying import decide
+from selective.rules.rule import rule_of
 from selective.tables.headers import find_column
 from selective.tables.reading import no_progress, read_batches
 from selective.tables.source import Progress, Source
@@ -165,7 +166,7 @@ def draw_sheet(request: SampleRequest, source: Source, progress: Progress = no_p
         left_out=earlier.provenance.rows_left_out if earlier else 0,
         grades=(GRADE,) if earlier else grade_columns(drawn),
     )
-    sentences = wording.drawn(design), wording.how_to_label(design, record.grades)
+    sentences = wording.drawn(design), wording.how_to_label(design, record.grades, stands_alone=not earlier)
     sheet = laid_out(drawn, earlier, record, design, pool.columns)
     return DrawnSheet(design, sheet, pool.notes, sentences, (*concerns, *_pools_own_outcomes(sheet, drawn, record)))
 
@@ -178,7 +179,8 @@ def _draw_from_answers(
     if not pool.available:
         raise InputError(f"The certificate answers none of these {pool.rows:,} rows, so there is nothing to label.")
     design, drawn, concerns = _draw(request, pool, None)
-    given = request.reading.columns
+    groups = decide(pool.gate.rule, drawn, {}).groups if certificate.claims_within_groups else None
+    drawn, given = _in_the_certificates_names(drawn, request.reading.columns, rule_of(certificate).columns)
     renamed = Columns(**{role: getattr(given, role) for role in (*_ABOUT_THE_OUTPUT, "group")})
     record = Record(
         sizes=design.sizes,
@@ -189,18 +191,27 @@ def _draw_from_answers(
         drawn=datetime.now(UTC).isoformat(timespec="microseconds"),
     )
     # With a claim for each group, the largest group shows a change first.
-    groups = decide(pool.gate.rule, drawn, {}).groups if certificate.claims_within_groups else None
     labels = int(np.bincount(groups.codes).max()) if groups else len(drawn)
     claims = len(certificate.decision().cuts) if groups else 1
     doubled = min(2 * certificate.settings["epsilon"], 1)
     sheets = periods_to_alarm(labels, doubled, certificate.settings["epsilon"], certificate.delta, claims)
     sentences = (
         f"{wording.drawn_from_answers(design)} {wording.time_to_notice(sheets, doubled)}",
-        f"{wording.how_to_label(design, record.grades)} {wording.MAY_RAISE_ALARM}",
+        f"{wording.how_to_label(design, record.grades, stands_alone=False)} {wording.MAY_RAISE_ALARM}",
     )
     sheet = laid_out(drawn, None, record, design, pool.columns)
     concerns += (*pool.gate.warnings, *_pools_own_outcomes(sheet, drawn, record))
     return DrawnSheet(design, sheet, pool.notes, sentences, concerns)
+
+
+def _in_the_certificates_names(drawn: Table, given: Columns, saved: Columns) -> tuple[Table, Columns]:
+    """With a renamed column under its old name, the sheet goes with those of earlier weeks."""
+    for role in ("score", "prediction", "group"):
+        old, new = getattr(saved, role), find_column(getattr(given, role) or "", drawn.names)
+        if old and new and not find_column(old, drawn.names):
+            drawn = drawn.with_columns({old: drawn.cells[new]}).without([new])
+            given = Reading(columns=given).revised({role: None}).columns
+    return drawn, given
 
 
 def _draw(

@@ -43,6 +43,20 @@ def deleted(rows: Sequence[int]) -> str:
     )
 
 
+def filter_of_unknown_origin(condition: str) -> str:
+    return (
+        f"This older sheet does not record which columns came with its pool. If a labeller filled in the one that "
+        f"keeps the rows where {condition}, that leaves out hard rows."
+    )
+
+
+def from_a_smaller_pool(name: str, design: SheetDesign, rows: int) -> str:
+    return (
+        f"{name} was drawn from a pool of {numbers.plural(design.pool_rows, 'row')}, so it is no random sample of "
+        f"these {rows:,}. On its own, the sheet speaks of its pool."
+    )
+
+
 def rounds_used(design: SheetDesign) -> str:
     used = "round 1" if design.look == 1 else f"rounds 1 to {design.look}"
     return f"{used} of {len(design.sizes)}"
@@ -73,10 +87,12 @@ def drawn(design: SheetDesign) -> str:
     )
 
 
-def how_to_label(design: SheetDesign, grades: Sequence[str]) -> str:
+def how_to_label(design: SheetDesign, grades: Sequence[str], stands_alone: bool) -> str:
+    """Labels that join earlier ones go in the same column as those."""
     by_round = " Finish one round before the next, and certify after each." if len(design.sizes) > 1 else ""
     columns = " and ".join(map(repr, grades))
-    return f"Fill in {columns} with 1 or 0, or add a column with the true label.{by_round} {COUNTS_AS_WRONG}"
+    otherwise = ", or add a column with the true label" if stands_alone else ""
+    return f"Fill in {columns} with 1 or 0{otherwise}.{by_round} {COUNTS_AS_WRONG}"
 
 
 def drawn_from_answers(design: SheetDesign) -> str:

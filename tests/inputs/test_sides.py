@@ -47,6 +47,62 @@ def test_labels_may_fill_the_blanks_of_a_logs_column():
     assert counts(log, labels=GRADES) == (600, WRONG)
 
 
+def test_the_errors_that_a_log_knew_of_are_not_left_out():
+    log = POOL.assign(correct=np.where(RIGHT | (POOL.id % 5 == 0).to_numpy(), np.nan, 0))
+    the_rest = POOL[["id"]].assign(correct=1 * RIGHT.to_numpy())[log.correct.isna()]
+    with pytest.raises(selective.InputError, match="left out for their outcome"):
+        counts(log, labels=the_rest)
+
+
+@pytest.mark.parametrize("name", ["human_correct", "human_ok"])
+def test_labels_on_an_export_of_the_log_do_not_bring_its_own_grades_back(name):
+    log = POOL.assign(correct=1 * (POOL.id % 100 > 0))
+    assert counts(log, labels=log.loc[SOME].assign(**{name: GRADES.correct})) == (600, WRONG)
+
+
+def test_two_grades_that_differ_are_a_question():
+    with pytest.raises(selective.InputError, match="'correct' and 'correct_new' differ"):
+        counts(POOL, labels=GRADES.assign(correct_new=GRADES.correct.to_numpy()[::-1]))
+
+
+@pytest.mark.parametrize("name", ["intent", "completion", "label", "body", "model"])
+def test_any_column_that_both_sides_have_checks_the_join(name):
+    log = POOL.rename(columns={"prediction": name})
+    assert counts(log, labels=GRADES.assign(**{name: log[name]}), assume="one-model") == (600, WRONG)
+    with pytest.raises(selective.InputError, match="another model's answers"):
+        counts(log, labels=GRADES.assign(**{name: log[name].map(OTHER)}))
+
+
+def test_a_sign_is_a_difference_but_a_time_or_the_truth_is_none():
+    with pytest.raises(selective.InputError, match="another model's answers"):
+        counts(POOL.assign(prediction="x+3"), labels=GRADES.assign(prediction="x-3"))
+    log = POOL.rename(columns={"prediction": "label"}).assign(created_at="2025-01-01")
+    assert counts(log, labels=GRADES.assign(label=TRUTH, created_at="2025-02-02")) == (600, WRONG)
+    log = POOL.assign(intent=POOL.prediction).drop(columns="prediction").assign(guess=POOL.prediction)
+    truth = POOL[["id"]].assign(intent=TRUTH).loc[SOME]
+    assert counts(log, labels=truth, label="intent", prediction="guess") == (600, WRONG)
+
+
+def graded(sheet):
+    return sheet.assign(correct=1 * RIGHT[sheet.id.astype(int)].to_numpy())
+
+
+def test_a_sheet_of_one_part_does_not_label_the_whole_log():
+    sheet = graded(selective.sample_file(POOL[:700], budget=300, seed=0))
+    assert counts(POOL[:700], labels=sheet)[0] == 300
+    with pytest.raises(selective.InputError, match="a pool of 700 rows"):
+        counts(POOL, labels=sheet)
+
+
+@pytest.mark.parametrize("names", [("gpt_{}", "llama_{}"), ("{}_v1", "{}_v2")])
+@pytest.mark.parametrize("answer", ["answer", "intent"])
+def test_each_model_gets_a_grade_whatever_its_answers_are_called(names, answer):
+    columns = {name.format("confidence"): POOL.confidence for name in names}
+    columns |= {name.format(answer): each for name, each in zip(names, (POOL.prediction, TRUTH), strict=True)}
+    sheet = selective.sample_file(pd.DataFrame(columns), budget=50, seed=0)
+    assert sum(name.startswith("correct_") for name in sheet) == 2
+
+
 def test_naming_a_column_of_the_rows_does_not_set_the_labels_aside():
     with pytest.raises(selective.InputError, match="from the labels alone"):
         selective.certify_file(POOL.assign(auto=1), labels=GRADES, correct="auto")

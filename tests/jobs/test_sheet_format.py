@@ -7,15 +7,11 @@ import pandas as pd
 import pytest
 
 import selective
-from tests.inputs.test_sides import CASES, POOL, RIGHT
+from tests.inputs.test_sides import CASES, POOL, RIGHT, graded
 from tests.support import FIXTURES
 
 SAVED = FIXTURES / "sheets"
 RESULTS = json.loads((SAVED / "v1_results.json").read_text())
-
-
-def graded(sheet):
-    return sheet.assign(correct=1 * RIGHT[sheet.id.astype(int)].to_numpy())
 
 
 @pytest.mark.parametrize("name", RESULTS)
@@ -183,3 +179,28 @@ def test_progress_counts_every_label_and_names_the_rows_that_hold_a_round_back()
     result = selective.certify_file(sheet)
     assert (result.design.labelled, result.design.left) == (998, 2)
     assert "selective_row 17, 403" in result._repr_html_()
+
+
+def test_a_filter_on_a_version_1_sheet_is_a_question():
+    sheet = pd.read_csv(SAVED / "v1_rounds.csv", dtype=str)
+    sheet.insert(1, "hard", np.where(sheet.correct == "0", "yes", "no"))
+    with pytest.raises(selective.InputError, match="which columns came with its pool"):
+        selective.certify_file(sheet, where={"hard": "no"})
+
+
+def test_labels_in_a_column_of_the_pool_are_not_overwritten(tmp_path):
+    pool, path = POOL.assign(is_correct=np.where(POOL.id % 3, np.nan, RIGHT)), tmp_path / "sheet.csv"
+    with pytest.warns(UserWarning, match="came with the pool"):
+        for _ in range(2):
+            selective.sample_file(pool, path, budget=100)
+    pd.read_csv(path, dtype=str).assign(is_correct=1).to_csv(path, index=False)
+    with pytest.raises(selective.InputError, match="never overwritten"):
+        selective.sample_file(pool, path, budget=100)
+
+
+def test_classes_that_a_spreadsheet_ran_together_are_a_question():
+    versions = POOL.prediction.map({"red": "1.1", "green": "1.10", "blue": "2"})
+    sheet = selective.sample_file(POOL.assign(prediction=versions), budget=300, seed=0)
+    sheet["prediction"] = sheet["true_label"] = sheet.prediction.astype(float).map("{:g}".format)
+    with pytest.raises(selective.InputError, match="of each of"):
+        selective.certify_file(sheet)

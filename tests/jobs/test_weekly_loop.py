@@ -244,3 +244,37 @@ def test_apply_writes_json_lines_with_each_record_as_it_was(tmp_path):
         assert found == [{key: each[key] for key in keys} | {"accepted": each["confidence"] > 0.9} for each in records]
     selective.apply_certificate(CERTIFICATE, tmp_path / "out.jsonl", tmp_path / "again.jsonl", earlier="replace")
     assert (tmp_path / "again.jsonl").read_text("utf-8") == (tmp_path / "out.jsonl").read_text("utf-8")
+
+
+def test_a_sheet_among_the_labels_does_not_hide_that_the_others_lag(saved):
+    log = pd.read_csv(CASES / "late_log.csv").assign(id=lambda rows: rows.index)
+    labels, log = log[["id", "correct"]].dropna(), log.drop(columns="correct")
+    certificate = selective.load_certificate(saved)
+    drawn = selective.sample_file(log, certificate=certificate, budget=10, seed=0)
+    drawn["correct"] = labels.correct.reindex(drawn.id.astype(int)).fillna(1).to_numpy()
+    with pytest.raises(selective.InputError, match="label_delay"):
+        selective.monitor_file(certificate, log, labels=[labels, drawn])
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_two_sheets_of_one_log_are_a_question(dated):
+    log, truth = week(0, dated=dated)
+    sheets = [labelled(selective.sample_file(log, certificate=CERTIFICATE, budget=80, seed=n), truth) for n in (1, 2)]
+    with pytest.raises(selective.InputError, match="some of the same rows"):
+        selective.monitor_file(CERTIFICATE, sheets)
+
+
+def test_sheets_go_together_although_their_logs_were_written_differently(write):
+    log, truth = week(1)
+    path = write(log.rename(columns={"confidence": "sureness"}).to_csv(index=False, sep=";", decimal=","))
+    later = labelled(selective.sample_file(path, certificate=CERTIFICATE, budget=40, seed=1, score="sureness"), truth)
+    first = write(sheet(0).to_csv(index=False), "first.csv")
+    expected = selective.monitor_file(CERTIFICATE, [sheet(0), sheet(1)]).periods
+    assert selective.monitor_file(CERTIFICATE, [first, later]).periods == expected
+
+
+@pytest.mark.filterwarnings("ignore:.*rows to label")
+def test_of_unfinished_sheets_that_were_drawn_on_one_day_only_the_last_waits():
+    sheets = [sheet(number, dated=False) for number in range(3)]
+    sheets[1:] = [each.assign(correct=None) for each in sheets[1:]]
+    assert str(selective.monitor_file(CERTIFICATE, sheets)).startswith("Not watched any more")

@@ -115,7 +115,9 @@ def awaiting_a_sheet(log: Log, periods: Calendar) -> Bools:
     if log.awaited_from is None:
         return np.zeros(len(log.days), dtype=bool)
     has_labels = period_sums(periods, log.labelled) > 0
-    return (log.days >= log.awaited_from) & ~has_labels[periods.codes]
+    # Several sheets may be drawn on one day.
+    is_latest = periods.codes == periods.codes.max() if log.sheets else log.days >= log.awaited_from
+    return is_latest & ~has_labels[periods.codes]
 
 
 def far_from_the_rest(days: Days) -> Bools:

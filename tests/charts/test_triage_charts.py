@@ -21,6 +21,7 @@ SCALES = {"plain": CHANCES, "crowded": CHANCES**40, "tied": np.round(CHANCES * 6
 
 
 @pytest.mark.parametrize("scale", SCALES)
+@pytest.mark.slow
 def test_the_picture_shows_the_certificate(scale):
     scores = SCALES[scale]
     counts = labelled_rows(scores, LABELS).binary_counts

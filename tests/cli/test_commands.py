@@ -86,12 +86,14 @@ def test_groups(cli):
     assert "3 of 4 groups can answer" in cli("certify", EXAMPLE, "--group", "source").out
 
 
+@pytest.mark.slow
 def test_plan(cli):
     assert cli("plan", EXAMPLE, "--coverage", 0.7, "--json").json()["plan"]["chance"] >= 0.8
     hopeless = cli("plan", EXAMPLE, "--coverage", 0.99)
     assert (hopeless.status, "No number of labels" in hopeless.out) == (3, True)
 
 
+@pytest.mark.slow
 def test_a_windows_pipe_gets_every_character(write):
     path = write(scores_csv(*calibrated_rows(2000)).replace("score", "得分"))
     command = [sys.executable, "-m", "selective", "certify", path, "--score", "得分"]

@@ -42,6 +42,7 @@ def test_the_example_alarms_soon_after_it_drifts_and_not_before(cli, write, save
 
 
 @pytest.mark.parametrize("form", ["parquet", "xlsx", "jsonl", "zoned", "american", "counts"])
+@pytest.mark.slow
 def test_exports_of_the_same_rows_give_the_same_periods(cli, tmp_path, saved, form):
     rows, (certificate, _), flags = ROWS[::5].sample(frac=1, random_state=0), saved(), []
     rows.to_csv(plain := tmp_path / "plain.csv", index=False)

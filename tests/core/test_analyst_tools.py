@@ -48,6 +48,7 @@ def test_the_tradeoff_repeats_certify():
     assert (expected[0], expected[-1]) == (0, 1)
 
 
+@pytest.mark.slow
 def test_a_plans_chance_matches_fresh_samples():
     scores, correct = calibrated_rows(200_000)
     plan = selective.plan_labels(scores, correct, coverage=0.5)

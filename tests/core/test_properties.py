@@ -19,6 +19,7 @@ def sample(request):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.slow
 def test_row_order_changes_nothing(sample, method):
     scores, correct, targets = sample
     order = np.random.default_rng(0).permutation(len(scores))
@@ -36,6 +37,7 @@ def test_an_increasing_transform_accepts_the_same_rows(sample, method):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.slow
 def test_counts_give_what_their_rows_give(sample, method):
     scores, correct, targets = sample
     # Each score may appear on several lines, and a line may be empty.
@@ -57,6 +59,7 @@ def test_a_certified_threshold_passes_when_recounted(sample, method):
     assert passes_by_hand(scores, correct, threshold, result.epsilon, result.level) == result.certified
 
 
+@pytest.mark.slow
 def test_looser_targets_never_lower_the_coverage_of_scan(sample):
     scores, correct, targets = sample
     coverage = selective.certify(scores, correct, method="scan", **targets).coverage

@@ -15,6 +15,7 @@ def certifies(scores, correct, copies, **options):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.slow
 def test_repeating_the_rows_up_to_rows_needed_certifies(method):
     advised = 0
     for seed in range(12):

@@ -48,6 +48,7 @@ def by_brute_force(scores, labels, positive, negative, missed, delta):
     return review, None if math.isinf(lower) else lower, None if math.isinf(upper) else upper
 
 
+@pytest.mark.slow
 def test_the_choice_is_the_best_of_all_pairs():
     rng, seen = np.random.default_rng(1), set()
     for _ in range(150):
@@ -81,6 +82,7 @@ def test_the_level_is_exact_beyond_512_errors():
     assert 0.99 * 0.025 < cross(6512, 0.1, found.claims["positive"].level, exact_errors=10**4) <= 0.025
 
 
+@pytest.mark.slow
 def test_all_claims_hold_together_within_delta():
     # The chance of a positive equals the score, so each true share is known exactly.
     false = naive = 0

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import selective
 from selective.wording.numbers import percent
@@ -20,6 +21,8 @@ from tests.dashboard.app import (
     texts,
 )
 from tests.support import calibrated_rows, scores_csv, topics
+
+pytestmark = pytest.mark.slow
 
 
 def test_groups_shows_three_choices_and_the_price_of_picking():

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 import selective
 from tests.dashboard.app import (
@@ -18,6 +19,8 @@ from tests.dashboard.app import (
     texts,
 )
 from tests.support import calibrated_rows, scores_csv
+
+pytestmark = pytest.mark.slow
 
 SCORES, CORRECT = calibrated_rows(4000)
 NOISY = (SCORES + np.random.default_rng(1).normal(0, 0.1, 4000)).round(4)

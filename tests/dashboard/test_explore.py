@@ -21,6 +21,8 @@ from tests.dashboard.app import (
 from tests.inputs.test_formats import ROWS, workbook
 from tests.support import CASES, calibrated_rows, scores_csv
 
+pytestmark = pytest.mark.slow
+
 
 def test_it_opens_on_a_threshold_and_a_significant_rise():
     app = open_page()

@@ -6,6 +6,8 @@ import pytest
 from tests.dashboard.app import answers, asked, choose, go, keep, labelled, open_page, run, texts, workspace_of
 from tests.dashboard.test_joints import csv, model_rows
 
+pytestmark = pytest.mark.slow
+
 EVERYTHING = ["epsilon", "delta", "method"]
 
 

@@ -22,6 +22,8 @@ from tests.dashboard.app import (
 )
 from tests.dashboard.test_joints import csv, model_rows
 
+pytestmark = pytest.mark.slow
+
 BAD = model_rows(1).assign(correct=lambda rows: (rows.correct == 1) & (rows.index % 4 > 0))
 
 

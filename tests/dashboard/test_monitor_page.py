@@ -8,6 +8,8 @@ from selective.export.certificate_json import to_json
 from tests.dashboard.app import asked, choose, downloads, fill_in, follow, labelled, open_page, run, send, texts
 from tests.support import ROOT
 
+pytestmark = pytest.mark.slow
+
 OWN = (ROOT / "data" / "calibrated.csv").read_text()
 SAVED = to_json(selective.certify_file(ROOT / "data" / "calibrated.csv"))
 LOG = pd.read_csv(ROOT / "data" / "drifting.csv", parse_dates=["date"])

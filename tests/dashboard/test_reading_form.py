@@ -20,6 +20,8 @@ from tests.dashboard.app import (
 from tests.inputs.test_formats import workbook
 from tests.support import FIXTURES, totals
 
+pytestmark = pytest.mark.slow
+
 EXPORTS = FIXTURES / "guessing"
 
 

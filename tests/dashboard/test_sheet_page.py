@@ -7,6 +7,8 @@ import selective
 from tests.dashboard.app import click, downloads, go, keep, open_page, run, send, show, texts, visit_of
 from tests.support import calibrated_rows
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def truth():

@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pytest
 
 import selective
 from tests.dashboard.app import (
@@ -16,6 +17,8 @@ from tests.dashboard.app import (
     visit_of,
 )
 from tests.support import ROOT
+
+pytestmark = pytest.mark.slow
 
 ROWS = pd.read_csv(ROOT / "data" / "fraud.csv")
 POSITIVE = ROWS["label"] == "fraud"

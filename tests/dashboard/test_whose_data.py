@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import selective
 from selective.dashboard.frame import CHOOSE, USE
@@ -26,6 +27,8 @@ from tests.dashboard.app import (
     type_threshold,
 )
 from tests.support import FIXTURES, ROOT, calibrated_rows, scores_csv
+
+pytestmark = pytest.mark.slow
 
 SINGLE, GROUPS = ((FIXTURES / "certificates" / f"v1_{name}.json").read_bytes() for name in ("single", "groups"))
 EXAMPLE = (ROOT / "data" / "confident_errors.csv").read_bytes()

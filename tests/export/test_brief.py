@@ -37,6 +37,7 @@ def churn(rows=6000):
 
 
 @pytest.mark.parametrize("name", REQUESTS)
+@pytest.mark.slow
 def test_it_needs_no_notation_and_counts_in_cases(name, tmp_path):
     found, page, text = report(tmp_path, topics(6000), method="uniform", **REQUESTS[name])
     assert not re.search("[εδτα≥≤]|FDR|uniform", text)

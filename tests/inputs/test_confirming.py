@@ -67,6 +67,7 @@ def advised(cli, path, *flags):
         ("label_prefix_fasttext.csv", [], "--same-class __label__stay=stay", 24),
     ],
 )
+@pytest.mark.slow
 def test_exports_are_asked_about_and_the_flags_work(cli, name, flags, says, wrong):
     question, second = advised(cli, EXPORTS / name, *flags)
     assert says in question
@@ -106,6 +107,7 @@ KINDS = {
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.slow
 def test_other_files_of_those_kinds(kind):
     text, given, wrong = KINDS[kind]
     first, *_, as_read = asked(text, **given).concern.remedies

@@ -37,6 +37,7 @@ def test_an_id_repeats_though_the_rows_differ(name):
 
 @pytest.mark.parametrize("rows", [600, 30_000])
 @pytest.mark.parametrize("marks", [lambda rows: [f"note {i}" for i in range(rows)], np.random.default_rng(0).random])
+@pytest.mark.slow
 def test_copies_are_found_by_any_column_that_tells_rows_apart(rows, marks):
     once = frame(rows, digits=2, remark=marks(rows))
     merged = pd.concat([once, once[: rows // 3]]).assign(line=range(rows + rows // 3))
@@ -51,6 +52,7 @@ def test_copies_are_found_without_an_id_when_ties_never_disagree():
 
 @pytest.mark.parametrize("digits", [0, 1, 2, 3, 4])
 @pytest.mark.parametrize("rows", [12, 300, 5000])
+@pytest.mark.slow
 def test_tied_scores_are_no_repeats(digits, rows):
     rng, plain = np.random.default_rng(rows), frame(rows, digits)
     others = {"id": range(rows), "site": rng.choice(["a", "b"], rows), "tokens": rng.integers(1, 300, rows)}

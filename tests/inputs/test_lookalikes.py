@@ -167,6 +167,7 @@ def test_a_filler_is_no_id(filler):
     assert totals(read(csv(rows))) == size(rows)
 
 
+@pytest.mark.slow
 def test_agreement_is_rare_by_chance_and_about_as_keen_as_an_analysis_of_variance():
     rng, codes, ours, theirs = np.random.default_rng(0), np.arange(300) % 100, [], []
     for shared in np.resize([0, 0, 0, 0.6], 1200):

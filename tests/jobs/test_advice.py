@@ -73,6 +73,7 @@ def test_the_switch_after_a_refusal_is_one_flag(cli, write):
 @pytest.mark.parametrize(
     "request_", [{}, {"group": "topic"}, {"group": "topic", "promise": "overall"}, {"candidates": ["score", "other"]}]
 )
+@pytest.mark.slow
 def test_the_stated_coverage_is_uniforms_own_and_no_clear_gain_is_missed(request_):
     offered = 0
     for seed in range(12):
@@ -99,6 +100,7 @@ def test_the_switch_is_offered_only_where_uniforms_theorem_covers_both():
     )
 
 
+@pytest.mark.slow
 def test_taking_the_switch_keeps_the_guarantee():
     claims = [selective.certify(*noise(500, 0.0505, seed)) for seed in range(500)]
     false = sum(each.certified or each.uniform_coverage is not None for each in claims)

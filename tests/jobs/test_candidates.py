@@ -13,6 +13,7 @@ STACKED = pd.DataFrame(
 )
 
 
+@pytest.mark.slow
 def test_the_winner_is_certified_at_a_share_of_delta_and_can_be_used(cli, write, tmp_path):
     file = write(FRAME.to_csv(index=False))
     flags = ["--candidates", "stated", "entropy", "doubt", "--direction", "doubt=lower"]

@@ -68,6 +68,7 @@ def test_results_show_their_sentence_and_keep_users_text_literal():
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.slow
 def test_each_public_function_has_an_example_that_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     function, runner = getattr(selective, name), doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE)

@@ -84,6 +84,7 @@ def test_a_later_round_cannot_take_a_certificate_away(pool, truth):
     assert (certificate.certified, certificate.rows, certificate.design.look) == (True, 1000, 1)
 
 
+@pytest.mark.slow
 def test_the_design_survives_a_spreadsheet(pool, truth, tmp_path):
     sheet = filled(selective.sample_file(pool, budget=2000, rounds=3, top=0.6, seed=0), truth, 1000)
     expected = claim(selective.certify_file(sheet))
@@ -206,6 +207,7 @@ def test_a_top_sheet_cannot_check_a_threshold_below_its_cut(pool, truth, cli, wr
     assert cli("check", path, "--threshold", 0.995, "--json").json()["coverage"] < 0.3
 
 
+@pytest.mark.slow
 def test_candidates_and_groups_share_delta_with_the_rounds(pool, truth):
     sheet = selective.sample_file(pool.assign(margin=-pool.id), budget=4000, rounds=2, seed=0)
     sheet = filled(sheet, truth, 2000)

@@ -100,6 +100,7 @@ def test_a_design_that_no_draw_gave_is_refused_at_once(old, new, message):
         selective.certify_file(sheet.assign(selective_design=sheet.selective_design.str.replace(old, new)))
 
 
+@pytest.mark.slow
 def test_long_texts_and_many_classes_fit_a_spreadsheets_cells():
     rng = np.random.default_rng(0)
     logits = rng.normal(size=(40, 4000))
@@ -133,6 +134,7 @@ def test_a_sheet_keeps_its_design_as_the_labels_of_its_pool():
 
 @pytest.mark.parametrize("command", ["sample", "apply", "curve"])
 @pytest.mark.parametrize("name", ["v1_rounds.csv", "v2_libreoffice.csv"])
+@pytest.mark.slow
 def test_no_command_writes_over_labels(cli, write, command, name):
     path = write((SAVED / name).read_bytes(), "sheet.csv")
     certificate = write(cli("certify", CASES / "calibration.csv", "--json").out, "c.json")

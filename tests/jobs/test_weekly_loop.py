@@ -45,6 +45,7 @@ def sheet(number, certificate=CERTIFICATE, **how):
 
 
 @pytest.mark.parametrize("dated", [True, False])
+@pytest.mark.slow
 def test_ten_weeks_on_the_command_line_with_a_failure_in_the_fifth(cli, tmp_path, monkeypatch, dated):
     monkeypatch.chdir(tmp_path)
     selective.save_certificate(CERTIFICATE, "cert.json")

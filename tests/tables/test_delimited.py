@@ -24,6 +24,7 @@ def rows_of(cells):
 
 
 @pytest.mark.parametrize("seed", range(60))
+@pytest.mark.slow
 def test_what_the_csv_module_writes_comes_back_with_its_line_numbers(monkeypatch, seed):
     rng = random.Random(seed)
     monkeypatch.setattr(delimited, "_SAMPLE_CHARACTERS", 400)
@@ -108,6 +109,7 @@ def test_a_very_long_cell_in_a_ragged_file():
     assert table_of(f'score,text\n0.8\n0.9,"{cell}"\n0.7,b\n').text("text").to_pylist() == ["", cell, "b"]
 
 
+@pytest.mark.slow
 def test_the_csv_modules_limit_is_left_alone():
     code = (
         "import csv; before = csv.field_size_limit(); import selective;"

@@ -42,6 +42,7 @@ def in_sqlite(rule, definition, values):
         ({"score ": SCORES, "correct": CORRECT, "g": ["True", "False", "Unknown"] * 300}, {"group": "g"}),
     ],
 )
+@pytest.mark.slow
 def test_a_saved_certificates_code_accepts_the_certified_rows(engine, tmp_path, cells, options):
     source, saved = tmp_path / "in.csv", tmp_path / "c.json"
     pd.DataFrame(cells).to_csv(source, index=False)

@@ -30,14 +30,17 @@ function advance() {
     setTimeout(() => isBusy() || window.selectiveFrames?.(null), PAUSE_MS);
     const button = line.held;
     line.held = null;
-    if (button) setTimeout(() => button.isConnected && button.click(), 50);
+    // If the typed value was refused, the button would save something else than was meant.
+    if (button && !shownError()) setTimeout(() => button.isConnected && button.click(), 50);
 }
 
 const showAll = () => document.querySelectorAll(".live-slider").forEach((slider) => slider.show?.());
 
+const shownError = () => document.querySelector(".live-slider small:not(:empty)");
+
 // A refused text has given way to the value in force, so its error only needs to be seen once.
 function dismissError() {
-    const shown = document.querySelector(".live-slider small:not(:empty)");
+    const shown = shownError();
     if (!shown) return;
     line.dismissed = shown.closest(".live-slider").data.heard;
     shown.textContent = "";

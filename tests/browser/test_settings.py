@@ -114,6 +114,25 @@ def test_a_download_straight_after_typing_has_the_typed_value(page, on_save):
         assert f"eps{epsilon}-delta0.05" in started.value.suggested_filename
 
 
+def test_a_note_goes_with_later_settings_and_a_refused_value_downloads_nothing(page):
+    go_to(page, "Save", "Use")
+    started = []
+    page.on("download", lambda download: started.append(download))
+    page.get_by_role("textbox", name="A note").fill("model v2")
+    box(page).fill("seven")
+    button = page.get_by_role("button", name="Certificate (JSON)")
+    # In one step, so that the server cannot answer in between.
+    button.evaluate("button => { document.activeElement.blur(); button.click(); }")
+    expect(page.get_by_text("such as 5")).to_be_visible()
+    settle(page)
+    assert not started
+    box(page).fill("7")
+    with page.expect_download() as download:
+        button.click()
+    saved = json.loads(download.value.path().read_text())
+    assert (saved["epsilon"], saved["note"]) == (0.07, "model v2")
+
+
 def test_so_has_the_note_and_a_certificate_that_is_kept_straight_after_typing(page):
     box(page).fill("7")
     page.get_by_role("button", name="Use this certificate").click()

@@ -95,6 +95,20 @@ def type_a_threshold(app, rng):
     app.query_params.clear()
 
 
+def choose_a_period(app, rng):
+    """On Monitor's example, where it must outlast another page."""
+
+    def monitor():
+        follow(app, "monitor").query_params["log"] = "example"
+        return [each for each in run(app).main.button_group if each.key.startswith("every")]
+
+    if monitor():
+        show(app, every := rng.choice(["week", "month"]), "every")
+        follow(app, "data")
+        assert monitor()[0].value == every
+    app.query_params.clear()
+
+
 def pass_through_an_example(app, rng):
     """One that allows only walk."""
     method = visit_of(app).settings.method
@@ -118,7 +132,7 @@ def undo(app, rng):
 
 
 ACTS = [upload, add_file, change_settings, change_columns, turn_round, type_a_threshold, pass_through_an_example]
-ACTS += [keep_something, load, undo]
+ACTS += [choose_a_period, keep_something, load, undo]
 
 
 @pytest.mark.slow

@@ -26,7 +26,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
         "How does the binary search find τ?",
         f"It tests the middle of the scores still in play, {steps} times. This lesson has its own {SEARCH_ROWS} "
         "simulated rows, "
-        f"with ε = {SEARCH_EPSILON:g} and δ = {SEARCH_DELTA:g}.",
+        f"with ε = {SEARCH_EPSILON:.0%} and δ = {SEARCH_DELTA:.0%}.",
     )
     with parts.controls():
         case = parts.choice("case", "A search that…", list(SEARCH_CASES))

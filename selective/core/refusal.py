@@ -11,7 +11,7 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from selective.core.arrays import MOST_EXAMPLES
-from selective.core.bounds import passes
+from selective.core.bounds import passes, passes_each
 from selective.core.methods.base import Method, Search
 from selective.core.samples.counts import Counts, Curve
 from selective.core.samples.plausible import from_the_top, plausible_populations, trend
@@ -140,7 +140,7 @@ def _clearly_above(curve: Curve, epsilon: float) -> bool:
     """Whether the FDR is above ε wherever more than a handful of rows are answered. If so, it is at any lower ε."""
     rows = curve.accepted[0]
     # That the share of right answers is under 1 − ε is the usual test, turned round.
-    above = passes(curve.accepted - curve.errors, curve.accepted, 1 - epsilon, _LIKELY_LEVEL)
+    above = passes_each(curve.accepted - curve.errors, curve.accepted, 1 - epsilon, _LIKELY_LEVEL)
     if above[curve.accepted >= min(rows, max(_HANDFUL, rows / 20))].all():
         return True
     # Noise has a lucky stretch somewhere. Where the score shows no sign of telling errors apart, all rows count.
@@ -149,7 +149,7 @@ def _clearly_above(curve: Curve, epsilon: float) -> bool:
 
 def _clearly_below(curve: Curve, epsilon: float) -> bool:
     """Whether some threshold is likely to be under ε, and not by the luck that noise has somewhere."""
-    likely = passes(curve.errors, curve.accepted, epsilon, _LIKELY_LEVEL)
+    likely = passes_each(curve.errors, curve.accepted, epsilon, _LIKELY_LEVEL)
     return bool(likely[0] or (likely.any() and trend(curve) > _REVERSED_Z))
 
 

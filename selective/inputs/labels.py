@@ -157,7 +157,7 @@ def _is_about_the_sample(name: str) -> bool:
 def _require_one_column(labels: Table, roles: Roles, started: Mapping[str, Bools]) -> None:
     """Labels in a second column would pass for rows that have none, and a second grade may be the one that counts."""
     ((role, chosen),) = roles.items()
-    for other in started:
+    for other in (name for name in started if name != chosen):
         is_variant = names.grade(other) and set(words(chosen)) < set(words(other))
         if not (is_outcome(other) or (is_variant and len(parse_classes(labels.cells[other]).names) <= _MOST_GRADES)):
             continue
@@ -194,6 +194,13 @@ def differing_cells(first: Table, name: str, second: Table, other: str) -> Bools
     """The same for any cells. Blanks, letter case, spaces and punctuation make no difference, but signs do."""
     if is_list(first.cells[name]) or is_list(second.cells[other]):
         return np.zeros(len(first), dtype=bool)
+    differs = np.array(pc.not_equal(first.text(name), second.text(other)), dtype=bool)
+    if len(rows := np.flatnonzero(differs)):
+        differs[rows] = _differ_in_meaning(first.take(rows), name, second.take(rows), other)
+    return differs
+
+
+def _differ_in_meaning(first: Table, name: str, second: Table, other: str) -> Bools:
     sides: Sequence[tuple[Table, str]] = ((first, name), (second, other))
     one, two = (pc.replace_substring_regex(pc.utf8_lower(t.text(n)), r"[^\pL\pN\p{Sm}-]", "") for t, n in sides)
     are_alike = pc.equal(one, two).to_numpy() | is_blank(one) | is_blank(two)

@@ -25,6 +25,7 @@ from selective.tables.table import Table, as_text, is_blank
 _ROWS_ALL_CHECKED = 100_000
 # Up to this many values may be folds or sites.
 _FEW_IDS = 10
+_MOST_TOPICS, _FEWEST_IN_A_TOPIC = 50, 5000
 _DATE = r"^\s*(\d{4}[-/]\d\d|\d\d?[-/.]\d\d?[-/.]\d\d)"
 _SERIAL_NUMBER = r"^\D{0,12}\d{1,7}$"
 _HARM = "The guarantee needs independent rows, so it may not hold."
@@ -36,6 +37,9 @@ def repeated_rows(preview: Preview, columns: Columns, rows: Labelled) -> Concern
         return None
     few = max(1, min(_FEW_IDS, len(rows.scores) / 5))
     spare = [name for name in preview.spare(columns) if name != columns.group and preview.distinct(name) > few]
+    # A value with thousands of rows is a topic, unless the column is named like an id.
+    most_topics = min(_MOST_TOPICS, len(rows.scores) // _FEWEST_IN_A_TOPIC)
+    spare = [name for name in spare if names.identifier(name) or preview.distinct(name) > most_topics]
     spare.sort(key=lambda name: (preview.is_fractional(name), -names.identifier(name), preview.has_large_part(name)))
     for name in preview.affordable(spare):
         if concern := _repeats_in(name, preview, columns, rows):

@@ -12,7 +12,9 @@ from selective.core.samples.counts import Curve
 
 def trend(curve: Curve) -> float:
     """As a z, how much rarer errors are among the higher scores (the test of Cochran and Armitage, on ranks)."""
-    rows, errors = (-np.diff(column, append=0).astype(float) for column in (curve.accepted, curve.errors))
+    bins = np.array([curve.accepted, curve.errors], dtype=float)
+    bins[:, :-1] -= bins[:, 1:].copy()
+    rows, errors = bins
     rate = errors.sum() / rows.sum()
     rank = (curve.accepted - rows / 2) / rows.sum() - 0.5
     variance = rate * (1 - rate) * (rows @ rank**2)

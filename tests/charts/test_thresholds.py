@@ -18,6 +18,7 @@ def drawn(epsilon=0.05, method="sgr", spacing="linear", profile=PROFILE):
 
 
 @pytest.mark.parametrize("method", ["sgr", "scan", "uniform"])
+@pytest.mark.slow
 def test_the_thinned_curve_keeps_the_threshold_with_the_methods_own_bound(method):
     certificate, drawing = drawn(method=method)
     curve = drawing.datasets["curve"].to_pandas()

@@ -41,6 +41,7 @@ def test_the_picture_shows_the_certificate(scale):
 
 
 @pytest.mark.parametrize(("scores", "labels"), [([0.5], [1]), ([0.5, 0.5], [0, 1]), ([0.1, 0.9], [0, 0])])
+@pytest.mark.slow
 def test_with_nothing_certified_everything_is_review(scores, labels):
     counts = labelled_rows(scores, labels).binary_counts
     assert triage_chart(counts, certify_zones(counts, TARGETS, Delta(0.05))).datasets["zones"]["label"].to_pylist() == [

@@ -23,6 +23,7 @@ LAYOUTS = {
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.slow
 def test_what_is_certified_is_what_is_applied_and_checked(cli, write, tmp_path, layout):
     frame, flags = LAYOUTS[layout]
     path = write(frame.to_csv(index=False))

@@ -71,6 +71,7 @@ def test_a_plan_says_when_no_number_of_labels_will_do():
     assert (walked_away.rows_needed, walked_away.obstacle) == (None, "method")
 
 
+@pytest.mark.slow
 def test_a_plan_from_a_few_rows_is_marked_fragile():
     assert selective.plan_labels(np.arange(20), np.ones(20), coverage=0.5).fragile
 

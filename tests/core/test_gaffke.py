@@ -65,6 +65,7 @@ def test_on_plain_rows_the_bounds_are_clopper_and_pearsons(errors, accepted, lev
 
 @pytest.mark.parametrize("graded", [False, True])
 @pytest.mark.parametrize("spread", [0.02, 1.5])
+@pytest.mark.slow
 def test_pooling_many_units_barely_moves_p(graded, spread, monkeypatch):
     rng = np.random.default_rng(4)
     sizes = rng.lognormal(0, spread, 12_000)

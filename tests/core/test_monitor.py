@@ -65,6 +65,7 @@ def test_the_evidence_follows_the_recursion(epsilon):
 
 
 @pytest.mark.parametrize("rows", [1, 10, 1000])
+@pytest.mark.slow
 def test_false_alarms_stay_within_delta_at_the_edge_of_the_claim(rows):
     accepted = np.full((1500, 400), rows)
     errors = np.random.default_rng(rows).binomial(accepted, 0.1)

@@ -28,6 +28,7 @@ def test_row_order_changes_nothing(sample, method):
 
 
 @pytest.mark.parametrize("method", METHODS)
+@pytest.mark.slow
 def test_an_increasing_transform_accepts_the_same_rows(sample, method):
     scores, correct, targets = sample
     stretched = 1e200 * np.exp(scores) - 5

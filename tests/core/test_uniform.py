@@ -33,6 +33,7 @@ def test_cross_matches_a_row_by_row_program(rows, epsilon, level):
 @pytest.mark.parametrize("epsilon", [1e-6, 0.05, 0.9])
 @pytest.mark.parametrize("level", [1e-20, 1e-4, 0.02, 0.4])
 @pytest.mark.parametrize(("exact_errors", "expected_errors"), [(4, 900), (64, 300), (512, 2000)])
+@pytest.mark.slow
 def test_the_large_sample_bound_is_never_below_the_exact_value(epsilon, level, exact_errors, expected_errors):
     rows = int(expected_errors / epsilon)
     assert cross(rows, epsilon, level, exact_errors) >= cross(rows, epsilon, level, 10**4)

@@ -57,6 +57,7 @@ def test_it_needs_no_notation_and_counts_in_cases(name, tmp_path):
     assert ("Have a person review every case" in text) == (name == "review everything")
 
 
+@pytest.mark.slow
 def test_the_title_is_the_note_or_the_files_name(tmp_path):
     path = ROOT / "data/calibrated.csv"
     assert "<h1>calibrated.csv</h1>" in report(tmp_path, path)[1]
@@ -74,6 +75,7 @@ def test_the_costs_are_those_of_the_rows(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.slow
 def test_it_says_what_the_errors_are(tmp_path):
     rows = churn()
     found, _, text = report(tmp_path, rows)

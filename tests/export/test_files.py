@@ -47,6 +47,7 @@ def test_a_path_that_cannot_be_written_gets_a_message(write, tmp_path, name):
     assert len(list(tmp_path.iterdir())) == 2
 
 
+@pytest.mark.slow
 def test_termination_leaves_the_old_file_and_no_part(write, tmp_path):
     code = """if True:
         import pathlib, signal, sys
@@ -65,6 +66,7 @@ def test_two_outputs_cannot_share_a_name(cli, tmp_path):
     assert (run.status, "two outputs" in run.err, list(tmp_path.iterdir())) == (2, True, [])
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_ends_quietly():
     reader, writer = os.pipe()
     os.close(reader)

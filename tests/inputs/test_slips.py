@@ -65,6 +65,7 @@ READ = [
 
 
 @pytest.mark.parametrize(("command", "name", "question", "reading"), MENDED)
+@pytest.mark.slow
 def test_the_first_remedy_mends_it(cli, command, name, question, reading):
     run = cli(*command.split(), SLIPS / name)
     assert (run.status, question in run.err) == (2, True)

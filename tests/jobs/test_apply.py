@@ -50,6 +50,7 @@ def out(tmp_path):
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+@pytest.mark.slow
 def test_the_calibration_file_gives_the_certificates_count(save, tmp_path, monkeypatch, layout, suffix):
     source, target = save(LAYOUTS[layout], f"in{suffix}"), tmp_path / f"out{suffix}"
     certificate = selective.certify_file(source)

@@ -108,6 +108,7 @@ def test_an_added_label_grades_the_rows_and_the_pools_own_does_not(pool, truth):
     assert claim(selective.certify_file(labelled, epsilon=0.1)) == claim(selective.certify_file(graded, epsilon=0.1))
 
 
+@pytest.mark.slow
 def test_the_command_answers_in_three_ways(pool, truth, cli, write):
     sheet = selective.sample_file(pool, budget=1600, rounds=4, seed=0)
 

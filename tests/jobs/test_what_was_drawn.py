@@ -101,6 +101,7 @@ def test_one_promise_is_tested_on_the_deleted_rows_too():
 
 @pytest.mark.parametrize("options", [{}, {"group": "topic"}, {"group": "topic", "promise": "overall"}])
 @pytest.mark.parametrize("credit", [{}, {"credit": "correct"}])
+@pytest.mark.slow
 def test_deleted_rows_can_violate_nothing(options, credit):
     certificate = selective.certify_file(topics(3000, seed=1), epsilon=0.25, **options)
     sheet = sheet_of_topics(deleted=800)

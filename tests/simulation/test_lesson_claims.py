@@ -67,6 +67,7 @@ def test_only_the_baselines_break_delta():
 
 
 @pytest.mark.parametrize("truth", [populations.calibrated, populations.overconfident, populations.confident_errors])
+@pytest.mark.slow
 def test_the_true_fdr_seldom_exceeds_the_bound_of_sgr(truth):
     tally, *_ = run_trials(truth(), rows=1000, repeats=150, epsilon=0.1, delta=0.2, seed=0)
     assert tally.failures <= tally.above_own_bound

@@ -104,6 +104,7 @@ def test_quotes_and_spaces_that_are_part_of_the_text_stay(separator):
         assert batch.verbatim.column(1).to_pylist() == written
 
 
+@pytest.mark.slow
 def test_a_very_long_cell_in_a_ragged_file():
     cell = "word\n" * 600_000
     assert table_of(f'score,text\n0.8\n0.9,"{cell}"\n0.7,b\n').text("text").to_pylist() == ["", cell, "b"]

@@ -93,6 +93,12 @@ def id_text(table: Table, name: str) -> pa.ChunkedArray:
     return pc.if_else(pc.equal(text, ""), None, text)
 
 
+def _namesake(name: str, rows: Table) -> str | None:
+    """A flat file of labels calls `answer` what a nested log calls `response.answer`."""
+    nested = [own for own in rows.names if "." in own and find_column(name, [own.rpartition(".")[2]])]
+    return find_column(name, rows.names) or (nested[0] if len(nested) == 1 else None)
+
+
 def _id_columns(rows: Table, labels: Table, on: str | None) -> tuple[str, str]:
     if on is None:
         shared = _shared_ids(rows, labels)
@@ -125,7 +131,7 @@ def _shared_ids(rows: Table, labels: Table) -> dict[str, str]:
         has_a_part = names.is_known(name) or names.is_time(name) or preview.is_fractional(name)
         return is_varied and (names.identifier(name) > 0 or not has_a_part)
 
-    shared = {own: name for name in labels.names if (own := find_column(name, rows.names)) and could_be_id(name)}
+    shared = {own: name for name in labels.names if (own := _namesake(name, rows)) and could_be_id(name)}
     ranks = {own: (own == ROW, names.identifier(own), preview.distinct(name)) for own, name in shared.items()}
     return {own: shared[own] for own in sorted(shared, key=ranks.__getitem__, reverse=True)}
 
@@ -148,7 +154,7 @@ def _differences(rows: Table, labels: Table, id_column: str, found: Bools) -> di
     own, theirs = rows.take(places), labels.take(places)
     differences = {}
     for name in labels.names:
-        if name != id_column and (namesake := find_column(name, rows.names)):
+        if name != id_column and (namesake := _namesake(name, rows)):
             differences[name] = found.copy()
             differences[name][places] = differing_cells(own, namesake, theirs, name)
             # Against a column that is blank in the rows, the labels say something new.
@@ -181,22 +187,26 @@ def _checks_the_join(name: str) -> bool:
 def _unexplained(labels: Table, name: str, differs: Bools, found: Bools) -> Bools:
     """`label` may be the truth or a model's answer. Either way, it is the rows' own wherever they are graded right."""
     grade = next((other for other in labels.names if names.grade(other) >= Hint.CLEAR), None)
-    if not (is_outcome(name) and differs.any()):
+    if not (names.label(name) and differs.any()):
         return differs
     if grade is None or not (agrees := found & ~differs).any():
-        return differs & (grade is not None)
+        return differs & (grade is not None or not is_outcome(name))
     grades = parse_classes(labels.cells[grade]).codes
     return differs & (grades == np.bincount(grades[agrees]).argmax())
 
 
 def _other_rows(rows: Table, labels: Table, id_column: str, column: str, differs: Bools) -> Concern:
-    name = find_column(column, rows.names) or ""
+    name = _namesake(column, rows) or ""
     fault = RowFault(name, f"differs from the labels' on {int(differs.sum()):,} of the joined rows", differs)
     other_ids = [other for other in _shared_ids(rows, labels) if other != id_column]
     return doubt(
         "same-rows",
         f"{fault.described(rows)} The labels may be for another model's answers, or {id_column!r} was renumbered.",
-        *(Remedy(f"Join them by {other!r}", {"on": other}) for other in other_ids[:3]),
+        *(
+            Remedy(f"Join them by {other!r}", {"on": other})
+            for other in other_ids[:3]
+            if find_column(other, labels.names)
+        ),
     )
 
 

@@ -73,6 +73,14 @@ def test_any_column_that_both_sides_have_checks_the_join(name):
         counts(log, labels=GRADES.assign(**{name: log[name].map(OTHER)}))
 
 
+def test_flat_labels_join_a_nested_log_and_are_checked_against_it():
+    log = POOL.rename(columns={"id": "meta.request_id", "prediction": "response.answer"})
+    labels = GRADES.rename(columns={"id": "request_id"})
+    assert counts(log, labels=labels.assign(answer=POOL.prediction)) == (600, WRONG)
+    with pytest.raises(selective.InputError, match="another model's answers"):
+        counts(log, labels=labels.assign(answer=POOL.prediction.map(OTHER)))
+
+
 def test_a_sign_is_a_difference_but_a_time_or_the_truth_is_none():
     with pytest.raises(selective.InputError, match="another model's answers"):
         counts(POOL.assign(prediction="x+3"), labels=GRADES.assign(prediction="x-3"))

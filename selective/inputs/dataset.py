@@ -23,6 +23,7 @@ from selective.core.samples.rows import Rows, checked_rows
 from selective.core.samples.suspicion import none_wrong
 from selective.core.samples.units import sample_of
 from selective.core.sheet import SheetDesign
+from selective.inputs.blocks import doubtful_labels
 from selective.inputs.doubts import doubts_about
 from selective.inputs.guessing import spare
 from selective.inputs.guessing.preview import Preview
@@ -179,6 +180,9 @@ class OpenFile:
         return read
 
     def _how_labels_differ(self, columns: Columns, rows: Labelled, purpose: Purpose) -> Iterator[Concern | None]:
+        if self.labels:
+            theirs = [name for name in self.labels.own if not find_column(name, self.table.names)]
+            yield from doubtful_labels(self.whole, theirs, columns, rows)
         if self.sheet:
             yield self.sheet.doubt_about(self.table, self.options.where, self.is_sheets)
             yield unlike_rounds(self.sheet.rounds[rows.kept], rows.correct)

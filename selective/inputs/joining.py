@@ -24,7 +24,7 @@ from selective.tables.table import Table, as_text, is_blank
 from selective.wording.numbers import listed
 
 _ID = frozenset({"id", "uid", "uuid", "guid", "qid"})
-_OF_EACH_FILE = frozenset({"at", "status", "note", "notes", "comments", "user"})
+_OF_EACH_FILE = frozenset({"at", "status", "note", "notes", "comments", "user", "source"})
 # Each tool numbers its own lines so, and the numbers need not mean the same in two files.
 _POSITION = re.compile(r"(?i)column \d+|unnamed\W*\d*|index|__index_level_\d+__")
 
@@ -198,15 +198,17 @@ def _unexplained(labels: Table, name: str, differs: Bools, found: Bools) -> Bool
 def _other_rows(rows: Table, labels: Table, id_column: str, column: str, differs: Bools) -> Concern:
     name = _namesake(column, rows) or ""
     fault = RowFault(name, f"differs from the labels' on {int(differs.sum()):,} of the joined rows", differs)
-    other_ids = [other for other in _shared_ids(rows, labels) if other != id_column]
+    other_ids = [
+        own
+        for own, theirs in _shared_ids(rows, labels).items()
+        if own != id_column
+        and find_column(own, [theirs])
+        and pc.all(pc.is_in(id_text(labels, theirs), id_text(rows, own).combine_chunks())).as_py()
+    ]
     return doubt(
         "same-rows",
         f"{fault.described(rows)} The labels may be for another model's answers, or {id_column!r} was renumbered.",
-        *(
-            Remedy(f"Join them by {other!r}", {"on": other})
-            for other in other_ids[:3]
-            if find_column(other, labels.names)
-        ),
+        *(Remedy(f"Join them by {other!r}", {"on": other}) for other in other_ids[:3]),
     )
 
 

@@ -31,6 +31,7 @@ Roles = dict[str, Any]
 _THEIR_ROLES = (*OUTCOME_ROLES, *EVIDENCE_ROLES)
 _LABELLED = " (labelled)"
 _MOST_GRADES = 4
+_SHORTEST_EXCERPT = 20
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -202,11 +203,18 @@ def differing_cells(first: Table, name: str, second: Table, other: str) -> Bools
 
 def _differ_in_meaning(first: Table, name: str, second: Table, other: str) -> Bools:
     sides: Sequence[tuple[Table, str]] = ((first, name), (second, other))
-    one, two = (pc.replace_substring_regex(pc.utf8_lower(t.text(n)), r"[^\pL\pN\p{Sm}-]", "") for t, n in sides)
+    one, two = (
+        pc.replace_substring_regex(pc.utf8_lower(t.text(n)), r"<br ?/?>|[^\pL\pN\p{Sm}-]", "") for t, n in sides
+    )
     are_alike = pc.equal(one, two).to_numpy() | is_blank(one) | is_blank(two)
+    are_alike |= [_is_cut_short(*sorted(pair, key=len)) for pair in zip(one.to_pylist(), two.to_pylist(), strict=True)]
     are_alike |= same_class(parse_classes(first.cells[name]), parse_classes(second.cells[other]))
     are_numbers = np.all([np.isfinite(parse_numbers(t.cells[n], t.decimal)) for t, n in sides], axis=0)
     return np.where(are_numbers, differing_numbers(first, name, second, other), ~are_alike)
+
+
+def _is_cut_short(shorter: str, longer: str) -> bool:
+    return len(shorter) >= _SHORTEST_EXCERPT and longer.startswith(shorter)
 
 
 def _last_place(text: pa.ChunkedArray) -> Any:

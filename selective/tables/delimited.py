@@ -31,6 +31,7 @@ from selective.wording.numbers import listed
 # In order of precedence: a file with semicolons between its cells may well have commas inside them.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 2**21, 20_000
+_LINES_TO_SPLIT = 100
 _BLOCKS_AT_ONCE = 8
 _BLOCK_CHARACTERS = 2**20
 _BLOCK_CHARACTERS_PER_COLUMN = 2**11
@@ -114,7 +115,7 @@ class _Split(NamedTuple):
 
 
 def _find_separator(head: list[str], vocabulary: Vocabulary) -> str:
-    lines = head[:100]
+    lines = head[:_LINES_TO_SPLIT]
     splits = {
         mark: _split(lines, mark, vocabulary) for mark in SEPARATORS.values() if any(mark in line for line in lines)
     }
@@ -151,7 +152,9 @@ def _split(lines: list[str], separator: str, vocabulary: Vocabulary) -> _Split:
     if not grid.has_header:
         return _Split(fit, math.inf)
     line, header = records[grid.body - 1]
-    return _Split(fit, line, all(len(cells) == len(header) for cells in rows))
+    # The last of these lines may be the start of a cell that has several.
+    whole_rows = rows[:-1] if len(lines) == _LINES_TO_SPLIT else rows
+    return _Split(fit, line, all(len(cells) == len(header) for cells in whole_rows))
 
 
 def _with_quotes_paired(data: bytes, file: BinaryIO) -> bytes:

@@ -92,6 +92,7 @@ def test_the_numbers_inside_a_record_are_offered_by_their_names():
 def test_words_are_numbered_by_their_meaning_and_never_by_their_errors():
     text = csv(certainty=np.resize(["Very high", "Low", "High"], 600), correct=RIGHT)
     assert follow(text, asked(text).concern.remedies[0]).labelled.scores[:3].tolist() == [3, 1, 2]
+    assert follow(text, asked(text, score="certainty").concern.remedies[0]).labelled.scores[:3].tolist() == [3, 1, 2]
     unknown = asked(text.replace("Low", "dunno"))
     assert ("holds words" in str(unknown), offered(unknown, "fields")) == (True, [])
 
@@ -131,6 +132,11 @@ def test_a_column_of_few_values_is_never_offered_as_an_id(cli):
 def test_rows_of_equal_width_decide_the_separator(mark, title):
     text = title + csv(a=SCORES, b=1 * RIGHT, why=f"size (wrong) {mark} label (right) {mark} score")
     assert totals(read(text, score="a", correct="b")) == (600, WRONG)
+
+
+def test_a_text_of_two_lines_does_not_make_spaces_the_separator():
+    text = csv(a=SCORES, correct=1 * RIGHT, text="Hello, my order [NUM] has a problem with  the [NUM] delivery\nHelp")
+    assert totals(read(text, score="a")) == (600, WRONG)
 
 
 def test_the_separator_is_offered_in_doubt():

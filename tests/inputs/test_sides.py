@@ -81,6 +81,38 @@ def test_flat_labels_join_a_nested_log_and_are_checked_against_it():
         counts(log, labels=labels.assign(answer=POOL.prediction.map(OTHER)))
 
 
+def test_a_text_that_was_cut_short_or_given_line_breaks_is_the_same_text():
+    log = POOL.assign(text=POOL.id.map("Order {} has not come,\nand I would like my money back".format))
+    for text in (log.text.str[:40] + "…", log.text.str.replace("\n", "<br>")):
+        assert counts(log, labels=GRADES.assign(text=text)) == (600, WRONG)
+
+
+@pytest.mark.parametrize(
+    ("name", "easy", "others", "kind"),
+    [
+        ("review", "pending", "validated", "true-labels"),
+        ("split", "train", "test", "unseen"),
+        ("fold", "train_2024", "test_2024", "unseen"),
+        ("is_test", False, True, "unseen"),
+    ],
+)
+@pytest.mark.parametrize("side", ["rows", "labels", "sheet"])
+def test_copied_labels_and_training_rows_are_noticed_on_either_side(name, easy, others, kind, side):
+    rows = selective.sample_file(POOL, budget=len(POOL), seed=0) if side == "sheet" else POOL
+    is_easy = rows.id.astype(int).to_numpy() % 3 > 0
+    both = rows.assign(correct=1 * (graded(rows).correct | is_easy), **{name: np.where(is_easy, easy, others)})
+    with pytest.raises(selective.InputError, match=kind):
+        counts(POOL, labels=both[["id", "correct", name]]) if side == "labels" else counts(both)
+
+
+def test_a_group_that_waits_for_its_labels_is_no_easy_group():
+    is_easy = POOL.id.to_numpy() % 3 > 0
+    rows = POOL.assign(correct=1 * (RIGHT.to_numpy() | is_easy))
+    assert counts(rows.assign(kind=np.where(is_easy, "print", "scan")), group="kind")[0] == len(POOL)
+    with pytest.raises(selective.InputError, match="true-labels"):
+        counts(rows.assign(kind=np.where(is_easy, "pending", "validated")), group="kind")
+
+
 def test_a_sign_is_a_difference_but_a_time_or_the_truth_is_none():
     with pytest.raises(selective.InputError, match="another model's answers"):
         counts(POOL.assign(prediction="x+3"), labels=GRADES.assign(prediction="x-3"))

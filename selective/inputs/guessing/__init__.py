@@ -11,6 +11,7 @@ from selective.inputs.guessing import shapes
 from selective.inputs.guessing.class_columns import with_classes
 from selective.inputs.guessing.confirm import confirm
 from selective.inputs.guessing.gaps import may_hide_classes, with_gaps
+from selective.inputs.guessing.offers import require_no_words
 from selective.inputs.guessing.outcome import prediction_candidates, with_counts, with_outcome
 from selective.inputs.guessing.output import with_model_output, with_positive_score
 from selective.inputs.guessing.preview import Preview
@@ -27,6 +28,7 @@ def guess_columns(table: Table, given: Columns, known: Columns | None = None) ->
     """
     given = resolved(given, table.names)
     preview = Preview(table, given)
+    require_no_words(preview, given.score)
     columns = with_outcome(preview, with_counts(preview, resolved(known, table.names) if known else given))
     _require_some_label(preview, columns)
     shapes.require_one_label_each(preview, columns)

@@ -1,6 +1,7 @@
 """What a question offers where no name decides: the columns whose values could play the part."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from selective.tables.headers import squashed
 from selective.tables.suggestions import measurements_inside, numbering
 
 _MOST_OFFERED, _MOST_PAIRED = 3, 30
+_WORDS = "holds words, and a score is a number that rises with confidence."
 _LEAST_TO_MOST_SURE = "verylow low lowmedium medium moderate mediumhigh high veryhigh certain"
 
 
@@ -43,11 +45,21 @@ def which_score(preview: Preview, columns: Columns, question: str, scores: list[
     for name in filter(names.score, free):
         if preview.is_constant(name, fewest=2):
             question += f" {name!r} is the same in every row, so it cannot rank the answers."
-        elif preview.distinct(name) <= 10 and not (preview.is_numeric(name) or preview.is_list(name)):
-            words = sorted(set(preview.table.text(name).to_pylist()) - {""})
-            question += f" {name!r} holds words, and a score is a number that rises with confidence."
-            made.append(_as_numbers(preview, name, words, field))
+        elif _holds_words(preview, name):
+            question += f" {name!r} {_WORDS}"
+            made.append(_as_numbers(preview, name, field))
     return preview.ask_for("score", question, numeric, *others, first=made)
+
+
+def require_no_words(preview: Preview, score: str | None) -> None:
+    if score and preview.distinct(score) > 1 and _holds_words(preview, score):
+        numbered = _as_numbers(preview, score, f"{squashed(score)}_rank")
+        changes = {**numbered.changes, "score": f"{squashed(score)}_rank"}
+        raise Question(f"{score!r} {_WORDS}", replace(numbered, changes=changes))
+
+
+def _holds_words(preview: Preview, name: str) -> bool:
+    return preview.distinct(name) <= 10 and not (preview.is_numeric(name) or preview.is_list(name))
 
 
 def _could_rank(preview: Preview, name: str) -> bool:
@@ -60,9 +72,9 @@ def _could_rank(preview: Preview, name: str) -> bool:
     return not (is_id or is_class)
 
 
-def _as_numbers(preview: Preview, name: str, words: list[str], field: str) -> Remedy:
+def _as_numbers(preview: Preview, name: str, field: str) -> Remedy:
     """The order must not be taken from the outcomes, which would be a choice made after looking."""
-    known = _LEAST_TO_MOST_SURE.split()
+    words, known = sorted(set(preview.table.text(name).to_pylist()) - {""}), _LEAST_TO_MOST_SURE.split()
     if not set(map(squashed, words)) <= set(known):
         example = numbering(preview.expression(name), words)
         return supply("fields", f"Number them from the least sure to the most, in the form {field}={example}")

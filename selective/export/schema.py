@@ -195,3 +195,7 @@ class Triage(Guarantee, kw_only=True):
     lower_reason: str | None
     upper_reason: str | None
     claims: Annotated[dict[ClaimName, Claim], Meta(min_length=1)]
+
+    def __post_init__(self) -> None:
+        if self.certified and self.lower is None and self.upper is None:
+            raise ValueError("There must be a threshold if it is certified")

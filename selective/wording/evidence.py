@@ -95,7 +95,7 @@ def sampling_assumptions(evidence: Evidence | None, noun: str) -> list[str]:
 
 
 def about_judge(evidence: Evidence | None) -> list[str]:
-    if evidence is None or evidence.agreement is None:
+    if evidence is None or not evidence.judged or evidence.agreement is None:
         return []
     agreement = f"The judge agrees with {numbers.percent(evidence.agreement)} of the {evidence.labelled:,} true labels."
     poor = " It is too poor to help: the claim holds, but the true labels alone would likely certify more."

@@ -102,10 +102,10 @@ def _more_labels(certificate: AnyFdrCertificate, test: Certificate) -> tuple[str
         return f"{aim} in rounds that go on from these rows. {TWO_TRIES}", Remedy(
             "Label more, in rounds", {"after": ...}
         )
-    if not (needed and test.units_needed):
+    if not (needed and test.rows and test.units_needed):
         return f"Label a larger, fresh sample. {TWO_TRIES}", None
     # One group's rows, or those that tested one promise, are a share of what has to be labelled.
-    size = numbers.rounded_up(round(test.units_needed * certificate.rows / test.rows))
+    size = numbers.rounded_up(test.units_needed * certificate.rows // test.rows)
     step = f"Label a fresh sample of about {numbers.plural(size, _unit(certificate))}. {TWO_TRIES}"
     return step, None if certificate.evidence else Remedy("Draw a fresh sample", {"budget": size})
 
@@ -152,7 +152,7 @@ def _sizes(test: Certificate) -> list[str]:
 
 
 def _last_try(tests: list[Certificate], counts: Counts | None) -> tuple[str, ...]:
-    if len(tests) > 1 or tests[0].certified or not tests[0].steps or not counts:
+    if len(tests) != 1 or tests[0].certified or not tests[0].steps or not counts:
         return ()
     last = tests[0].steps[-1]
     return (

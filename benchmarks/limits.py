@@ -20,7 +20,10 @@ _CAPPED = (
 def wide(path: Path, columns: int) -> None:
     probabilities = np.random.default_rng(0).dirichlet(np.full(columns - 1, 0.01), 200)
     frame = pd.DataFrame(probabilities, columns=[f"p_{index}" for index in range(columns - 1)])
-    frame.assign(label=probabilities.argmax(axis=1)).to_csv(path, index=False, float_format="%.4g")
+    labels = probabilities.argmax(axis=1)
+    # A file with no wrong row would stop at a question.
+    labels[::10] = np.arange(20)
+    frame.assign(label=labels).to_csv(path, index=False, float_format="%.4g")
 
 
 def oversized(path: Path) -> None:

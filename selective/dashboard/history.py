@@ -34,8 +34,12 @@ class History:
     def files(self) -> tuple[HistoryFile, ...]:
         if not self._borrowed:
             return visit().history
-        labels = self._borrowed.reading.options.labels or ()
-        return (_entry(self._borrowed.source), *(_entry(each, holds_labels=True) for each in labels))
+        log = self._borrowed
+        labels = log.reading.options.labels or ()
+        # Telling a sheet from a log reads the file's start, which must not happen on every rerun.
+        sources = (log.source, *labels)
+        are_sheets = visit().results.remember(("sheets", log.token), lambda: list(map(holds_sheet, sources)))
+        return tuple(_entry(source, are_sheets[place], holds_labels=place > 0) for place, source in enumerate(sources))
 
     @property
     def draft(self) -> Draft | None:
@@ -53,7 +57,9 @@ class History:
         with logs:
             about = "Each file adds to those before it. A row with a blank outcome informs coverage."
             label = "Add logs or labelled sheets" if files else first_label
-            widgets.uploader(label, "monitor", lambda source: self._add(_entry(source)), about, several=True)
+            widgets.uploader(
+                label, "monitor", lambda source: self._add(_entry(source, holds_sheet(source))), about, several=True
+            )
         if labels:
             with labels:
                 about = "With an id that the logs have too. Each file adds to those before it."
@@ -64,10 +70,10 @@ class History:
             st.badge(file.kind.capitalize(), color="gray")
             st.text(file.source.name, width="content")
             key = visit().key("history") + f"_remove_{place}"
-            st.button(":primary[Remove]", key=key, on_click=action(self._remove, file), type="tertiary")
+            st.button(":primary[Remove]", key=key, on_click=action(self._remove, place), type="tertiary")
 
     def _add_labels(self, source: Source) -> None:
-        self._add(_entry(source, holds_labels=True))
+        self._add(_entry(source, holds_sheet(source), holds_labels=True))
 
     def _add(self, file: HistoryFile) -> None:
         said = self._said()
@@ -76,8 +82,9 @@ class History:
             said = _without_answers_about_rows(said)
         self._become((*self.files, file), said)
 
-    def _remove(self, file: HistoryFile) -> None:
-        self._become([each for each in self.files if each is not file], self._said())
+    def _remove(self, place: int) -> None:
+        files = self.files
+        self._become((*files[:place], *files[place + 1 :]), self._said())
 
     def _said(self) -> Request:
         draft, answered = self.draft, visit().answers.get("monitor")
@@ -107,8 +114,8 @@ class History:
             visit().receive(draft)
 
 
-def _entry(source: Source, holds_labels: bool = False) -> HistoryFile:
-    return HistoryFile(source, "sheet" if holds_sheet(source) else "labels" if holds_labels else "log")
+def _entry(source: Source, is_sheet: bool, holds_labels: bool = False) -> HistoryFile:
+    return HistoryFile(source, "sheet" if is_sheet else "labels" if holds_labels else "log")
 
 
 def _title(files: Sequence[HistoryFile]) -> str:

@@ -91,6 +91,11 @@ def test_the_sidebars_log_stays_in_the_history_until_it_is_removed():
     assert history(remove(remove(app, "log.csv"), "last.csv")) == []
 
 
+def test_one_click_removes_the_sidebars_log():
+    app = send(watching(), LOG.to_csv(index=False), "log.csv")
+    assert history(remove(app, "log.csv")) == []
+
+
 def test_files_of_labels_add_up():
     log = LOG.assign(id=range(len(LOG)))
     app = add(watching(), log.drop(columns="correct"), "log.csv")

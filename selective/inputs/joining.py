@@ -1,14 +1,14 @@
 """Labels from other files, joined to the rows by an id. Every other column that both sides have checks the join."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from selective.core.arrays import Bools, Ints
+from selective.core.arrays import Bools, Floats, Ints
 from selective.core.concerns import Concern, Question, Remedy, doubt, supply
 from selective.inputs import names
 from selective.inputs.bad_rows import RowFault
@@ -36,7 +36,7 @@ def join_labels(rows: Table, labels: Table, name: str, on: str | None) -> tuple[
     outcomes = [column for column in labels.names if names.label(column) or names.grade(column)]
     outcomes = outcomes or [column for column in labels.names if not find_column(column, rows.names)]
     lines = _lines_by_precedence(labels, outcomes)
-    places = _first_places(ids, their_ids, lines)
+    places = first_places(ids, their_ids, lines)
     found = places >= 0
     if not found.any():
         examples = f"{listed(rows.text(own)[:2].to_pylist())} against {listed(labels.text(theirs)[:2].to_pylist())}"
@@ -48,8 +48,10 @@ def join_labels(rows: Table, labels: Table, name: str, on: str | None) -> tuple[
     # Whoever names the id has said that any other does not join them.
     checked = [column for column in shared if _checks_the_join(column) and not (on and names.has(column, _ID))]
     unexplained = {column: _unexplained(aligned, column, shared[column], found) for column in checked}
+    differing = {column: differs for column, differs in unexplained.items() if differs.any()}
+    other_ids = _other_ids(rows, labels, own) if differing else []
     doubts = (
-        *_repeats(labels, theirs, _first_places(their_ids, their_ids, lines), outcomes),
+        *_repeats(labels, theirs, first_places(their_ids, their_ids, lines), outcomes),
         *_shared(rows, own, places),
         *_unmatched(labels, theirs, ids),
         *_unlike_the_rows_own(rows, aligned, found),
@@ -61,11 +63,7 @@ def join_labels(rows: Table, labels: Table, name: str, on: str | None) -> tuple[
         name=name,
         on=own,
         doubts=doubts,
-        differences={
-            column: _other_rows(rows, labels, own, column, differs)
-            for column, differs in unexplained.items()
-            if differs.any()
-        },
+        differences={column: _other_rows(rows, own, other_ids, column, each) for column, each in differing.items()},
     )
     return joined, places
 
@@ -91,6 +89,13 @@ def id_text(table: Table, name: str) -> pa.ChunkedArray:
     table.require_usable([name])
     text = pc.replace_substring_regex(pc.utf8_trim_whitespace(as_text(table.cells[name])), r"^(-?\d+)\.0+$", r"\1")
     return pc.if_else(pc.equal(text, ""), None, text)
+
+
+def row_keys(scores: Floats, texts: Iterable[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """What knows a row in another file. The score is in single precision, which outlasts a spreadsheet's rounding."""
+    with np.errstate(over="ignore"):
+        score = pa.chunked_array([scores.astype(np.float32)]).cast(pa.string())
+    return pc.binary_join_element_wise(score, *texts, "\x1f")
 
 
 def _namesake(name: str, rows: Table) -> str | None:
@@ -142,7 +147,7 @@ def _lines_by_precedence(labels: Table, outcomes: Sequence[str]) -> Ints:
     return np.lexsort((-file_numbers(labels), is_empty))
 
 
-def _first_places(ids: pa.ChunkedArray, among: pa.ChunkedArray, order: Ints) -> Ints:
+def first_places(ids: pa.ChunkedArray, among: pa.ChunkedArray, order: Ints) -> Ints:
     """Where each id first is among others that are taken in that order, or −1."""
     places = pc.index_in(ids, among.take(order).combine_chunks(), skip_nulls=True).fill_null(-1).to_numpy()
     return np.append(order, -1)[places]
@@ -195,16 +200,20 @@ def _unexplained(labels: Table, name: str, differs: Bools, found: Bools) -> Bool
     return differs & (grades == np.bincount(grades[agrees]).argmax())
 
 
-def _other_rows(rows: Table, labels: Table, id_column: str, column: str, differs: Bools) -> Concern:
-    name = _namesake(column, rows) or ""
-    fault = RowFault(name, f"differs from the labels' on {int(differs.sum()):,} of the joined rows", differs)
-    other_ids = [
+def _other_ids(rows: Table, labels: Table, id_column: str) -> list[str]:
+    """The further columns by which every label would find a row."""
+    return [
         own
         for own, theirs in _shared_ids(rows, labels).items()
         if own != id_column
         and find_column(own, [theirs])
         and pc.all(pc.is_in(id_text(labels, theirs), id_text(rows, own).combine_chunks())).as_py()
     ]
+
+
+def _other_rows(rows: Table, id_column: str, other_ids: Sequence[str], column: str, differs: Bools) -> Concern:
+    name = _namesake(column, rows) or ""
+    fault = RowFault(name, f"differs from the labels' on {int(differs.sum()):,} of the joined rows", differs)
     return doubt(
         "same-rows",
         f"{fault.described(rows)} The labels may be for another model's answers, or {id_column!r} was renumbered.",

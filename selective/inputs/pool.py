@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from selective.core.arrays import Bools, Floats, Ints
@@ -20,7 +19,7 @@ from selective.inputs import names
 from selective.inputs.dataset import Dataset
 from selective.inputs.guessing import guess_score, spare
 from selective.inputs.guessing.preview import Preview
-from selective.inputs.joining import id_text
+from selective.inputs.joining import id_text, row_keys
 from selective.inputs.names import VOCABULARY
 from selective.inputs.scoring import usable_scores
 from selective.inputs.sheet_format import is_sheet
@@ -182,9 +181,6 @@ class _Earlier:
 
 
 def _keys(table: Table, ids: list[str], scores: Floats) -> Any:
-    # Single precision outlasts a spreadsheet's rounding.
-    with np.errstate(over="ignore"):
-        score = pa.chunked_array([scores.astype(np.float32)]).cast(pa.string())
     # A spreadsheet takes the zeros off 007.
     texts = (pc.utf8_ltrim(id_text(table, name).fill_null(""), "'0") for name in ids)
-    return pc.binary_join_element_wise(score, *texts, "\x1f")
+    return row_keys(scores, texts)

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from selective.core.arrays import Bools, Floats, Ints
@@ -16,7 +15,7 @@ from selective.core.reading import Columns
 from selective.inputs import names
 from selective.inputs.dataset import OpenFile
 from selective.inputs.dates import date_columns
-from selective.inputs.joining import id_text
+from selective.inputs.joining import first_places, id_text, row_keys
 from selective.tables.several import file_numbers
 from selective.tables.table import Table, is_blank
 from selective.wording import sheets as wording
@@ -32,15 +31,11 @@ def superseded(table: Table, columns: Columns, scores: Floats, unlabelled: Bools
     dates = [name for name in dates if not is_blank(table.text(name)).any()]
     if not dates:
         return np.zeros(len(table), dtype=bool)
-    # Single precision outlasts a spreadsheet's rounding.
-    with np.errstate(over="ignore"):
-        score = pa.chunked_array([scores.astype(np.float32)]).cast(pa.string())
     best_id = id_text(table, max(ids, key=names.identifier))
-    keys = pc.binary_join_element_wise(best_id, score, *map(table.text, dates), "\x1f")
+    keys = row_keys(scores, [best_id, *map(table.text, dates)])
     files = file_numbers(table)
-    order = np.lexsort((-files, unlabelled))
-    winners = pc.index_in(keys, keys.take(order).combine_chunks(), skip_nulls=True).fill_null(-1).to_numpy()
-    return (winners >= 0) & (files != files[order[winners]])
+    winners = first_places(keys, keys, np.lexsort((-files, unlabelled)))
+    return (winners >= 0) & (files != files[winners])
 
 
 class SheetRows(NamedTuple):

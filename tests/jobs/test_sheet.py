@@ -233,7 +233,7 @@ def test_after_a_refusal_the_commands_own_advice_leads_to_a_certificate(
     write(truth[columns].to_csv(index=False), "POOL")
     refusal = cli("certify", write(first[[*columns, "right"]].to_csv(index=False)), "--epsilon", 0.06)
     assert "voids the guarantee" in refusal.out
-    assert cli(*shlex.split(refusal.out.split("in rounds: selective")[1].splitlines()[0])).status == 0
+    assert cli(*shlex.split(refusal.out.split("in rounds: selective")[1].splitlines()[0]), "--seed", 1).status == 0
     sheet = pd.read_csv("more.csv")
     assert sheet.groupby("selective_round").size().tolist() == [100, 100, 200, 400]
     assert sheet.confidence.is_unique

@@ -47,8 +47,8 @@ def labels_box(draft: Draft) -> None:
     files = list(draft.reading.options.labels or ())
 
     def add(source: Source) -> None:
+        visit().submit(draft.revised({"labels": (*files, source)}))
         files.append(source)
-        visit().submit(draft.revised({"labels": tuple(files)}))
 
     for place, file in enumerate(files):
         others = tuple(each for each in files if each is not file)

@@ -104,14 +104,16 @@ class History:
         return not isinstance(attempt(lambda: watch(request, open_log(request, certificate, draft.sources))), Concern)
 
     def _become(self, files: Sequence[HistoryFile], said: Request) -> None:
+        # Read once, so that a rerun cannot break off between these changes.
+        visitor = visit()
         if self._borrowed:
-            visit().borrowed_log = self._borrowed.file_id
+            visitor.borrowed_log = self._borrowed.file_id
             self._borrowed = None
-        visit().history = tuple(files)
-        visit().renew("history")
-        visit().remove("monitor")
+        visitor.history = tuple(files)
+        visitor.renew("history")
+        visitor.remove("monitor")
         if draft := _draft_of(files, said):
-            visit().receive(draft)
+            visitor.receive(draft)
 
 
 def _entry(source: Source, is_sheet: bool, holds_labels: bool = False) -> HistoryFile:

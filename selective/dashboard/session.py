@@ -48,6 +48,8 @@ class Visit:
     # The files that the Use pages were given, and each page's answers with the subject that they were given for.
     uploads: dict[Slot, Draft] = field(default_factory=dict)
     answers: dict[Slot, Draft] = field(default_factory=dict)
+    # Streamlit's id of each upload that has reached its page.
+    handed_over: set[str] = field(default_factory=set)
     # Monitor's files, and the sidebar's log if that has been taken into them or removed.
     history: tuple[HistoryFile, ...] = ()
     borrowed_log: str = ""

@@ -124,11 +124,15 @@ def uploader(
     key = visit().key(f"{name}_upload")
 
     def hand_over() -> None:
-        held = session.widget(key)
+        # Another rerun may break this off at any reading of the session, and bring the same files or their stubs again.
+        visitor, held = visit(), session.widget(key)
         for file in filter(None, held if isinstance(held, list) else [held]):
-            receive(Source(file.name, file.getvalue()))
-            visit().renew(f"{name}_upload")
-            _forget(file.file_id)
+            if hasattr(file, "name") and file.file_id not in visitor.handed_over:
+                receive(Source(file.name, file.getvalue()))
+                visitor.handed_over.add(file.file_id)
+                _forget(file.file_id)
+        if key == visitor.key(f"{name}_upload"):
+            visitor.renew(f"{name}_upload")
 
     # A file is still here if another rerun broke off the one that should have handed it over.
     if st.file_uploader(label, key=key, help=about, on_change=session.action(hand_over), accept_multiple_files=several):

@@ -1,9 +1,13 @@
 import gc
 import weakref
+from functools import partial
 
 import pytest
+from streamlit.proto.Common_pb2 import FileURLs
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.uploaded_file_manager import DeletedFile, UploadedFile, UploadedFileRec
 
+from selective.dashboard import data_panel, session, widgets
 from tests.dashboard.app import (
     asked,
     choose,
@@ -147,6 +151,25 @@ def test_an_upload_outlasts_a_rerun_that_skips_its_callback():
     app.session_state["visit"].actions.clear()
     send(app, "score,correct\n2,1\n1,0\n")
     assert workspace_of(app).dataset.counts.rows == 2
+
+
+def test_an_upload_outlasts_a_rerun_that_brings_it_again_once_it_is_let_go(monkeypatch):
+    callbacks = []
+    monkeypatch.setattr(session, "action", lambda act, *arguments: callbacks.append(act) or partial(act, *arguments))
+    app = open_page()
+    hand_over = next(each for each in callbacks if getattr(each, "__name__", "") == "hand_over")
+    visitor = app.session_state["visit"]
+    file = UploadedFile(UploadedFileRec("1", "late.csv", "text/csv", b"score,correct\n2,1\n1,0\n"), FileURLs())
+    with monkeypatch.context() as outside_a_run:
+        for module in (widgets, data_panel):
+            outside_a_run.setattr(module, "visit", lambda: visitor)
+        drafts = []
+        for held in (file, file, DeletedFile("1")):
+            outside_a_run.setattr(session, "widget", lambda key, held=held: held)
+            hand_over()
+            drafts.append(visitor.waiting)
+    assert drafts == [drafts[0]] * 3
+    assert workspace_of(run(app)).dataset.name == "late.csv"
 
 
 def test_streamlit_lets_go_of_an_upload(monkeypatch):

@@ -1,6 +1,5 @@
 """Parts of a file that are no sample of one model's fresh answers: other models, training rows and copied labels."""
 
-import itertools
 import re
 from collections.abc import Iterator, Sequence
 
@@ -27,6 +26,7 @@ _NAMES_TRAINING = re.compile(r"(?i)(?<![a-z])(train(ing|val)?|trn)(?![a-z])")
 _HELD_OUT = frozenset({"test", "holdout", "heldout", "unseen"})
 _MOST_HINTED = 10
 _LARGE_BLOCK, _MANY_FORESEEN, _FEWEST_ELSEWHERE = 200, 20, 10
+_FEW_VALUES, _SMALLEST_PART = 200, 20
 
 
 def doubtful_parts(preview: Preview, columns: Columns, rows: Labelled) -> Iterator[Concern | None]:
@@ -44,11 +44,21 @@ def doubtful_labels(both: Table, theirs: Sequence[str], columns: Columns, rows: 
 def _doubts_by_column(
     preview: Preview, spare: Sequence[str], columns: Columns, rows: Labelled
 ) -> Iterator[Concern | None]:
-    for name in preview.affordable(filter(preview.has_large_part, spare)):
+    for name in preview.affordable(name for name in spare if _is_worth_reading(preview, name, rows)):
         parts = preview.whole_classes(name).select(rows.kept)
         found = _training_rows(name, parts, rows) or _block_with_no_error(name, parts, rows, name == columns.group)
         # Rows are never chosen by their outcome.
         yield found if found and not in_hindsight(preview, columns, [name]) else None
+
+
+def _is_worth_reading(preview: Preview, name: str, rows: Labelled) -> bool:
+    """Most columns are cleared by the preview alone: each of their values has an error, and none hints at training."""
+    cells = preview.classes(name)
+    if len(cells.names) > _FEW_VALUES and not preview.has_large_part(name):
+        return False
+    has_error = np.zeros(len(rows.kept), dtype=bool)
+    has_error[rows.kept] = rows.correct < (1 if rows.counts is None else rows.counts)
+    return not np.bincount(cells.codes, has_error[preview.places]).all() or any(_hinted(name, cells.present()))
 
 
 def _keep_only(name: str, values: list[str]) -> list[Remedy]:
@@ -79,66 +89,68 @@ def _examples_and_errors(rows: Labelled) -> tuple[Ints, Floats]:
     return examples, examples - np.nan_to_num(rows.correct)
 
 
-def _plainly_training(name: str, values: list[str]) -> str | None:
-    is_flag = _TRAINING.fullmatch(squashed(name))
-    marks = (YES_NO.get(value.lower()) if is_flag else _TRAINING.fullmatch(squashed(value)) for value in values)
-    # Among many other words, a train is a vehicle.
-    is_split = len(values) <= 3 or any(map(_SPLIT.match, [name, *values]))
-    return next(itertools.compress(values, marks), None) if is_split else None
-
-
-def _perhaps_training(name: str, parts: Classes, rows: Labelled) -> str | None:
-    """A name such as train_2024 or is_test counts only where those rows also have far too few errors."""
-    values = parts.present()
-    hinted = [value for value in values if _NAMES_TRAINING.search(value)]
-    if _NAMES_TRAINING.search(name) or names.has(name, _HELD_OUT):
-        hinted += [value for value in values if value.lower() in YES_NO]
-    for value in hinted[:_MOST_HINTED]:
-        part, (examples, wrong) = parts.where_named(value), _examples_and_errors(rows)
-        if (
-            not part.all()
-            and errors_foreseen(part, rows.scores, examples, wrong) >= 2 * wrong[part].sum() + _MANY_FORESEEN
-        ):
-            return value
-    return None
+def _hinted(name: str, values: list[str]) -> list[str]:
+    """The values that may mark training rows: train_2024, or either answer in a column such as is_test."""
+    is_flag = _TRAINING.fullmatch(squashed(name)) or _NAMES_TRAINING.search(name) or names.has(name, _HELD_OUT)
+    worded = [value for value in values if _TRAINING.fullmatch(squashed(value)) or _NAMES_TRAINING.search(value)]
+    return [*worded, *(value for value in values if is_flag and value.lower() in YES_NO)][:_MOST_HINTED]
 
 
 def _training_rows(name: str, parts: Classes, rows: Labelled) -> Concern | None:
-    training = _plainly_training(name, parts.present()) or _perhaps_training(name, parts, rows)
-    if not training or (trained := parts.where_named(training)).all():
+    values = parts.present()
+    # Among other words, a train is a vehicle.
+    is_split = len(values) == 2 or parts.blank.any() or any(map(_SPLIT.match, [name, *values]))
+
+    def is_training(value: str) -> bool:
+        if _TRAINING.fullmatch(squashed(name)):
+            return YES_NO.get(value.lower(), False)
+        if is_split and _TRAINING.fullmatch(squashed(value)):
+            return True
+        # Any other hint counts only where those rows also have far too few errors.
+        part, (examples, wrong) = parts.where_named(value), _examples_and_errors(rows)
+        return errors_foreseen(part, rows.scores, examples, wrong)[part].sum() >= 2 * wrong[part].sum() + _MANY_FORESEEN
+
+    training = next(filter(is_training, _hinted(name, values)), None)
+    if training is None:
         return None
-    others = sorted((value for value in parts.present() if value != training), key=lambda value: "test" not in value)
+    trained = parts.where_named(training)
+    others = sorted((value for value in values if value != training), key=lambda value: "test" not in value)
     return doubt(
         "unseen",
         f"{trained.sum():,} rows have {training!r} in {name!r}. A model makes fewer "
         "errors on the rows that it was trained on, so they say nothing about new ones.",
         *_keep_only(name, others),
-        *([] if len(others) == 1 else [_leave_out(name, training)]),
+        *([] if len(others) == 1 or trained.all() else [_leave_out(name, training)]),
     )
 
 
 def _block_with_no_error(name: str, parts: Classes, rows: Labelled, is_group: bool) -> Concern | None:
-    """A group may well be easy, unless it is named like rows that still wait for a label."""
+    """The block may be spread over several values, such as the batches that nobody has reviewed yet."""
     examples, wrong = _examples_and_errors(rows)
     sizes, errors = np.bincount(parts.codes, examples), np.bincount(parts.codes, wrong)
     mixed = [parts.names[code] for code in np.argsort(-sizes) if 0 < errors[code] < sizes[code]]
-    # A column that parts the right rows from the wrong ones restates the outcome, unless some rows still wait.
-    restates = not mixed and sizes[(errors == 0) & (sizes < _FEWEST_ELSEWHERE)].sum() < errors.sum()
-    for code in np.flatnonzero((sizes >= _LARGE_BLOCK) & (errors == 0) & (errors.sum() >= _FEWEST_ELSEWHERE)):
-        value = parts.names[code]
-        if (restates or is_group) and (is_null(value) or not may_be_gap(value)):
-            continue
-        foreseen = errors_foreseen(parts.codes == code, rows.scores, examples, wrong)
-        clusters = rows.collection.clusters
-        # The rows of a cluster may all be right together.
-        if foreseen >= _MANY_FORESEEN * (len(wrong) / len(clusters.names) if clusters else 1):
-            is_one_other = np.count_nonzero(sizes) == 2 and mixed
-            return doubt(
-                "true-labels",
-                f"None of the {sizes[code]:,.0f} rows with {repr(value) if value else 'a blank'} in {name!r} is "
-                f"wrong, where the other rows suggest about {foreseen:,.0f}. Their labels may be the model's own "
-                "answers, or it may have been trained on them.",
-                *([] if is_one_other else [_leave_out(name, value)]),
-                *_keep_only(name, mixed if np.count_nonzero(sizes) <= 10 else []),
-            )
-    return None
+    clean = (errors == 0) & (sizes >= _SMALLEST_PART)
+    # A group may well be easy, and a column may restate the outcome. Then only rows that wait for a label count.
+    if is_group or (not mixed and sizes[(errors == 0) & (sizes < _FEWEST_ELSEWHERE)].sum() < errors.sum()):
+        clean &= [may_be_gap(value) and not is_null(value) for value in parts.names[: len(sizes)]]
+    if errors.sum() < _FEWEST_ELSEWHERE or not clean.any():
+        return None
+    foreseen = np.bincount(parts.codes, errors_foreseen(clean[parts.codes], rows.scores, examples, wrong))
+    # The rows of a cluster may all be right together.
+    clusters = rows.collection.clusters
+    surprise = clean * foreseen / (len(wrong) / len(clusters.names) if clusters else 1)
+    # Among many values some have no error by luck, so each further one must make up for having been picked.
+    luck = 2 * np.log(np.count_nonzero(sizes))
+    block = (surprise > luck) | (clean & (surprise == surprise.max()))
+    if sizes[block].sum() < _LARGE_BLOCK or surprise[block].sum() - luck * (block.sum() - 1) < _MANY_FORESEEN:
+        return None
+    values = [parts.names[code] for code in np.flatnonzero(block)]
+    is_one_other = np.count_nonzero(sizes) == 2 and mixed
+    return doubt(
+        "true-labels",
+        f"None of the {sizes[block].sum():,.0f} rows with {listed(values, 3) if any(values) else 'a blank'} in "
+        f"{name!r} is wrong, where the other rows suggest about {foreseen[block].sum():,.0f}. Their labels may be the "
+        "model's own answers, or it may have been trained on them. Review those rows, or leave them out.",
+        *([] if is_one_other or values[1:] else [_leave_out(name, values[0])]),
+        *_keep_only(name, mixed if np.count_nonzero(sizes) <= 10 else []),
+    )

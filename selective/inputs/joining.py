@@ -50,10 +50,11 @@ def join_labels(rows: Table, labels: Table, name: str, on: str | None) -> tuple[
     unexplained = {column: _unexplained(aligned, column, shared[column], found) for column in checked}
     differing = {column: differs for column, differs in unexplained.items() if differs.any()}
     other_ids = _other_ids(rows, labels, own) if differing else []
+    firsts = first_places(their_ids, their_ids, lines)
     doubts = (
-        *_repeats(labels, theirs, first_places(their_ids, their_ids, lines), outcomes),
+        *_repeats(labels, theirs, firsts, outcomes),
         *_shared(rows, own, places),
-        *_unmatched(labels, theirs, ids),
+        *_unmatched(labels, theirs, firsts, places),
         *_unlike_the_rows_own(rows, aligned, found),
     )
     joined = Labels(
@@ -244,8 +245,7 @@ def _shared(rows: Table, name: str, places: Ints) -> Iterator[Concern]:
         yield doubt("shared-ids", f"{text} A grade of one answer says nothing of another.")
 
 
-def _unmatched(labels: Table, name: str, ids: pa.ChunkedArray) -> Iterator[Concern]:
-    strays = pc.index_in(id_text(labels, name), ids.combine_chunks(), skip_nulls=True).is_null().to_numpy()
-    if strays.any():
+def _unmatched(labels: Table, name: str, firsts: Ints, places: Ints) -> Iterator[Concern]:
+    if (strays := (firsts < 0) | ~np.isin(firsts, places, kind="table")).any():
         text = RowFault(name, "of the labels has ids that match no row", strays).described(labels)
         yield doubt("other-ids", f"{text} If those rows were removed for being wrong, the guarantee does not hold.")

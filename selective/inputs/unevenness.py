@@ -71,7 +71,7 @@ def unlike_scores(without: Floats, labelled: Floats, level: float = _FALSE_ALARM
     labelled = np.sort(labelled)
 
     def gap(side: Any) -> float:
-        shares = (each.searchsorted(without, side) / len(each) for each in (without, labelled))
+        shares = (each.searchsorted(min(without, labelled, key=len), side) / len(each) for each in (without, labelled))
         return float(np.abs(np.subtract(*shares)).max())
 
     by_chance = math.sqrt(math.log(2 / level) / 2 * (1 / len(without) + 1 / len(labelled)))

@@ -16,7 +16,7 @@ from selective.core.concerns import Concern, Question, Remedy
 from selective.core.decisions import Zones
 from selective.core.errors import InputError
 from selective.core.kinds import AnyCertificate
-from selective.core.samples.dependence import answer_of_one_score
+from selective.core.samples.dependence import answers_of_one_score
 from selective.export.answered import answered_frame, earlier_decisions, write_answered
 from selective.export.files import replacing
 from selective.inputs.names import VOCABULARY
@@ -160,13 +160,14 @@ class Application:
                 continue
             if columns.prediction:
                 answers = parse_classes(batch.cells[columns.prediction]).select(scored)
-                if stranger := answer_of_one_score(answers, rows[scored]):
-                    return wording.failed_calls(*stranger, score, columns.prediction)
+                if (strange := answers_of_one_score(answers, rows[scored])).any():
+                    found = answers.select(strange).present() or [""]
+                    return wording.failed_calls(int(strange.sum()), score, columns.prediction, found)
             low, high = self._calibrated_range or (score, score)
             # Of all the rows with this score, none fell among the certificate's.
             chance = chance_of_at_most(0, self._certificate.rows, count, int(scored.sum()))
             if not (self._any_scale or low <= score <= high) and chance < _IMPOSSIBLE:
-                return wording.never_reached(count, score, columns.score, "<" if score > high else ">")
+                return wording.never_reached(count, score, columns.score)
         return None
 
     def _expected_range(self) -> tuple[float, float]:

@@ -89,21 +89,22 @@ def collapsed(calibrated: tuple[float, float]) -> Concern:
     return Concern(text, (ANY_SCALE,), "scale")
 
 
-_FAILED = "They look like failed calls, and would be answered."
+def failed_calls(rows: int, score: float, column: str, answers: Sequence[str]) -> Concern:
+    said = f"the answer {numbers.listed(answers, 2)}" if any(answers) else "no answer"
+    found = f"{numbers.plural(rows, 'row')} have {said}, and every one has a score of exactly {score}."
+    return _may_have_failed(found, None if answers[1:] else column, answers[0])
 
 
-def failed_calls(answer: str, rows: int, score: float, column: str) -> Concern:
-    said = f"the answer {answer[:60]!r}" if answer else "no answer"
-    text = f"{numbers.plural(rows, 'row')} have {said}, and every one has a score of exactly {score}. {_FAILED}"
-    return doubt("real-answers", text, Remedy("Leave those rows out", {"where": {condition_key(column, "!="): answer}}))
+def never_reached(rows: int, score: float, column: str | None) -> Concern:
+    found = f"{numbers.plural(rows, 'row')} have a score of exactly {score}, which no row of the certificate had."
+    return _may_have_failed(found, column, str(score))
 
 
-def never_reached(rows: int, score: float, column: str | None, others_are: str) -> Concern:
-    text = f"{numbers.plural(rows, 'row')} have a score of exactly {score}, which no row of the certificate had."
-    remedies = (
-        [Remedy("Leave those rows out", {"where": {condition_key(column, others_are): str(score)}})] if column else []
-    )
-    return doubt("real-answers", f"{text} {_FAILED} If they failed, leave their scores blank.", *remedies)
+def _may_have_failed(found: str, column: str | None, value: str) -> Concern:
+    """`column` is None if no one value of it marks those rows."""
+    text = f"{found} They look like failed calls, and would be answered. If they failed, leave their scores blank."
+    remedies = [Remedy("Leave those rows out", {"where": {condition_key(column, "!="): value}})] if column else []
+    return doubt("real-answers", text, *remedies)
 
 
 def larger_cluster(column: str, name: str, size: int, limit: float) -> Concern:

@@ -66,9 +66,16 @@ def test_training_rows_are_asked_about_even_with_errors(column, values):
     assert (concern.kind, totals(follow(csv(rows), concern.remedies[0]))) == ("unseen", size(rows[PART == 2]))
 
 
-@pytest.mark.parametrize("values", [["train"], ["train", "hotel", "taxi", "police"], ["test", "validation"]])
+@pytest.mark.parametrize("values", [["train"], ["train", "bus", "car"], ["test", "validation"]])
 def test_a_train_is_not_always_a_split(values):
     assert read(csv(frame(domain=np.resize(values, 1500)))).warnings == ()
+
+
+@pytest.mark.parametrize("marks", [{"split": "train"}, {"is_train": True}])
+def test_nothing_but_training_rows(marks):
+    rows = csv(frame(**marks))
+    assert [remedy.changes for remedy in asked(rows).concern.remedies] == [{"assume": ("unseen",)}]
+    assert read(rows, assume="unseen").columns.assume == ("unseen",)
 
 
 def prefilled(rows):
@@ -90,6 +97,14 @@ def test_a_block_with_no_error_is_found_by_its_values(marks):
     concern = asked(csv(rows)).concern
     assert (concern.kind, "None of the 1,000 rows" in concern.text) == ("true-labels", True)
     assert totals(follow(csv(rows), concern.remedies[0])) == size(rows[PART == 2])
+
+
+@pytest.mark.parametrize("batch_size", [100, 150])
+def test_a_block_that_is_spread_over_many_small_batches(batch_size):
+    rows = frame(6000, batch=np.arange(6000) // batch_size)
+    assert totals(read(csv(rows))) == size(rows)
+    concern = asked(csv(rows.assign(correct=rows.correct.mask(rows.index >= 2400, 1)))).concern
+    assert (concern.kind, "in 'batch' is wrong" in concern.text) == ("true-labels", True)
 
 
 def test_a_block_in_a_table_of_counts():

@@ -7,7 +7,7 @@ from selective.core.arrays import Bools, Floats, Ints
 from selective.core.classes import Classes
 
 _BY_CHANCE = 0.001
-_MANY_VALUES = 30
+_MANY_VALUES, _FEWEST_STRANGE = 30, 10
 _WINDOW_ROWS = 20_000
 
 
@@ -71,18 +71,24 @@ def ties_always_agree(scores: Floats, right: Bools) -> bool:
     return bool(expected >= 12 and mixed <= expected / 8)
 
 
-def errors_foreseen(block: Bools, scores: Floats, examples: Ints, wrong: Floats) -> float:
-    """How many of the block's examples would be wrong, at the other rows' rates in each tenth of the score."""
+def errors_foreseen(block: Bools, scores: Floats, examples: Ints, wrong: Floats) -> Floats:
+    """How many of each row's examples would be wrong, at the rates outside the block in each tenth of the score."""
     tenths = np.quantile(scores, np.arange(1, 10) / 10, method="lower").searchsorted(scores)
     errors, totals = (np.bincount(tenths[~block], each[~block], minlength=10) for each in (wrong, examples))
-    return float((errors / np.maximum(totals, 1))[tenths[block]] @ examples[block])
+    return (errors / np.maximum(totals, 1))[tenths] * examples
 
 
-def answer_of_one_score(answers: Classes, at_score: Bools) -> tuple[str, int] | None:
-    """An answer that only ever comes with one score, far too often for chance, and how many rows have it."""
-    counts = np.bincount(answers.codes[at_score], minlength=len(answers.names))
-    counts[answers.codes[~at_score]] = 0
-    code, count = int(counts.argmax()), int(counts.max())
-    share_of_others = (at_score.sum() - count + 1) / (len(at_score) - count + 1)
-    is_beyond_chance = len(answers.names) * share_of_others**count < _BY_CHANCE**2
-    return (answers.names[code], count) if is_beyond_chance and count > len(at_score) / 200 else None
+def answers_of_one_score(answers: Classes, at_score: Bools) -> Bools:
+    """The rows whose answer only ever comes with one score, if they are far too many for chance."""
+    here = np.bincount(answers.codes[at_score], minlength=len(answers.names))
+    elsewhere = np.bincount(answers.codes[~at_score], minlength=len(answers.names))
+    own, others = here * (elsewhere == 0), int(elsewhere.sum())
+    # At other scores, an answer is new about as often as one comes just once (Good and Turing).
+    new_by_chance = ((elsewhere == 1).sum() + 1) / (others + 1)
+    if new_by_chance < 0.1 and own.sum() > 3 * new_by_chance * here.sum() + _FEWEST_STRANGE:
+        found = own > 0
+    else:
+        # Where most answers are new anyway, only one that keeps coming shows anything.
+        share_of_others = (here.sum() - own.max() + 1) / (len(at_score) - own.max() + 1)
+        found = (own == own.max()) & (len(own) * share_of_others ** own.max() < _BY_CHANCE**2)
+    return found[answers.codes] & (own[found].sum() > len(at_score) / 200)

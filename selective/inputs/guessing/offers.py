@@ -66,8 +66,7 @@ def _could_rank(preview: Preview, name: str) -> bool:
     """An id, a label, a grade or a constant could not."""
     if preview.is_fractional(name):
         return not (names.is_truth(name) or preview.is_constant(name, fewest=2))
-    is_serial = len(preview.table) >= ENOUGH_TO_TELL or (np.diff(preview.numbers(name)) > 0).all()
-    is_id = names.identifier(name) or (is_serial and preview.distinct(name) == len(preview.table))
+    is_id = names.identifier(name) or preview.distinct(name) == len(preview.table)
     is_class = preview.distinct(name) <= 2 or names.label(name) or names.prediction(name) or names.grade(name)
     return not (is_id or is_class)
 

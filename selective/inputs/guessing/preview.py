@@ -37,7 +37,8 @@ class Preview:
     def __init__(self, whole: Table, given: Columns | None = None) -> None:
         self.whole, self.given = whole, given or Columns()
         size = min(len(whole), _ROWS, _CELLS // len(whole.names))
-        self.table = table = whole.take(np.unique(np.linspace(0, len(whole) - 1, size).astype(np.int64)))
+        self.places = np.unique(np.linspace(0, len(whole) - 1, size).astype(np.int64))
+        self.table = table = whole.take(self.places)
         self.concerns: list[Concern] = []
         # Those that only an assumption answers, however the columns were named.
         self.doubts: list[Concern] = []

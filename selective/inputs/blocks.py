@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from selective.core.arrays import Floats, Ints
+from selective.core.arrays import Bools, Floats, Ints
 from selective.core.classes import Classes
 from selective.core.concerns import Concern, Remedy, doubt
 from selective.core.conditions import condition_key
@@ -139,10 +139,10 @@ def _block_with_no_error(name: str, parts: Classes, rows: Labelled, is_group: bo
     # The rows of a cluster may all be right together.
     clusters = rows.collection.clusters
     surprise = clean * foreseen / (len(wrong) / len(clusters.names) if clusters else 1)
-    # Among many values some have no error by luck, so each further one must make up for having been picked.
-    luck = 2 * np.log(np.count_nonzero(sizes))
-    block = (surprise > luck) | (clean & (surprise == surprise.max()))
-    if sizes[block].sum() < _LARGE_BLOCK or surprise[block].sum() - luck * (block.sum() - 1) < _MANY_FORESEEN:
+    block = (surprise >= _MANY_FORESEEN) & (sizes >= _LARGE_BLOCK)
+    if not block.any():
+        block = _small_parts_together(surprise, errors, foreseen)
+    if sizes[block].sum() < _LARGE_BLOCK:
         return None
     values = [parts.names[code] for code in np.flatnonzero(block)]
     is_one_other = np.count_nonzero(sizes) == 2 and mixed
@@ -154,3 +154,11 @@ def _block_with_no_error(name: str, parts: Classes, rows: Labelled, is_group: bo
         *([] if is_one_other or values[1:] else [_leave_out(name, values[0])]),
         *_keep_only(name, mixed if np.count_nonzero(sizes) <= 10 else []),
     )
+
+
+def _small_parts_together(surprise: Floats, errors: Floats, foreseen: Floats) -> Bools:
+    """Among many parts some have no error by luck, and more so where the others differ, as in a log that got worse."""
+    others = (errors > 0) & (foreseen > 0)
+    luck = 1 + np.log(len(errors))
+    beyond_luck = surprise * np.quantile(errors[others] / foreseen[others], 0.1) - luck
+    return (beyond_luck > 0) & (beyond_luck.clip(0).sum() >= _MANY_FORESEEN)

@@ -107,6 +107,15 @@ def test_a_block_that_is_spread_over_many_small_batches(batch_size):
     assert (concern.kind, "in 'batch' is wrong" in concern.text) == ("true-labels", True)
 
 
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("healthy", [0.01, 0.03])
+def test_the_good_days_of_a_log_that_got_worse_are_no_block(seed, healthy):
+    day = np.arange(4200) // 60
+    right = np.random.default_rng(seed).random(4200) > np.where(day < 28, healthy, 0.3)
+    rows = frame(4200, day=np.datetime64("2026-01-05") + day).assign(correct=1 * right)
+    assert totals(read(csv(rows))) == size(rows)
+
+
 def test_a_block_in_a_table_of_counts():
     lines = [f"0.{step},100,{errors},{site}\n" for step in (7, 8, 9) for errors, site in ((0, "a"), (20, "b"))]
     assert "None of the 300 rows with 'a'" in str(asked("score,count,errors,site\n" + "".join(lines)))

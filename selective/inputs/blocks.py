@@ -11,11 +11,11 @@ from selective.core.concerns import Concern, Remedy, doubt
 from selective.core.conditions import condition_key
 from selective.core.reading import Columns
 from selective.core.samples.dependence import errors_foreseen
-from selective.inputs import names
 from selective.inputs.grades import YES_NO, is_null, may_be_gap
 from selective.inputs.guessing.preview import MOST_MODELS, Preview
 from selective.inputs.guessing.spare import in_hindsight
 from selective.inputs.labelling import Labelled
+from selective.tables import names
 from selective.tables.headers import squashed
 from selective.tables.table import Table
 from selective.wording.numbers import listed
@@ -156,7 +156,7 @@ def _block_with_no_error(name: str, parts: Classes, rows: Labelled, is_group: bo
     )
 
 
-def _small_parts_together(surprise: Floats, errors: Floats, foreseen: Floats) -> Bools:
+def _small_parts_together(surprise: Floats, errors: Floats | Ints, foreseen: Floats | Ints) -> Bools:
     """Among many parts some have no error by luck, and more so where the others differ, as in a log that got worse."""
     others = (errors > 0) & (foreseen > 0)
     luck = 1 + np.log(len(errors))

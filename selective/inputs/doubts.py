@@ -10,7 +10,6 @@ from selective.core.concerns import Concern, Remedy, doubt
 from selective.core.reading import GRADE_ROLES, Columns
 from selective.core.samples.suspicion import decided_by_score, how_labelled_rows_differ, none_wrong, score_of_true_class
 from selective.core.samples.units import Sample
-from selective.inputs import names
 from selective.inputs.blocks import doubtful_parts
 from selective.inputs.guessing.offers import possible_outcomes
 from selective.inputs.guessing.pairs import side_by_side
@@ -18,6 +17,7 @@ from selective.inputs.guessing.preview import Preview
 from selective.inputs.labelling import Labelled
 from selective.inputs.repeats import repeated_rows
 from selective.inputs.unevenness import unlike_scores
+from selective.tables import names
 from selective.tables.headers import words
 from selective.wording.numbers import plural
 

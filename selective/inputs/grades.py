@@ -6,7 +6,7 @@ from selective.core.arrays import Bools
 from selective.core.classes import group_name
 from selective.core.concerns import Remedy
 from selective.core.reading import Columns
-from selective.inputs import names
+from selective.tables import names
 from selective.tables.cells import parse_classes
 from selective.tables.headers import words
 from selective.tables.table import Table

@@ -10,15 +10,15 @@ import pyarrow.compute as pc
 
 from selective.core.arrays import Bools, Floats, Ints
 from selective.core.concerns import Concern, Question, Remedy, doubt, supply
-from selective.inputs import names
 from selective.inputs.bad_rows import RowFault
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.labels import Labels, differing_cells, is_outcome
-from selective.inputs.names import Hint
 from selective.inputs.sheet_format import ROW
 from selective.inputs.unevenness import gaps_in_the_mix
+from selective.tables import names
 from selective.tables.cells import parse_classes
 from selective.tables.headers import find_column, named_column
+from selective.tables.names import Hint
 from selective.tables.several import file_numbers
 from selective.tables.table import Table, as_text, is_blank
 from selective.wording.numbers import listed

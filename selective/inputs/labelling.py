@@ -12,7 +12,6 @@ from selective.core.classes import Classes
 from selective.core.concerns import Question, Remedy, supply
 from selective.core.errors import InputError
 from selective.core.reading import Columns
-from selective.inputs import names
 from selective.inputs.bad_rows import RowFault, bad_rows
 from selective.inputs.outcomes import (
     Collection,
@@ -23,6 +22,7 @@ from selective.inputs.outcomes import (
     whole_numbers,
 )
 from selective.inputs.scoring import score_rows
+from selective.tables import names
 from selective.tables.cells import parse_classes
 from selective.tables.table import Table
 

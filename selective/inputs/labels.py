@@ -16,14 +16,14 @@ from selective.core.classes import same_class
 from selective.core.concerns import Concern, Question, Remedy, no_labels
 from selective.core.errors import InputError
 from selective.core.reading import EVIDENCE_ROLES, OUTCOME_ROLES, Columns
-from selective.inputs import names
 from selective.inputs.columns import resolved
 from selective.inputs.guessing.class_columns import find_class_columns
 from selective.inputs.guessing.outcome import prediction_candidates, with_outcome
 from selective.inputs.guessing.preview import Preview
-from selective.inputs.names import Hint
+from selective.tables import names
 from selective.tables.cells import parse_classes, parse_numbers
 from selective.tables.headers import find_column, no_such_column, words
+from selective.tables.names import Hint
 from selective.tables.table import Table, as_text, is_blank, is_list
 
 # An outcome, by the keywords of `Columns`.

@@ -15,14 +15,13 @@ from selective.core.decisions import reaches
 from selective.core.errors import InputError
 from selective.core.reading import Columns, FileOptions, Reading
 from selective.core.sheet import top_rank
-from selective.inputs import names
 from selective.inputs.dataset import Dataset
 from selective.inputs.guessing import guess_score, spare
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.joining import id_text, row_keys
-from selective.inputs.names import VOCABULARY
 from selective.inputs.scoring import usable_scores
 from selective.inputs.sheet_format import is_sheet
+from selective.tables import names
 from selective.tables.headers import find_column
 from selective.tables.reading import read_batches
 from selective.tables.source import Progress, Source
@@ -86,7 +85,7 @@ class Pool(ABC):
 
 
 def first_batch(source: Source, options: FileOptions) -> Table:
-    first = next(read_batches(source, options, VOCABULARY), None)
+    first = next(read_batches(source, options), None)
     if first is None:
         raise InputError("The file has no rows of data.")
     if is_sheet(first):
@@ -136,7 +135,7 @@ class ScoredPool(Pool):
 
     def _batches(self) -> Iterator[tuple[Table, Bools, Floats]]:
         """Each with its rows that are not empty, and its scores: NaN where there is none."""
-        for batch in read_batches(self._source, self._options, VOCABULARY, self._progress):
+        for batch in read_batches(self._source, self._options, self._progress):
             scores = np.full(len(batch), np.nan)
             if self.columns:
                 scores = usable_scores(batch, replace(self.columns, prediction=None))

@@ -12,14 +12,14 @@ from selective.core.arrays import Bools, Ints
 from selective.core.concerns import Concern, Remedy, doubt, supply
 from selective.core.reading import Columns
 from selective.core.samples import dependence
-from selective.inputs import names
 from selective.inputs.grades import may_be_gap
 from selective.inputs.guessing.preview import MOST_MODELS, Preview
 from selective.inputs.guessing.spare import in_hindsight
 from selective.inputs.labelling import Labelled
-from selective.inputs.names import Hint
+from selective.tables import names
 from selective.tables.cells import parse_classes, parse_numbers
 from selective.tables.headers import squashed
+from selective.tables.names import Hint
 from selective.tables.table import Table, as_text, is_blank
 
 _ROWS_ALL_CHECKED = 100_000

@@ -15,7 +15,6 @@ from selective.core.concerns import ASSUMPTIONS, Concern, doubt
 from selective.core.errors import InputError
 from selective.core.reading import Columns, FileOptions, Reading
 from selective.core.sheet import MOST_ROUNDS, MOST_SHEET_ROWS, SheetDesign
-from selective.inputs import names
 from selective.inputs.bad_rows import RowFault
 from selective.inputs.labels import Labels, differing_numbers
 from selective.inputs.sheet import Sheet
@@ -35,6 +34,7 @@ from selective.inputs.sheet_format import (
     own_columns,
     without_apostrophes,
 )
+from selective.tables import names
 from selective.tables.cells import parse_classes, parse_numbers
 from selective.tables.fields import Fields
 from selective.tables.headers import find_column, squashed

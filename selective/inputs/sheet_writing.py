@@ -8,12 +8,12 @@ import pyarrow as pa
 
 from selective.core.reading import OUTCOME_ROLES, Columns
 from selective.core.sheet import SheetDesign
-from selective.inputs import names
 from selective.inputs.dataset import Dataset
 from selective.inputs.guessing.pairs import by_name, suggested_pairs
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.labels import differing_cells, is_outcome, with_decimal_mark
 from selective.inputs.sheet_format import GRADE, Record, design_columns
+from selective.tables import names
 from selective.tables.headers import find_column, words
 from selective.tables.table import Table, as_text, is_blank
 

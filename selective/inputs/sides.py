@@ -14,14 +14,13 @@ from selective.core.arrays import Ints
 from selective.core.concerns import Question, concern_of, supply
 from selective.core.errors import InputError
 from selective.core.reading import FileOptions
-from selective.inputs import names
 from selective.inputs.bad_rows import RowFault
 from selective.inputs.joining import join_labels
 from selective.inputs.labels import Labels, differing_cells, is_outcome, with_decimal_mark
-from selective.inputs.names import VOCABULARY
 from selective.inputs.sheet import Sheet
 from selective.inputs.sheet_format import ROW, is_sheet
 from selective.inputs.sheet_reading import read_sheet
+from selective.tables import names
 from selective.tables.headers import find_column
 from selective.tables.limits import require_bytes
 from selective.tables.reading import no_progress, read_and_hash, read_batches
@@ -53,7 +52,7 @@ def sources_of(data: Any) -> list[Source]:
 def holds_sheet(source: Source, options: FileOptions | None = None) -> bool:
     try:
         # A JSON file is read whole even for its first row, and no sheet is written as one.
-        return format_of(source) != "JSON" and is_sheet(next(read_batches(source, _bare(options), VOCABULARY)))
+        return format_of(source) != "JSON" and is_sheet(next(read_batches(source, _bare(options))))
     except (InputError, StopIteration, OSError, zipfile.BadZipFile):
         return False
 
@@ -94,7 +93,7 @@ def _read_one(source: Source, options: FileOptions, progress: Progress) -> Sides
     # A file name in another encoding holds characters that no output could carry.
     name = source.name.encode(errors="replace").decode()
     try:
-        table, sha256 = read_and_hash(source, options, VOCABULARY, progress)
+        table, sha256 = read_and_hash(source, options, progress)
         if not is_sheet(table):
             return Sides(name, sha256, table)
     except InputError:
@@ -103,7 +102,7 @@ def _read_one(source: Source, options: FileOptions, progress: Progress) -> Sides
         table = None
     # A sheet's filters and fields are for the model's side, and not for the cells that it shows.
     if table is None or options.where or options.fields:
-        table, sha256 = read_and_hash(source, _bare(options), VOCABULARY, progress)
+        table, sha256 = read_and_hash(source, _bare(options), progress)
     rows, labels, sheet = read_sheet(table, name, options.fields)
     return Sides(name, sha256, rows, labels, (sheet,))
 

@@ -10,10 +10,10 @@ from selective.core.arrays import Bools, Floats, Ints
 from selective.core.classes import Classes
 from selective.core.concerns import Concern, doubt, supply
 from selective.core.reading import Columns
-from selective.inputs import names
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.labelling import Labelled
 from selective.inputs.scoring import score_rows
+from selective.tables import names
 from selective.wording.numbers import percent, plural
 
 _FALSE_ALARMS = 0.001

@@ -19,7 +19,6 @@ from selective.core.kinds import AnyCertificate
 from selective.core.samples.dependence import answers_of_one_score
 from selective.export.answered import answered_frame, earlier_decisions, write_answered
 from selective.export.files import replacing
-from selective.inputs.names import VOCABULARY
 from selective.jobs.gate import Gate, NewRowsRequest
 from selective.jobs.new_rows import options_for, source_for
 from selective.rules.applying import Decided
@@ -96,8 +95,8 @@ class Application:
 
     def _batches(self) -> Iterator[tuple[Table, dict[str, pa.ChunkedArray]]]:
         gate = self._gate
-        only = gate.scope(read_batches(self._source, self._options, VOCABULARY))
-        for batch in read_batches(self._source, self._options, VOCABULARY, self._progress):
+        only = gate.scope(read_batches(self._source, self._options))
+        for batch in read_batches(self._source, self._options, self._progress):
             if self.preview is None:
                 gate.bind(batch)
                 self._replaced = self._to_replace(batch)

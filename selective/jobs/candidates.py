@@ -14,13 +14,13 @@ from selective.core.concerns import Question, Remedy, concern_of, settled_by, su
 from selective.core.errors import InputError
 from selective.core.reading import ABOUT_THE_BYTES, GRADE_ROLES, Columns, Reading
 from selective.core.sheet import Unfinished
-from selective.inputs import names
 from selective.inputs.bad_rows import RowFault
 from selective.inputs.dataset import Dataset, OpenFile
 from selective.inputs.guessing import guess_columns
 from selective.inputs.guessing.pairs import suggested_pairs, unpaired
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.guessing.spare import require_known_group
+from selective.tables import names
 from selective.tables.cells import parse_classes
 from selective.tables.headers import named_column
 from selective.tables.reading import sheets

@@ -13,11 +13,11 @@ from selective.core.decisions import Decision, reaches
 from selective.diagnostics.patterns import Answered, Pattern, pair_patterns, quarters, standing_out, value_patterns
 from selective.diagnostics.regions import Region
 from selective.export.csv_text import csv_bytes
-from selective.inputs import names
 from selective.inputs.dataset import Dataset
 from selective.inputs.guessing.preview import Preview
-from selective.inputs.names import Hint
+from selective.tables import names
 from selective.tables.cells import parse_classes, parse_numbers
+from selective.tables.names import Hint
 from selective.tables.table import unique_names
 from selective.wording import patterns as wording
 

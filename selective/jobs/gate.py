@@ -17,12 +17,12 @@ from selective.core.decisions import GroupThresholds, reaches
 from selective.core.kinds import AnyCertificate
 from selective.core.reading import Columns
 from selective.core.triage.certificate import TriageCertificate
-from selective.inputs import names
 from selective.inputs.dataset import Dataset
 from selective.jobs.request import Request
 from selective.rules.applying import Decided, decide
 from selective.rules.binding import bind
 from selective.rules.rule import rule_of, with_rule_columns
+from selective.tables import names
 from selective.tables.headers import find_column
 from selective.tables.table import Table
 from selective.tables.where import rows_with

@@ -12,10 +12,10 @@ from selective.core.errors import InputError
 from selective.core.kinds import AnyCertificate
 from selective.core.monitor.log import Days
 from selective.core.reading import Columns
-from selective.inputs import names
 from selective.inputs.dataset import OpenFile
 from selective.inputs.dates import date_columns
 from selective.inputs.joining import first_places, id_text, row_keys
+from selective.tables import names
 from selective.tables.several import file_numbers
 from selective.tables.table import Table, is_blank
 from selective.wording import sheets as wording

@@ -25,10 +25,8 @@ from selective.core.sheet import (
 )
 from selective.export.answered import TABLE_SUFFIXES, require_suffix_among, write_answered
 from selective.export.files import replacing
-from selective.inputs import names
 from selective.inputs.dataset import Dataset, open_dataset
 from selective.inputs.labels import is_outcome
-from selective.inputs.names import VOCABULARY, Hint
 from selective.inputs.pool import Pool, ScoredPool, Screened, first_batch
 from selective.inputs.sheet import require_drawn_evenly, rule_identity, score_identity
 from selective.inputs.sheet_format import GRADE, Record
@@ -37,7 +35,9 @@ from selective.jobs.gate import Gate, NewRowsRequest
 from selective.jobs.new_rows import options_for, source_for
 from selective.rules.applying import decide
 from selective.rules.rule import rule_of
+from selective.tables import names
 from selective.tables.headers import find_column
+from selective.tables.names import Hint
 from selective.tables.reading import no_progress, read_batches
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table, is_blank
@@ -133,8 +133,8 @@ class AnsweredPool(Pool):
         gate.bind(first_batch(self._source, self.options))
         self.columns = gate.rule.columns
         require_drawn_evenly(self.columns)
-        only = gate.scope(read_batches(self._source, self.options, VOCABULARY))
-        for batch in read_batches(self._source, self.options, VOCABULARY, self._progress):
+        only = gate.scope(read_batches(self._source, self.options))
+        for batch in read_batches(self._source, self.options, self._progress):
             decided = gate.admit(batch, only)
             present = ~(decided.counted["out_of_scope"] | batch.blank_rows())
             yield Screened(batch, present, decided.scores, decided.counted["accepted"])

@@ -5,10 +5,10 @@ from dataclasses import replace
 from selective.core.concerns import Question, Remedy, supply
 from selective.core.errors import InputError
 from selective.core.reading import PER_CLASS_ROLES, Columns
-from selective.inputs import names
 from selective.inputs.classes import classes_of_columns, spelled_as_labels
 from selective.inputs.columns import resolved
 from selective.rules.rule import Rule
+from selective.tables import names
 from selective.tables.headers import find_column, squashed
 from selective.tables.table import Table
 from selective.wording.numbers import listed

@@ -1,1 +1,1 @@
-"""From bytes or a frame to a table, with one reader for each format. Nothing here knows what a column means."""
+"""From bytes or a frame to a table, with one reader for each format. Familiar names tell a header from a title."""

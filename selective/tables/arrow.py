@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from selective.core.errors import InputError
 from selective.core.reading import FileOptions
 from selective.tables.frames import without_views
-from selective.tables.headers import Vocabulary, squashed
+from selective.tables.headers import squashed
 from selective.tables.limits import require_bytes, require_columns, require_rows
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table, value_text
@@ -22,7 +22,7 @@ _MOST_BATCH_ROWS = 2**17
 _CLASS_LISTS = {"classes", "classnames", "labelnames", "targetnames"}
 
 
-def read_frame(source: Source, options: FileOptions, vocabulary: Vocabulary, progress: Progress) -> Iterator[Table]:
+def read_frame(source: Source, options: FileOptions, progress: Progress) -> Iterator[Table]:
     yield _flat_table(source.content, 1, options)
 
 
@@ -51,7 +51,7 @@ def require_small_parquet(source: Source, options: FileOptions) -> None:
     require_bytes(_unpacked_size(metadata), "The unpacked file")
 
 
-def read_parquet(source: Source, options: FileOptions, vocabulary: Vocabulary, progress: Progress) -> Iterator[Table]:
+def read_parquet(source: Source, options: FileOptions, progress: Progress) -> Iterator[Table]:
     with source.open() as raw:
         file = pyarrow.parquet.ParquetFile(raw, buffer_size=2**20, pre_buffer=False)
         require_columns(file.metadata.num_columns)
@@ -83,7 +83,7 @@ def _unpacked_size(metadata: pyarrow.parquet.FileMetaData) -> int:
     return sum(metadata.row_group(index).total_byte_size for index in range(metadata.num_row_groups))
 
 
-def read_npz(source: Source, options: FileOptions, vocabulary: Vocabulary, progress: Progress) -> Iterator[Table]:
+def read_npz(source: Source, options: FileOptions, progress: Progress) -> Iterator[Table]:
     arrays, notes = {}, []
     with source.open() as file, np.load(file, allow_pickle=False) as archive:
         for done, name in enumerate(archive.files, 1):

@@ -20,8 +20,8 @@ from selective.core.errors import InputError
 from selective.core.reading import FileOptions
 from selective.tables.blocks import Block, Parsed, count_quotes, unquoted
 from selective.tables.grid import SAMPLE_ROWS, Grid, Record, find_grid
-from selective.tables.headers import Vocabulary
 from selective.tables.limits import MOST_LINE_BYTES
+from selective.tables.names import is_known
 from selective.tables.quoting import Dialect, require_no_rows_in_cells, row_pattern, swallowed_rows
 from selective.tables.recognition import SAVE_AS
 from selective.tables.source import Progress, Source
@@ -47,13 +47,13 @@ class _Layout:
     row_pattern: re.Pattern[str] | None
 
 
-def read_delimited(source: Source, options: FileOptions, vocabulary: Vocabulary, progress: Progress) -> Iterator[Table]:
+def read_delimited(source: Source, options: FileOptions, progress: Progress) -> Iterator[Table]:
     has_mark = source.head(3).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     # Watching for every kind of line end would slow the reading, so blocks are cut at line feeds and split later.
     with source.open_utf8(options.encoding) as (file, share_read):
         start = file.read(_SAMPLE_CHARACTERS).removeprefix(codecs.BOM_UTF8) + _next_line(file)
         head = _lines(start, _SAMPLE_LINES) or [""]
-        layout, line = _find_layout(head, options, vocabulary)
+        layout, line = _find_layout(head, options)
         size = max(_BLOCK_CHARACTERS, _BLOCK_CHARACTERS_PER_COLUMN * layout.width)
         first = _with_quotes_paired(start[len("".join(head[: line - 1]).encode()) :], file)
         later = iter(lambda: _with_quotes_paired(file.read(size) + _next_line(file), file), b"")
@@ -82,18 +82,16 @@ def _lines(data: bytes, most: int | None = None) -> list[str]:
     return list(itertools.islice(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""), most))
 
 
-def _find_layout(head: list[str], options: FileOptions, vocabulary: Vocabulary) -> tuple[_Layout, int]:
+def _find_layout(head: list[str], options: FileOptions) -> tuple[_Layout, int]:
     """The layout, and the line of the first row."""
     if hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0], re.IGNORECASE):
         head = ["\n", *head[1:]]
-    separator = options.separator or (
-        hint[1] if hint and hint[1] in SEPARATORS.values() else _find_separator(head, vocabulary)
-    )
+    separator = options.separator or (hint[1] if hint and hint[1] in SEPARATORS.values() else _find_separator(head))
     dialect = Dialect(
         separator, padded=separator == " " or any(f'{separator} "' in line for line in head[:SAMPLE_ROWS])
     )
     records = _first_records(head, dialect)
-    grid = find_grid(records, options, vocabulary)
+    grid = find_grid(records, options)
     rows = [cells for _, cells in records[grid.body :] if cells]
     width = max(statistics.mode(map(len, rows or [[]])), len(grid.headers))
     layout = _Layout(grid, dialect, width, row_pattern([row for row in rows[:20] if len(row) == width], separator))
@@ -114,11 +112,9 @@ class _Split(NamedTuple):
     is_even: bool = False
 
 
-def _find_separator(head: list[str], vocabulary: Vocabulary) -> str:
+def _find_separator(head: list[str]) -> str:
     lines = head[:_LINES_TO_SPLIT]
-    splits = {
-        mark: _split(lines, mark, vocabulary) for mark in SEPARATORS.values() if any(mark in line for line in lines)
-    }
+    splits = {mark: _split(lines, mark) for mark in SEPARATORS.values() if any(mark in line for line in lines)}
     # With one column, a comma in a cell is a decimal comma.
     if not any(any(split.fit) for split in splits.values()):
         return "\t"
@@ -135,10 +131,10 @@ def _find_separator(head: list[str], vocabulary: Vocabulary) -> str:
     return best
 
 
-def _split(lines: list[str], separator: str, vocabulary: Vocabulary) -> _Split:
+def _split(lines: list[str], separator: str) -> _Split:
     records = _first_records(lines, Dialect(separator, padded=True))
     try:
-        grid = find_grid(records, FileOptions(decimal="."), vocabulary)
+        grid = find_grid(records, FileOptions(decimal="."))
     except InputError:
         # Too many columns, which only the right separator gives, or an empty file, where any will do.
         return _Split((3, True, True), 0)
@@ -146,7 +142,7 @@ def _split(lines: list[str], separator: str, vocabulary: Vocabulary) -> _Split:
     if len(grid.headers) < 2 or 2 * sum(len(cells) > 1 for cells in rows) < len(rows):
         return _Split((0, False, False), math.inf)
     # A header that still holds another separator was cut in the wrong places.
-    known = [name for name in grid.headers if vocabulary.is_known(name)]
+    known = [name for name in grid.headers if is_known(name)]
     whole = [name for name in known if not set(name) & set("\t;|,")]
     fit = min(len(whole), 2) + min(len(known), 1), grid.has_header, True
     if not grid.has_header:

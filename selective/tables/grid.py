@@ -15,8 +15,8 @@ from selective.core.concerns import Question, supply
 from selective.core.errors import InputError
 from selective.core.reading import FileOptions
 from selective.tables.cells import decimal_mark, looks_numeric
-from selective.tables.headers import Vocabulary
 from selective.tables.limits import require_columns
+from selective.tables.names import is_known, label, prediction
 from selective.tables.recognition import SAVE_AS
 from selective.tables.table import Table, is_blank
 
@@ -62,13 +62,13 @@ class Grid:
         return InputError(f"Line {line:,} has more cells than the header's {len(self.headers)}. {advice}")
 
 
-def find_grid(records: Sequence[Record], options: FileOptions, vocabulary: Vocabulary) -> Grid:
+def find_grid(records: Sequence[Record], options: FileOptions) -> Grid:
     filled = [index for index, (_, cells) in enumerate(records) if _extent(cells)]
     if not filled:
         raise InputError("The file is empty.")
     require_columns(max(_extent(cells) for _, cells in records))
     if options.header_line is None:
-        position, has_header = _find_header([records[index][1] for index in filled], vocabulary)
+        position, has_header = _find_header([records[index][1] for index in filled])
         first = filled[position]
     else:
         has_header = options.header_line != 0
@@ -103,19 +103,19 @@ def _extent(cells: Sequence[str]) -> int:
     return next((index + 1 for index in reversed(range(len(cells))) if cells[index].strip()), 0)
 
 
-def _find_header(rows: list[list[str]], vocabulary: Vocabulary) -> tuple[int, bool]:
+def _find_header(rows: list[list[str]]) -> tuple[int, bool]:
     """The position of the table's first row among rows that are not empty, and whether it is a header."""
     sizes = [sum(bool(cell.strip()) for cell in cells) for cells in rows]
     usual = statistics.median_high(sizes[len(sizes) // 2 :])
     top = [index for index in range(min(len(rows), _MOST_TITLE_ROWS)) if sizes[index] >= min(usual, 2)]
     uncommented = [index for index in top if not rows[index][0].startswith("# ") or sizes[index] == usual]
     top = uncommented or top or [0]
-    wordy = {index: sum(map(vocabulary.is_known, rows[index])) for index in top if not any(map(_is_value, rows[index]))}
+    wordy = {index: sum(map(is_known, rows[index])) for index in top if not any(map(_is_value, rows[index]))}
     start = next((index for index in top if index not in wordy and sizes[index] >= usual - 1), len(rows))
     # Below a row with numbers (an export's details, say), only unmistakable names make a header.
     candidates = [index for index, known in wordy.items() if known >= 2 or index < start]
     best = max(candidates, key=lambda index: (wordy[index], sizes[index]), default=None)
-    numbered = start < len(rows) and _names_classes_by_number(rows[start], rows[start + 1 :], vocabulary)
+    numbered = start < len(rows) and _names_classes_by_number(rows[start], rows[start + 1 :])
     if best is not None and (wordy[best] >= 2 or not numbered):
         return best, True
     return (start, numbered) if start < len(rows) else (top[0], True)
@@ -126,13 +126,13 @@ def _is_value(cell: str) -> bool:
     return looks_numeric(cell) or bool(re.fullmatch(r"""\s*(\[(?=.*\d\.\d)|\[?\{["']).*[]}]\s*""", cell, re.DOTALL))
 
 
-def _names_classes_by_number(cells: list[str], below: list[list[str]], vocabulary: Vocabulary) -> bool:
+def _names_classes_by_number(cells: list[str], below: list[list[str]]) -> bool:
     """Whether a row with numbers in it is a header like label,0,1,2: distinct whole numbers above fractions."""
     numbers = {index: cell.strip() for index, cell in enumerate(cells) if looks_numeric(cell)}
     whole = all(re.fullmatch(r"-?\d+([.,]0)?", number) for number in numbers.values())
     if not whole or len(set(numbers.values())) < max(2, len(numbers)):
         return False
-    if any(map(vocabulary.names_class, cells)):
+    if any(label(cell) or prediction(cell) for cell in cells):
         return True
     fractions = {index for row in below[:20] for index, cell in enumerate(row) if "." in cell or "," in cell}
     counting = [[str(first + index) for index in range(len(numbers))] for first in (0, 1)]

@@ -2,20 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 from selective.core.concerns import Question, Remedy, supply
 from selective.wording.numbers import listed
-
-
-class Vocabulary(NamedTuple):
-    """What a reader is told about names, so that it can tell a header from a title or a row of data."""
-
-    is_known: Callable[[str], bool]
-    # Whether a column of that name holds a class, true or predicted.
-    names_class: Callable[[str], bool]
 
 
 @lru_cache(maxsize=2**15)

@@ -17,7 +17,6 @@ from selective.core.errors import InputError
 from selective.core.reading import FileOptions
 from selective.tables.expressions import FAILURES
 from selective.tables.fields import Fields, checked
-from selective.tables.headers import Vocabulary
 from selective.tables.limits import require_rows
 from selective.tables.recognition import JSON_LINES_SUFFIXES
 from selective.tables.records import RecordColumns
@@ -40,7 +39,7 @@ class _Batch(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def read_json(source: Source, options: FileOptions, vocabulary: Vocabulary, progress: Progress) -> Iterator[Table]:
+def read_json(source: Source, options: FileOptions, progress: Progress) -> Iterator[Table]:
     """One table, since any line may bring a new key."""
     columns = RecordColumns()
     fields = Fields(options.fields)

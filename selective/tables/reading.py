@@ -18,7 +18,6 @@ from selective.core.reading import FileOptions
 from selective.tables.arrow import read_frame, read_npz, read_parquet, require_small_parquet
 from selective.tables.delimited import SEPARATORS, read_delimited
 from selective.tables.fields import Fields, require_values
-from selective.tables.headers import Vocabulary
 from selective.tables.json_lines import read_json, records_of
 from selective.tables.limits import require_bytes, require_columns, require_rows
 from selective.tables.recognition import format_of, recognised
@@ -46,18 +45,16 @@ def no_progress(share: float) -> None:
     """For callers that show none."""
 
 
-def read_batches(
-    source: Source, options: FileOptions, vocabulary: Vocabulary, progress: Progress = no_progress
-) -> Iterator[Table]:
+def read_batches(source: Source, options: FileOptions, progress: Progress = no_progress) -> Iterator[Table]:
     """Delimited text and Parquet come in batches of bounded size, and only the column limit applies to them.
 
     The last batch has the notes on the whole file.
     """
     with _damage_explained():
-        yield from _batches(*recognised(source), options, vocabulary, progress)
+        yield from _batches(*recognised(source), options, progress)
 
 
-def read_table(source: Source, options: FileOptions, vocabulary: Vocabulary, progress: Progress = no_progress) -> Table:
+def read_table(source: Source, options: FileOptions, progress: Progress = no_progress) -> Table:
     if not source.is_frame:
         require_bytes(source.size)
     batches, rows, size = [], 0, 0
@@ -65,7 +62,7 @@ def read_table(source: Source, options: FileOptions, vocabulary: Vocabulary, pro
         source, kind = recognised(source)
         if kind == "Parquet":
             require_small_parquet(source, options)
-        for batch in _batches(source, kind, options, vocabulary, progress):
+        for batch in _batches(source, kind, options, progress):
             batches.append(replace(batch, stored=None, verbatim=None))
             require_rows(rows := rows + len(batch))
             if kind == "Parquet":
@@ -77,13 +74,11 @@ def read_table(source: Source, options: FileOptions, vocabulary: Vocabulary, pro
     return table
 
 
-def read_and_hash(
-    source: Source, options: FileOptions, vocabulary: Vocabulary, progress: Progress = no_progress
-) -> tuple[Table, str]:
+def read_and_hash(source: Source, options: FileOptions, progress: Progress = no_progress) -> tuple[Table, str]:
     """The table and the file's SHA-256, which another core works out meanwhile."""
     with ThreadPoolExecutor(1) as pool:
         digest = pool.submit(source.sha256)
-        return read_table(source, options, vocabulary, progress), digest.result()
+        return read_table(source, options, progress), digest.result()
 
 
 def json_records(source: Source, options: FileOptions) -> Iterator[tuple[int, dict[str, Any]]] | None:
@@ -99,9 +94,7 @@ def sheets(source: Source) -> list[str]:
         return sheet_names(source) if format_of(source) == "xlsx" else []
 
 
-def _batches(
-    source: Source, kind: str, options: FileOptions, vocabulary: Vocabulary, progress: Progress
-) -> Iterator[Table]:
+def _batches(source: Source, kind: str, options: FileOptions, progress: Progress) -> Iterator[Table]:
     if options.separator not in (None, *SEPARATORS.values()) or options.decimal not in (None, ".", ","):
         raise InputError(f"The separator must be one of {list(SEPARATORS.values())}, and the decimal mark '.' or ','.")
     if kind not in ("text", "Parquet", "frame"):
@@ -112,7 +105,7 @@ def _batches(
     notes = () if encoding.lower().startswith(("utf", "ascii")) else (not_unicode,)
 
     def tables() -> Iterator[Table]:
-        for table in _READERS[kind](source, options, vocabulary, lambda share: progress(min(share, 1.0))):
+        for table in _READERS[kind](source, options, lambda share: progress(min(share, 1.0))):
             require_columns(len(table.own_headers))
             table = replace(table, notes=(*table.notes, *notes))
             if len(table):

@@ -15,7 +15,7 @@ from selective.core.concerns import Question, supply
 from selective.core.errors import InputError
 from selective.core.reading import FileOptions
 from selective.tables.grid import SAMPLE_ROWS, Record, find_grid
-from selective.tables.headers import Vocabulary
+from selective.tables.names import is_known
 from selective.tables.sheet_xml import Gaps, find_gaps, require_compact, sheet_xml
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table, value_text
@@ -31,16 +31,16 @@ def sheet_names(source: Source) -> list[str]:
         return CalamineWorkbook.from_filelike(file).sheet_names
 
 
-def read_workbook(source: Source, options: FileOptions, vocabulary: Vocabulary, progress: Progress) -> Iterator[Table]:
+def read_workbook(source: Source, options: FileOptions, progress: Progress) -> Iterator[Table]:
     with source.open() as file:
         workbook = CalamineWorkbook.from_filelike(file)
         archive = zipfile.ZipFile(file)
-        name, notes = _choose_sheet(workbook, archive, options, vocabulary)
+        name, notes = _choose_sheet(workbook, archive, options)
         sheet = _load(workbook, archive, name)
         gaps = find_gaps(archive, sheet_xml(archive, name))
     records = _records(sheet, gaps)
     first_rows = list(itertools.islice(records, SAMPLE_ROWS))
-    grid = find_grid(first_rows, options, vocabulary)
+    grid = find_grid(first_rows, options)
     rows = itertools.chain(first_rows[grid.body :], records)
     tables = []
     while batch := list(itertools.islice(rows, _BATCH_ROWS)):
@@ -116,9 +116,7 @@ def _with_gaps(table: Table, gaps: Gaps, left: int) -> Table:
     return replace(table, placeholders=placeholders, unusable=unusable, notes=(*table.notes, *notes))
 
 
-def _choose_sheet(
-    workbook: CalamineWorkbook, archive: zipfile.ZipFile, options: FileOptions, vocabulary: Vocabulary
-) -> tuple[str, list[str]]:
+def _choose_sheet(workbook: CalamineWorkbook, archive: zipfile.ZipFile, options: FileOptions) -> tuple[str, list[str]]:
     """The sheet's name, and a note on any hidden ones, which are read only when named."""
     names = workbook.sheet_names
     if options.sheet is not None:
@@ -133,7 +131,7 @@ def _choose_sheet(
     notes = [f"Hidden sheets are read only when named: {listed(hidden)}."] if hidden else []
     if len(names) == 1:
         return names[0], notes
-    promise = {name: _promise(_load(workbook, archive, name), vocabulary) for name in visible}
+    promise = {name: _promise(_load(workbook, archive, name)) for name in visible}
     best = [name for name in visible if promise[name] == max(promise.values())]
     all_empty = promise[best[0]] < 0
     candidates = hidden if all_empty else best
@@ -142,9 +140,9 @@ def _choose_sheet(
     return best[0], notes
 
 
-def _promise(sheet: CalamineSheet, vocabulary: Vocabulary) -> int:
+def _promise(sheet: CalamineSheet) -> int:
     """How many familiar column names a sheet has, up to two; −1 if it is empty."""
     first_rows = list(itertools.islice(_records(sheet, Gaps()), SAMPLE_ROWS))
     if not any("".join(cells).strip() for _, cells in first_rows):
         return -1
-    return min(sum(map(vocabulary.is_known, find_grid(first_rows, FileOptions(), vocabulary).headers)), 2)
+    return min(sum(map(is_known, find_grid(first_rows, FileOptions()).headers)), 2)

@@ -8,7 +8,6 @@ import pytest
 
 from selective import InputError
 from selective.core.reading import FileOptions
-from selective.inputs.names import VOCABULARY
 from selective.tables import delimited
 from selective.tables.reading import read_batches, read_table
 from selective.tables.source import Source
@@ -16,7 +15,7 @@ from tests.support import ROOT
 
 
 def table_of(text, **options):
-    return read_table(Source("", text.encode()), FileOptions(**options), VOCABULARY)
+    return read_table(Source("", text.encode()), FileOptions(**options))
 
 
 def rows_of(cells):
@@ -98,7 +97,7 @@ def test_a_file_cut_inside_a_quote(separator):
 def test_quotes_and_spaces_that_are_part_of_the_text_stay(separator):
     written = ['"No" she said', '5" disk', "  indented ", ' "padded"', '"whole"']
     text = f"score{separator}text\n" + "".join(f"0.9{separator}{cell}\n" for cell in written)
-    (batch,) = read_batches(Source("", text.encode()), FileOptions(), VOCABULARY)
+    (batch,) = read_batches(Source("", text.encode()), FileOptions())
     assert batch.own_columns()[1].to_pylist() == [*written[:3], "padded", "whole"]
     if separator == "\t":
         assert batch.verbatim.column(1).to_pylist() == written

@@ -8,7 +8,6 @@ from scipy import special
 
 from selective import InputError
 from selective.core.reading import FileOptions, Reading
-from selective.inputs.names import VOCABULARY
 from selective.tables import delimited
 from selective.tables.cells import parse_numbers
 from selective.tables.expressions import evaluator
@@ -26,7 +25,7 @@ MODELS = "model,fold,score,correct\n" + "".join(f"{'ab'[row % 2]},{row // 10}.0,
 
 
 def table_of(text, **options):
-    return read_table(Source("", text.encode()), FileOptions(**options), VOCABULARY)
+    return read_table(Source("", text.encode()), FileOptions(**options))
 
 
 @pytest.mark.parametrize(
@@ -42,7 +41,7 @@ def table_of(text, **options):
 )
 def test_fields_are_the_same_in_every_format(source):
     fields = {"m": 'avg("log probs")', "top": "max_by(output, &score).label", "second": "output[1].score"}
-    (batch,) = read_batches(source, FileOptions(fields=fields), VOCABULARY)
+    (batch,) = read_batches(source, FileOptions(fields=fields))
     assert [batch.text(name).to_pylist() for name in fields] == [["-1.5", "-0.5"], ["007", "c"], ["0.125", ""]]
     assert (batch.fields, batch.own_headers) == (fields, tuple(FRAME))
     assert batch.own_table().column_names == list(FRAME)
@@ -83,7 +82,7 @@ def test_fields_read_arrows_maps_and_decimals():
     top = pa.array([[("Yes", -0.5), ("No", -2.0)]], pa.map_(pa.string(), pa.float64()))
     frame = pa.table({"top": top, "margin": [Decimal("-0.25")], "share": pa.array(["91%"], pa.large_string())})
     fields = {"a": "max(values(top))", "b": "abs(margin)", "c": "abs(share)"}
-    table = read_table(Source.of(frame), FileOptions(fields=fields), VOCABULARY)
+    table = read_table(Source.of(frame), FileOptions(fields=fields))
     assert [table.text(name)[0].as_py() for name in fields] == ["-0.5", "0.25", "0.91"]
 
 
@@ -130,7 +129,7 @@ def test_where_keeps_rows_and_their_lines_across_batches(monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 10)
     monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS_PER_COLUMN", 1)
     options = FileOptions(where={"Model": "b", "fold": 1})
-    batches = list(read_batches(Source("", (MODELS + ",,,\n").encode()), options, VOCABULARY))
+    batches = list(read_batches(Source("", (MODELS + ",,,\n").encode()), options))
     assert len(batches) > 1
     assert [line for batch in batches for line in batch.lines] == [13, 15, 17, 19, 21]
     assert batches[-1].notes == ("Kept 5 of 30 rows, where 'Model' is 'b' and 'fold' is 1.",)
@@ -139,7 +138,7 @@ def test_where_keeps_rows_and_their_lines_across_batches(monkeypatch):
 
 def test_where_can_use_a_field_and_cuts_the_files_own_cells_too():
     options = FileOptions(fields={"short": 'length("log probs") < `2`'}, where={"short": "TRUE"})
-    (batch,) = read_batches(Source("", FRAME.to_parquet()), options, VOCABULARY)
+    (batch,) = read_batches(Source("", FRAME.to_parquet()), options)
     assert batch.own_table().to_pylist() == FRAME[1:].to_dict("records")
 
 

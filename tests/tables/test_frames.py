@@ -11,7 +11,6 @@ import pytest
 from selective import InputError
 from selective.core.reading import FileOptions, Reading
 from selective.inputs.dataset import open_dataset
-from selective.inputs.names import VOCABULARY
 from selective.tables.reading import read_batches, read_table
 from selective.tables.source import Source
 from tests.support import totals
@@ -20,7 +19,7 @@ COLUMNS = {"label": ["a", "b", "a"], "prediction": ["a", "a", "a"], "score": [0.
 
 
 def texts(frame):
-    table = read_table(Source.of(frame), FileOptions(), VOCABULARY)
+    table = read_table(Source.of(frame), FileOptions())
     return {name: table.text(name).to_pylist() for name in table.names}
 
 
@@ -104,7 +103,7 @@ def test_an_empty_frame(frame):
 def test_nested_columns_have_paths_and_none_hides_another(as_json):
     frame = pd.DataFrame([{"a.b": 1, "a": {"b": 2, "c": {"d ": 3}}}])
     content = frame.to_json(orient="records", lines=True).encode() if as_json else frame.to_parquet()
-    table = read_table(Source("", content), FileOptions(), VOCABULARY)
+    table = read_table(Source("", content), FileOptions())
     assert table.paths == {'"a.b"': ("a.b",), "a.b": ("a", "b"), "a.c.d": ("a", "c", "d ")}
     assert [table.text(name)[0].as_py() for name in table.names] == ["1", "2", "3"]
 
@@ -112,7 +111,7 @@ def test_nested_columns_have_paths_and_none_hides_another(as_json):
 @pytest.mark.parametrize("index", [pd.RangeIndex(10, 16, 2, name="id"), pd.Index(list("xyz"), name="id")])
 def test_a_parquet_index_is_a_column_and_is_written_back_as_an_index(index):
     frame = pd.DataFrame(COLUMNS, index=index).astype({"label": "category"})
-    (batch,) = read_batches(Source("", frame.to_parquet()), FileOptions(), VOCABULARY)
+    (batch,) = read_batches(Source("", frame.to_parquet()), FileOptions())
     assert batch.text("id").to_pylist() == list(map(str, index))
     pyarrow.parquet.write_table(batch.take(np.array([0, 2])).own_table(), file := io.BytesIO())
     pd.testing.assert_frame_equal(pd.read_parquet(file), frame.iloc[[0, 2]])

@@ -6,7 +6,6 @@ import pytest
 
 from selective import InputError
 from selective.core.reading import FileOptions
-from selective.inputs.names import VOCABULARY
 from selective.tables import json_lines
 from selective.tables.reading import read_table
 from selective.tables.records import text_column
@@ -18,7 +17,7 @@ LINES = "".join(json.dumps(record) + "\n" for record in RECORDS)
 
 
 def table_of(text, name="", **options):
-    return read_table(Source(name, text.encode()), FileOptions(**options), VOCABULARY)
+    return read_table(Source(name, text.encode()), FileOptions(**options))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ import pytest
 
 from selective import InputError
 from selective.core.reading import FileOptions
-from selective.inputs.names import VOCABULARY
 from selective.tables.reading import read_batches
 from selective.tables.source import Source
 from tests.support import read, totals
@@ -29,7 +28,7 @@ def test_an_error_is_no_class_but_is_kept(margin):
     content = workbook([[]] * margin + [[None] * margin + row for row in rows])
     with pytest.raises(InputError, match=rf"(?s)2 rows cannot be used.*no label: row {3 + margin} \('#N/A'\)"):
         read(content)
-    (batch,) = read_batches(Source("", content), FileOptions(), VOCABULARY)
+    (batch,) = read_batches(Source("", content), FileOptions())
     assert batch.own_table()["label"].to_pylist() == ["a", "#N/A", "#REF!"]
 
 

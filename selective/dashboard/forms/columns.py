@@ -9,7 +9,7 @@ import streamlit as st
 from selective.core.reading import OPTIONS, PER_CLASS_ROLES, SINGLE_ROLES, Columns, Reading, Topic
 from selective.dashboard.drafts import Draft
 from selective.dashboard.forms.parts import AUTOMATIC, choice, pairs, section
-from selective.inputs import names
+from selective.tables import names
 
 _SCALES = {"credit": "1 is fully right", "loss": "1 is fully wrong"}
 _IN_SAMPLE = "The largest in the file"

@@ -16,7 +16,6 @@ from selective.dashboard.forms.columns import as_shown, column_choices, displace
 from selective.dashboard.forms.parts import AUTOMATIC, TypedPairs, choice, pairs, section
 from selective.dashboard.session import action, visit
 from selective.dashboard.workspace import attempt
-from selective.inputs.names import VOCABULARY
 from selective.jobs.new_rows import options_for, source_for
 from selective.tables.delimited import SEPARATORS
 from selective.tables.reading import read_batches, sheets
@@ -77,7 +76,7 @@ def reading_fold(draft: Draft, result: object, certificate: AnyCertificate | Non
         if certificate:
             source = source_for(certificate, source)
             options = options_for(certificate, source, options, labelled=draft.slot not in ("apply", "week"))
-        return next((batch.names for batch in read_batches(source, options, VOCABULARY)), [])
+        return next((batch.names for batch in read_batches(source, options)), [])
 
     found = visit().results.remember(("names", draft.token), lambda: attempt(column_names))
     with st.expander("Say how to read it", expanded=bool(concern and needs_the_form(draft, concern)), type="compact"):

@@ -15,11 +15,11 @@ from selective.dashboard.forms.parts import choice
 from selective.dashboard.forms.reading import reading_form
 from selective.dashboard.session import action, visit
 from selective.dashboard.workspace import Contest, Stopped, Workspace, read_draft
-from selective.inputs import names
 from selective.inputs.dataset import Dataset
 from selective.inputs.examples import EXAMPLES
 from selective.jobs.candidates import AS_READ
 from selective.jobs.request import Request, Settings
+from selective.tables import names
 from selective.wording import certificates as wording
 from selective.wording import numbers, refusals
 

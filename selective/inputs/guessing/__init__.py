@@ -5,7 +5,6 @@ from dataclasses import replace
 from selective.core.concerns import Concern, Question, no_labels, settled_by
 from selective.core.errors import InputError
 from selective.core.reading import Columns
-from selective.inputs import names
 from selective.inputs.columns import require_consistent, resolved
 from selective.inputs.guessing import shapes
 from selective.inputs.guessing.class_columns import with_classes
@@ -18,6 +17,7 @@ from selective.inputs.guessing.preview import Preview
 from selective.inputs.guessing.spare import require_known_group
 from selective.inputs.guessing.tryout import settle
 from selective.inputs.scoring import class_values
+from selective.tables import names
 from selective.tables.table import Table, is_blank
 
 

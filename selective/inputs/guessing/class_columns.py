@@ -13,10 +13,10 @@ from selective.core.classes import Classes, class_identity, group_name
 from selective.core.concerns import Question, Remedy, supply
 from selective.core.errors import InputError
 from selective.core.reading import Columns
-from selective.inputs import names
 from selective.inputs.classes import classes_of_columns, spelled_as_labels
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.scoring import PROBABILITY_SLACK, class_probabilities, class_values, is_binary
+from selective.tables import names
 from selective.tables.headers import words
 from selective.wording.numbers import listed
 

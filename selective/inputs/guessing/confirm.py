@@ -14,13 +14,13 @@ from selective.core.classes import group_name, loose_identity, same_class
 from selective.core.concerns import Concern, Remedy, doubt, settled_by, supply
 from selective.core.conditions import condition_key
 from selective.core.reading import Columns
-from selective.inputs import names
 from selective.inputs.grades import YES_NO, grade_key, is_right
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
 from selective.inputs.guessing.spellings import leftover_classes, no_shared_class, sets_in_any_order
 from selective.inputs.guessing.tryout import FAR_BETTER, NEAR_CHANCE, Tryout, settle
-from selective.inputs.names import Hint
+from selective.tables import names
 from selective.tables.headers import words
+from selective.tables.names import Hint
 from selective.tables.suggestions import chance_of
 from selective.wording.numbers import listed
 

@@ -7,9 +7,9 @@ import numpy as np
 from selective.core.arrays import Bools
 from selective.core.concerns import doubt
 from selective.core.reading import Columns
-from selective.inputs import names
 from selective.inputs.grades import as_gap, grade_key, is_null, may_be_gap
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
+from selective.tables import names
 from selective.wording.numbers import plural
 
 # This many rows on which a class is neither missed nor mistaken are more likely failed calls.

@@ -10,10 +10,10 @@ from selective.core.arrays import Bools
 from selective.core.classes import same_class
 from selective.core.concerns import Question, Remedy, supply
 from selective.core.reading import OUTCOME_ROLES, Columns
-from selective.inputs import names
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview, best_named
-from selective.inputs.names import Hint
+from selective.tables import names
 from selective.tables.headers import squashed
+from selective.tables.names import Hint
 from selective.tables.suggestions import measurements_inside, numbering
 
 _MOST_OFFERED, _MOST_PAIRED = 3, 30

@@ -8,16 +8,16 @@ from selective.core.arrays import Floats
 from selective.core.classes import class_identity, same_class
 from selective.core.concerns import Question, Remedy, no_labels, supply
 from selective.core.reading import Columns
-from selective.inputs import names
 from selective.inputs.grades import VERDICTS, YES_NO, grade_key
 from selective.inputs.guessing.class_columns import find_class_columns
 from selective.inputs.guessing.offers import answers_and_truths, possible_outcomes
 from selective.inputs.guessing.pairs import side_by_side
 from selective.inputs.guessing.preview import Preview, best_named
 from selective.inputs.guessing.shapes import one_line_per_measure
-from selective.inputs.names import Hint
+from selective.tables import names
 from selective.tables.cells import parse_numbers
 from selective.tables.headers import words
+from selective.tables.names import Hint
 
 _OUTCOMES = (
     supply("correct", "Name the column that marks right answers"),

@@ -8,15 +8,15 @@ from selective.core.agreement import agreement
 from selective.core.classes import same_class
 from selective.core.concerns import Question, Remedy, no_labels, supply
 from selective.core.reading import Columns
-from selective.inputs import names
 from selective.inputs.guessing.class_columns import ClassColumns, find_class_columns, with_role
 from selective.inputs.guessing.offers import possible_scores, which_score
 from selective.inputs.guessing.outcome import prediction_candidates
 from selective.inputs.guessing.pairs import side_by_side
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
 from selective.inputs.guessing.shapes import ranked_scores
-from selective.inputs.names import Hint
+from selective.tables import names
 from selective.tables.headers import words
+from selective.tables.names import Hint
 from selective.wording.numbers import listed
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from selective.core.concerns import Concern, Remedy, doubt, supply
 from selective.core.reading import GRADE_ROLES, Columns
-from selective.inputs import names
 from selective.inputs.guessing.preview import Preview
+from selective.tables import names
 from selective.tables.headers import words
 from selective.wording.numbers import listed
 

@@ -13,12 +13,12 @@ from selective.core.arrays import Floats
 from selective.core.classes import Classes
 from selective.core.concerns import Concern, Question, Remedy, supply
 from selective.core.reading import Columns
-from selective.inputs import names
 from selective.inputs.grades import is_right
-from selective.inputs.names import Hint
 from selective.inputs.scoring import PROBABILITY_SLACK
+from selective.tables import names
 from selective.tables.cells import holds_lists, looks_numeric, parse_classes, parse_numbers
 from selective.tables.headers import other_separator
+from selective.tables.names import Hint
 from selective.tables.suggestions import expression_of
 from selective.tables.table import Table, is_blank
 from selective.wording.numbers import listed

@@ -7,11 +7,11 @@ import numpy as np
 from selective.core.agreement import agreement, rise, share_a_class
 from selective.core.concerns import Concern, Question, supply
 from selective.core.reading import Columns
-from selective.inputs import names
 from selective.inputs.classes import classes_of_columns
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.guessing.tryout import reading
 from selective.inputs.scoring import class_probabilities, class_values, is_binary
+from selective.tables import names
 from selective.tables.cells import parse_lists
 from selective.wording.numbers import listed
 

@@ -12,12 +12,12 @@ from selective.core.concerns import Question, Remedy
 from selective.core.conditions import column_and_operator
 from selective.core.errors import InputError
 from selective.core.reading import OUTCOME_ROLES, Columns
-from selective.inputs import names
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
 from selective.inputs.labelling import label_rows
-from selective.inputs.names import Hint
 from selective.inputs.scoring import score_rows
+from selective.tables import names
 from selective.tables.headers import find_column
+from selective.tables.names import Hint
 
 # With fewer rows than this in the usual group, there is little to say about any of them.
 _ROWS_PER_GROUP = 10

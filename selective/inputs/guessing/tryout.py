@@ -22,10 +22,10 @@ from selective.core.arrays import Floats
 from selective.core.classes import Classes, same_class
 from selective.core.concerns import Concern, Question, Remedy
 from selective.core.reading import OUTCOME_ROLES, PER_CLASS_ROLES, Columns
-from selective.inputs import names
 from selective.inputs.guessing.preview import Preview
-from selective.inputs.names import Hint
 from selective.inputs.scoring import class_probabilities, class_values, score_rows
+from selective.tables import names
+from selective.tables.names import Hint
 
 _ROLES = (*OUTCOME_ROLES, "prediction", "score", *PER_CLASS_ROLES)
 _MOST_OFFERED = 3

@@ -13,7 +13,6 @@ import pyarrow.parquet
 
 from selective.core.decisions import Zones
 from selective.core.reading import FileOptions
-from selective.inputs.names import VOCABULARY
 from selective.rules.applying import decide
 from selective.rules.code import write_rule
 from selective.tables.reading import read_table
@@ -23,7 +22,7 @@ POSTGRES_TYPES = {"double": "float8", "float": "real", "int64": "bigint", "bool"
 
 
 def applied(rule, path, **options):
-    added = decide(rule, read_table(Source.of(path), FileOptions(header_line=1, **options), VOCABULARY), {}).added
+    added = decide(rule, read_table(Source.of(path), FileOptions(header_line=1, **options)), {}).added
     return added["decision" if isinstance(rule.decision, Zones) else "accepted"].to_pylist()
 
 

@@ -12,7 +12,6 @@ import pytest
 from selective.core.classes import group_name
 from selective.core.decisions import GroupThresholds, OneThreshold, Zones
 from selective.core.reading import Columns, FileOptions
-from selective.inputs.names import VOCABULARY
 from selective.inputs.places import places_of
 from selective.inputs.scoring import score_rows
 from selective.rules.rule import Rule, scale_of
@@ -84,7 +83,7 @@ def save(tmp_path):
 
 def rule_for(path, columns, groups=None, quantile=0.4, model=None, separator=",", **options):
     """Every threshold is exactly some row's score."""
-    table = read_table(Source.of(path), FileOptions(header_line=1, separator=separator, **options), VOCABULARY)
+    table = read_table(Source.of(path), FileOptions(header_line=1, separator=separator, **options))
     scores = score_rows(table, columns).scores
 
     def at(share):

@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 
-from selective.tables.headers import Vocabulary, squashed, words
+from selective.tables.headers import squashed, words
 
 
 class Hint(IntEnum):
@@ -214,6 +214,3 @@ def is_known(name: str) -> bool:
     """Whether a cell reads like the name of a column we use."""
     roles = (score, prediction, label, correct, wrong, count, error_count, correct_count)
     return len(name) <= 40 and any(role(name) for role in roles)
-
-
-VOCABULARY = Vocabulary(is_known, lambda name: bool(label(name) or prediction(name)))

@@ -12,6 +12,7 @@ from selective.core.reading import Columns, Reading
 from selective.dashboard import session, widgets
 from selective.dashboard.drafts import Draft, Slot
 from selective.dashboard.session import action, visit
+from selective.dashboard.slider import typed_number
 from selective.dashboard.workspace import Workspace, attempt
 from selective.jobs.new_rows import is_own_input
 from selective.jobs.request import Request
@@ -40,24 +41,25 @@ def with_answers(draft: Draft, certificate: AnyCertificate) -> Draft:
     return visit().answered(replace(draft, file_id=f"{draft.file_id} {rule_of(certificate).columns}"))
 
 
-def request_box(draft: Draft, keyword: str, box: Callable[..., object], label: str, **options: Any) -> None:
+def request_box(
+    draft: Draft, keyword: str, box: Callable[..., object], label: str, in_percent: bool = False, **options: Any
+) -> None:
     """For one of the job's own keywords. An empty box withdraws it."""
     key = f"{keyword}_{draft.token}"
 
     def change() -> None:
         value = session.widget(key)
+        value = typed_number(f"{value}%") if in_percent and value else value
         others = {"date_order": None} if keyword == "date_format" else {}
         visit().submit(draft.revised({keyword: None if value == "" else value} | others))
 
     if session.widget(key, ...) is ...:
-        session.set_widget(key, getattr(draft.request, keyword))
+        value = getattr(draft.request, keyword)
+        session.set_widget(key, 100 * value if in_percent and value else value)
     box(label, value=None, key=key, placeholder="none", width=170, on_change=action(change), **options)
 
 
 def audit_box(draft: Draft) -> None:
-    about = (
-        "If only a random share of the rows called negative is labelled, and all the others: that share, as in 0.05."
-    )
-    request_box(
-        draft, "audit_rate", st.number_input, "Audit rate", min_value=1e-6, max_value=1.0, format="%g", help=about
-    )
+    about = "If only a random share of the rows called negative is labelled, and all the others: that share."
+    limits = {"min_value": 1e-4, "max_value": 100.0, "format": "%g"}
+    request_box(draft, "audit_rate", st.number_input, "Audit rate (%)", True, help=about, **limits)

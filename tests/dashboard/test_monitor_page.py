@@ -141,3 +141,12 @@ def test_apply_goes_on_without_scores_off_the_scale_and_keeps_their_rows():
     app = add(follow(watching(), "apply"), pd.DataFrame({"score": scores}), "new.csv", "apply")
     answered = pd.read_csv(io.BytesIO(downloads(choose(app, "Leave those rows out"))["Answered file"]()))
     assert (len(answered), answered["accepted"][300:].any(), answered["accepted"].any()) == (401, False, True)
+
+
+def test_the_audit_rate_is_typed_as_a_percentage():
+    fraud = pd.read_csv(ROOT / "data" / "fraud.csv")
+    app = send(open_page("monitor"), to_json(selective.triage_file(fraud, max_missed=0.2)), "c.json", "certificate")
+    add(app, fraud.sample(3000, random_state=0).assign(date="2025-03-03"), "log.csv")
+    run(labelled(app.number_input, "Audit rate").set_value(7.0))
+    assert app.session_state["visit"].answers["monitor"].request.audit_rate == 0.07
+    assert labelled(app.number_input, "Audit rate").value == pytest.approx(7)

@@ -1,4 +1,4 @@
-"""The saved format, key by key. It changes only on purpose, whatever happens to the package's own classes.
+"""The saved format, key by key. It changes only on purpose, and a test holds its keys to the fixtures.
 
 A key with a default came after format 1, and `input` follows `core.provenance`. See docs/reference/certificates.md.
 """
@@ -6,6 +6,9 @@ A key with a default came after format 1, and `input` follows `core.provenance`.
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
+
+from selective.core.costs import Costs
+from selective.core.methods.base import Step, Tested
 
 Comparison = Literal[">=", "<="]
 Reason = Literal["too_few_rows", "too_many_errors", "reversed_score", "search_missed", "review_is_cheaper"]
@@ -25,22 +28,6 @@ class Envelope(Struct, kw_only=True):
     note: str | None = None
     warnings: list[str] = []
     input: dict[str, Any] | None
-
-
-class Step(Struct):
-    low: int
-    high: int
-    threshold: float
-    accepted: int
-    errors: int
-    bound: float
-    passed: bool
-
-
-class Tested(Struct):
-    threshold: float
-    level: float
-    passed: bool
 
 
 class Evidence(Struct):
@@ -69,23 +56,6 @@ class Design(Struct):
     hopeful: bool
     labelled: Count = 0
     blank: list[Size] = []
-
-
-class CostOption(Struct):
-    epsilon: float
-    coverage: float
-    cost: float
-    cost_at_epsilon: float
-
-
-class Costs(Struct):
-    wrong: float
-    review: float
-    answer_everything: float | None
-    options: list[CostOption]
-    epsilon: float | None
-    cost: float
-    cost_at_epsilon: float
 
 
 class Guarantee(Struct, kw_only=True):

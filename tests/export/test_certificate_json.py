@@ -25,6 +25,13 @@ def test_version_1_opens_whole(name):
     assert reopened["input"] == saved["input"]
 
 
+@pytest.mark.parametrize("path", sorted(SAVED.glob(f"v{FORMAT_VERSION}_*.json")), ids=lambda path: path.stem)
+def test_the_present_format_is_written_as_its_fixtures_are(path):
+    saved, written = json.loads(path.read_text()), json.loads(to_json(selective.load_certificate(path)))
+    words = dict.fromkeys(("summary", "assumptions", "checksum"))
+    assert written | words == saved | words
+
+
 def test_version_1_still_gives_its_rule():
     assert selective.load_certificate(SAVED / "v1_single.json").accepts([0.68711, 0.6871]).tolist() == [True, False]
     grouped = selective.load_certificate(SAVED / "v1_groups.json")

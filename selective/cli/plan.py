@@ -1,15 +1,23 @@
 """Show certified coverage against epsilon, and estimate how many labels a coverage needs."""
 
 import argparse
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
 from selective.cli import arguments
 from selective.cli.output import NOT_MET, OK, note_reading, say, say_json, say_summary, show_progress, table
+from selective.core.planning import DEFAULT_CHANCE, plan_rows, tradeoff_of
 from selective.core.results import summarize
 from selective.inputs.dataset import open_dataset
-from selective.jobs.plan import PlanRequest, labels_needed, tradeoff
+from selective.jobs.request import TargetRequest
 from selective.wording import numbers
 from selective.wording.certificates import CHOOSING_AFTERWARDS
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanRequest(TargetRequest):
+    coverage: float | None = None
+    chance: float = DEFAULT_CHANCE
+
 
 REQUEST = PlanRequest
 
@@ -27,8 +35,9 @@ def run(options: argparse.Namespace) -> int:
     note_reading(dataset, request)
     plan = None
     if request.coverage is not None:
-        plan = labels_needed(dataset, request.settings, request.coverage, request.chance)
-    points = tradeoff(dataset, request.settings)
+        epsilon, delta, method = request.settings
+        plan = plan_rows(dataset, request.coverage, epsilon, delta, method, request.chance)
+    points = tradeoff_of(dataset, request.delta, request.method)
     if options.json:
         say_json({"tradeoff": [asdict(point) for point in points], "plan": asdict(plan) if plan else None})
     else:

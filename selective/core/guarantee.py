@@ -35,6 +35,8 @@ class Guarantee(Result, ABC):
     plain_columns: ClassVar[Columns]
     # Whether each claim is about one group, so that the mix of groups plays no part.
     claims_within_groups: ClassVar[bool] = False
+    # Whether one claim spans groups that each have a threshold, so that it lapses if their mix changes.
+    needs_same_mix: ClassVar[bool] = False
 
     certified: bool
     rows: int

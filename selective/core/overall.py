@@ -70,6 +70,7 @@ class OverallCertificate(GroupedCertificate):
     """
 
     kind = "overall"
+    needs_same_mix = True
 
     groups: dict[str, GroupShare] = field(default_factory=dict, repr=False, hash=False)
     learning_rows: int = 0

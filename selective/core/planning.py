@@ -71,7 +71,7 @@ class LabelPlan(Result):
 
 
 def tradeoff_of(
-    rows: LabelledRows, delta: float, method: str | None, epsilons: Iterable[float] | None
+    rows: LabelledRows, delta: float, method: str | None, epsilons: Iterable[float] | None = None
 ) -> list[TradeOff]:
     """By default ε takes round values, up to one that answers nearly every row. With groups, no threshold is given."""
     is_grouped = rows.row_groups is not None

@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 from selective.core.reading import Reading
-from selective.inputs.dataset import OpenFile, open_file
 from selective.inputs.examples import EXAMPLES, example_source
-from selective.inputs.sides import sources_of
+from selective.inputs.open_file import OpenFile
+from selective.inputs.sides import open_file, sources_of
 from selective.jobs.candidates import Lineup
 from selective.jobs.certify import CertifyRequest
 from selective.jobs.request import Request

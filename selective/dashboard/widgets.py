@@ -19,6 +19,7 @@ from selective.dashboard.slider import typed_number
 from selective.tables.source import Source
 from selective.tables.table import Table, unique_names
 from selective.wording import sheets
+from selective.wording.numbers import Figure
 
 _MOST_COLUMNS_SHOWN = 60
 # The element may be drawn a moment after the script runs, and what is above it may still be growing.
@@ -43,7 +44,15 @@ def figures(*items: tuple[str, str, str | None, str | None]) -> None:
 
 
 def rows_table(rows: Sequence[dict[str, str]]) -> None:
-    st.dataframe(pa.Table.from_pylist(rows), hide_index=True)
+    """A column of figures holds their values, so that it sorts by those."""
+    columns: dict[str, list[Any]] = {name: [row[name] for row in rows] for name in rows[0]}
+    formats = {}
+    for name, cells in columns.items():
+        if all(isinstance(cell, Figure) for cell in cells):
+            is_share = any(cell.endswith("%") for cell in cells)
+            formats[name] = st.column_config.NumberColumn(format="%s%%" if is_share else "localized")
+            columns[name] = [cell.value for cell in cells]
+    st.dataframe(pa.table(columns), hide_index=True, column_config=formats, placeholder="none")
 
 
 def table_rows(table: Table, extra: dict[str, list[str]] | None = None) -> None:

@@ -16,7 +16,7 @@ from selective.core.methods import method_for, methods_for
 from selective.core.sheet import SheetDesign, Unfinished
 from selective.dashboard.drafts import Draft
 from selective.diagnostics.profile import Profile, profile_sample
-from selective.inputs.dataset import Dataset
+from selective.inputs.dataset import Dataset, dataset_of
 from selective.jobs.candidates import Entrants, entrants_in, for_further_file, require_few
 from selective.jobs.certify import Certified, certify_dataset, certify_entrants
 from selective.jobs.request import Settings
@@ -174,14 +174,14 @@ def read_draft(draft: Draft, progress: Progress = no_progress) -> Contest | Stop
         if lineup.compares:
             datasets = {name: read() for name, read in entrants_in(file, given, lineup).items()}
             has_own = not (lineup.model or lineup.predictions or lineup.outcomes)
-            alone = attempt(lambda: file.labelled(given)) if has_own else None
+            alone = attempt(lambda: dataset_of(file, given)) if has_own else None
             own = alone if isinstance(alone, Dataset) else next(iter(datasets.values()))
         else:
-            datasets = {file.name: (own := file.labelled(given))}
+            datasets = {file.name: (own := dataset_of(file, given))}
         further = []
         for asked in draft.further:
             asked = asked.inheriting(for_further_file(draft.reading, asked.source))
-            further.append((asked, asked.opened().labelled(asked.reading.columns)))
+            further.append((asked, dataset_of(asked.opened(), asked.reading.columns)))
         scores = _as_read(draft.scores, datasets.values())
         asked = draft = replace(draft, scores=scores, further=tuple(each for each, _ in further))
         entries = [*((draft, dataset) for dataset in datasets.values()), *further]

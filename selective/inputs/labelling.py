@@ -85,12 +85,12 @@ def label_rows(table: Table, columns: Columns) -> Labelled:
     deferred = None if columns.compares_labels else columns.prediction
     scores, predictions, faults = score_rows(table, replace(columns, prediction=None) if deferred else columns)
     score_faults = len(faults)
-    counts = _counts(table, columns, faults)
+    counts, count_faults = row_totals(table, columns.count) if columns.count else (None, [])
     summary, signs = _summary_rows(table, scores, counts)
     outcome = read_outcome(table, columns, predictions, counts, summary)
     collection, collection_faults = read_collection(table, columns)
     ungraded = [*outcome.faults] if columns.judge else [*outcome.faults, outcome.missing]
-    faults += [*ungraded, *collection_faults]
+    faults += [*count_faults, *ungraded, *collection_faults]
     if signs > 1:
         source = columns.score or columns.per_class[0]
         faults.append(RowFault(source, "looks like a row of totals", summary & np.isfinite(scores)))
@@ -141,15 +141,14 @@ def _any_of(faults: Sequence[RowFault], rows: Ints) -> Bools:
     return functools.reduce(np.logical_or, (fault.rows[rows] for fault in faults), np.zeros(len(rows), dtype=bool))
 
 
-def _counts(table: Table, columns: Columns, faults: list[RowFault]) -> Ints | None:
-    if not columns.count:
-        return None
-    counts, fault = whole_numbers(table, columns.count, MOST_EXAMPLES, "needs a whole number")
-    if names.is_sampling_weight(columns.count) and fault.rows.mean() > 0.1:
-        remedy = Remedy("It is a sampling weight", {"weight": columns.count, "count": None})
-        raise Question(fault.described(table), remedy)
-    faults.append(fault)
-    return counts
+def row_totals(table: Table, name: str | None) -> tuple[Ints, list[RowFault]]:
+    """How many examples each row stands for."""
+    if name is None:
+        return np.ones(len(table), dtype=np.int64), []
+    counts, fault = whole_numbers(table, name, MOST_EXAMPLES, "needs a whole number")
+    if names.is_sampling_weight(name) and fault.rows.mean() > 0.1:
+        raise Question(fault.described(table), Remedy("It is a sampling weight", {"weight": name, "count": None}))
+    return counts, [fault]
 
 
 def _true_grades(table: Table, outcome: Outcome, kept: Bools) -> Floats:

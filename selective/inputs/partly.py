@@ -9,6 +9,7 @@ import numpy as np
 
 from selective.core.arrays import Bools, Floats
 from selective.core.concerns import Concern, Question, Remedy, settled_by
+from selective.core.decisions import Decision
 from selective.core.errors import InputError
 from selective.core.reading import Columns
 from selective.core.sheet import SheetDesign, Unfinished
@@ -18,6 +19,7 @@ from selective.inputs.guessing.gaps import with_gaps
 from selective.inputs.guessing.outcome import prediction_candidates
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.labelling import Labelled, label_rows
+from selective.inputs.open_file import OpenFile
 from selective.inputs.scoring import usable_scores
 from selective.inputs.sheet import NOT_COVERED, Sheet, require_drawn_evenly
 from selective.inputs.sheet_format import RESTORE
@@ -34,17 +36,42 @@ class ReadRows(NamedTuple):
     deleted: Concern | None = None
 
 
-def all_rows(table: Table, given: Columns, known: Columns) -> ReadRows:
+def read_rows(file: OpenFile, given: Columns, decision: Decision | None, unlabelled: Bools | None) -> ReadRows:
+    """`decision` is the rule that the rows are to test, if any, and `unlabelled` marks those that need no label."""
+    table, known = file.table, file.known(given)
+    if len(file.sheets) > 1 or (file.sheets and not file.is_drawn):
+        raise InputError("A sheet is one draw, and cannot be joined with other labels. Certify or check it alone.")
+    if sheet := file.sheet:
+        sheet.require_drawn_for(decision)
+        is_part = file.model or file.options.where.items() - sheet.reading.options.where.items()
+        if is_part and (sheet.design.cut is not None or sheet.record.rule):
+            raise InputError(
+                "The sheet was drawn from the top of the whole pool, so the coverage of a part or of one model is "
+                "not known. Draw a sheet from that part."
+            )
+        read = _complete_rounds(table, sheet, given, known)
+    else:
+        found = np.ones(len(table), dtype=bool) if unlabelled is None else ~unlabelled
+        if file.labels and not given.judge:
+            found &= file.labels.found
+        read = _all_rows(table, given, known) if found.all() else _joined_rows(table, found, given, known)
+    if file.is_drawn and (ungraded := len(read.labelled.ungraded)):
+        text = f"{plural(ungraded, 'row')} of the sheet would be left out for what {read.columns.outcome!r} holds."
+        raise Question(f"{text} {COUNTS_AS_WRONG}", *read.labelled.ways_to_keep)
+    return read
+
+
+def _all_rows(table: Table, given: Columns, known: Columns) -> ReadRows:
     columns, concerns = guess_columns(table, given, known)
     return ReadRows(columns, concerns, label_rows(table, columns))
 
 
 def _part(table: Table, rows: Bools, given: Columns, known: Columns) -> ReadRows:
-    read = all_rows(table.take(np.flatnonzero(rows)), given, known)
+    read = _all_rows(table.take(np.flatnonzero(rows)), given, known)
     return read._replace(labelled=read.labelled.within(rows))
 
 
-def joined_rows(table: Table, found: Bools, given: Columns, known: Columns) -> ReadRows:
+def _joined_rows(table: Table, found: Bools, given: Columns, known: Columns) -> ReadRows:
     """The rows that were not `found` among the labels keep their scores, for the coverage."""
     if not found.any():
         raise InputError("None of these rows has a label.")
@@ -56,7 +83,7 @@ def joined_rows(table: Table, found: Bools, given: Columns, known: Columns) -> R
     return read._replace(labelled=replace(read.labelled, unlabelled=others, unlabelled_scores=scores))
 
 
-def complete_rounds(table: Table, sheet: Sheet, given: Columns, known: Columns) -> ReadRows:
+def _complete_rounds(table: Table, sheet: Sheet, given: Columns, known: Columns) -> ReadRows:
     require_drawn_evenly(given)
     known = resolved(known, table.names)
     preview = Preview(table.take(np.flatnonzero(sheet.numbers)), known)
@@ -64,18 +91,11 @@ def complete_rounds(table: Table, sheet: Sheet, given: Columns, known: Columns) 
     settled_by(given.assume, preview.doubts)
     design, deleted = sheet.progress(table, known)
     read = _part(table, (sheet.rounds > 0) & (sheet.rounds <= design.complete), given, known)
-    require_none_left_out(read)
     sheet.require_covered(read.columns)
     labelled = read.labelled
     if design.cut is not None:
         labelled = replace(labelled, scores=_within_the_cut(labelled.scores, design.cut, read.columns))
     return read._replace(labelled=labelled, design=design, deleted=deleted)
-
-
-def require_none_left_out(read: ReadRows) -> None:
-    if ungraded := len(read.labelled.ungraded):
-        text = f"{plural(ungraded, 'row')} of the sheet would be left out for what {read.columns.outcome!r} holds."
-        raise Question(f"{text} {COUNTS_AS_WRONG}", *read.labelled.ways_to_keep)
 
 
 def _within_the_cut(scores: Floats, cut: float, columns: Columns) -> Floats:

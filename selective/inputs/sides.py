@@ -4,7 +4,7 @@ import hashlib
 import zipfile
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +17,7 @@ from selective.core.reading import FileOptions
 from selective.inputs.bad_rows import RowFault
 from selective.inputs.joining import join_labels
 from selective.inputs.labels import Labels, differing_cells, is_outcome, with_decimal_mark
+from selective.inputs.open_file import OpenFile
 from selective.inputs.sheet import Sheet
 from selective.inputs.sheet_format import ROW, is_sheet
 from selective.inputs.sheet_reading import read_sheet
@@ -29,16 +30,6 @@ from selective.tables.several import stacked_files
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table, is_blank
 from selective.wording.numbers import plural
-
-
-class Sides(NamedTuple):
-    name: str
-    sha256: str
-    rows: Table
-    labels: Labels | None = None
-    sheets: tuple[Sheet, ...] = ()
-    # Of several files, those that were left out for repeating another.
-    twice: tuple[str, ...] = ()
 
 
 def sources_of(data: Any) -> list[Source]:
@@ -72,30 +63,31 @@ def holds_labelled_sheet(source: Source) -> bool:
     assert sheet.labels is not None
     # The labeller may have gone on in a column that came with the pool. Version 1 cannot tell.
     shown = sheet.labels.table
-    carried = [name for name in sheet.rows.names if name in shown.names and is_outcome(name)]
-    is_edited = any(shown.text(name) != sheet.rows.text(name) for name in carried)
+    carried = [name for name in sheet.table.names if name in shown.names and is_outcome(name)]
+    is_edited = any(shown.text(name) != sheet.table.text(name) for name in carried)
     return bool(sheet.labels.started() or is_edited or sheet.sheets[0].record.filled)
 
 
-def read_sides(data: Any, options: FileOptions, progress: Progress) -> tuple[Sides, dict[str, str]]:
-    """Also returns the row filters that are still to apply, since labels are matched before any row is left out."""
+def open_file(data: Any, options: FileOptions, progress: Progress = no_progress) -> OpenFile:
+    """`data` is a path, a DataFrame or a Source, or a list of them whose rows follow one another."""
     if options.on is not None and options.labels is None:
         raise Question("An id is for joining labels from another file.", supply("labels"))
     sources = sources_of(data)
+    # Labels are matched before any row is left out.
     filters_later = options.labels is not None or len(sources) > 1
-    sides = _read_all(sources, replace(options, where={}) if filters_later else options, progress)
+    file = _read_all(sources, replace(options, where={}) if filters_later else options, progress)
     if options.labels is not None:
-        sides = _with_other_labels(sides, sources_of(options.labels), options.on)
-    return sides, options.where if filters_later or sides.sheets else {}
+        file = _with_other_labels(file, sources_of(options.labels), options.on)
+    return replace(file, options=options).narrowed(options.where if filters_later or file.sheets else {})
 
 
-def _read_one(source: Source, options: FileOptions, progress: Progress) -> Sides:
+def _read_one(source: Source, options: FileOptions, progress: Progress) -> OpenFile:
     # A file name in another encoding holds characters that no output could carry.
     name = source.name.encode(errors="replace").decode()
     try:
         table, sha256 = read_and_hash(source, options, progress)
         if not is_sheet(table):
-            return Sides(name, sha256, table)
+            return OpenFile(name, sha256, options, table)
     except InputError:
         if not holds_sheet(source, options):
             raise
@@ -104,13 +96,13 @@ def _read_one(source: Source, options: FileOptions, progress: Progress) -> Sides
     if table is None or options.where or options.fields:
         table, sha256 = read_and_hash(source, _bare(options), progress)
     rows, labels, sheet = read_sheet(table, name, options.fields)
-    return Sides(name, sha256, rows, labels, (sheet,))
+    return OpenFile(name, sha256, options, rows, labels=labels, sheets=(sheet,))
 
 
-def _read_each(sources: Sequence[Source], options: FileOptions, progress: Progress) -> tuple[list[Sides], list[str]]:
+def _read_each(sources: Sequence[Source], options: FileOptions, progress: Progress) -> tuple[list[OpenFile], list[str]]:
     """The files that count, and the names of the others. Of two copies of a sheet, the fuller one counts."""
     require_bytes(sum(source.size for source in sources), "The size of all the files")
-    files: dict[str, Sides] = {}
+    files: dict[str, OpenFile] = {}
     twice = []
     for source in sources:
         try:
@@ -124,13 +116,13 @@ def _read_each(sources: Sequence[Source], options: FileOptions, progress: Progre
             twice.append(other.name)
         files[identity] = file
     marks = {
-        table.decimal for file in files.values() for table in (file.rows, file.labels and file.labels.table) if table
+        table.decimal for file in files.values() for table in (file.table, file.labels and file.labels.table) if table
     }
     is_mixed = {".", ","} <= marks and len(files) > 1
     return [_with_decimal_points(file) if is_mixed else file for file in files.values()], twice
 
 
-def _with_decimal_points(file: Sides) -> Sides:
+def _with_decimal_points(file: OpenFile) -> OpenFile:
     """A sheet carries its pool's decimal mark, which nobody can change by saving it again."""
 
     def converted(table: Table) -> Table:
@@ -141,28 +133,28 @@ def _with_decimal_points(file: Sides) -> Sides:
 
     if file.labels is None:
         return file
-    return file._replace(rows=converted(file.rows), labels=replace(file.labels, table=converted(file.labels.table)))
+    return replace(file, table=converted(file.table), labels=replace(file.labels, table=converted(file.labels.table)))
 
 
-def _is_update(later: Sides, earlier: Sides) -> bool:
+def _is_update(later: OpenFile, earlier: OpenFile) -> bool:
     def filled(labels: Labels | None) -> int:
         return sum(int(cells.sum()) for cells in labels.started().values()) if labels else 0
 
     return later.sha256 != earlier.sha256 and filled(later.labels) >= filled(earlier.labels)
 
 
-def _read_all(sources: Sequence[Source], options: FileOptions, progress: Progress) -> Sides:
+def _read_all(sources: Sequence[Source], options: FileOptions, progress: Progress) -> OpenFile:
     if len(sources) == 1:
         return _read_one(sources[0], options, progress)
     files, twice = _read_each(sources, options, progress)
     if len(files) == 1:
-        return files[0]._replace(twice=tuple(twice))
+        return replace(files[0], twice=tuple(twice))
     name = _name_of(files)
     sha256 = hashlib.sha256("".join(sorted(file.sha256 for file in files)).encode()).hexdigest()
-    rows = stacked_files([(file.name, file.rows) for file in files])
+    rows = stacked_files([(file.name, file.table) for file in files])
     sides = [(file.name, file.labels) for file in files if file.labels]
     if not sides:
-        return Sides(name, sha256, rows, twice=tuple(twice))
+        return OpenFile(name, sha256, options, rows, twice=tuple(twice))
     if len(sides) < len(files):
         remedy = supply("labels", "Give the logs as the files, and the sheets as their labels")
         raise Question("Some of these files are sheets and others are not.", remedy)
@@ -175,14 +167,15 @@ def _read_all(sources: Sequence[Source], options: FileOptions, progress: Progres
         doubts=tuple(doubt for _, each in sides for doubt in each.doubts),
     )
     labels = replace(labels, own=tuple(name for name in labels.own if name in labels.table.names))
-    return Sides(name, sha256, rows, labels, _stacked_sheets(files, [len(file.rows) for file in files]), tuple(twice))
+    sheets = _stacked_sheets(files, [len(file.table) for file in files])
+    return OpenFile(name, sha256, options, rows, labels=labels, sheets=sheets, twice=tuple(twice))
 
 
-def _name_of(files: Sequence[Sides]) -> str:
+def _name_of(files: Sequence[OpenFile]) -> str:
     return f"{files[0].name} and {plural(len(files) - 1, 'more file')}" if files[1:] else files[0].name
 
 
-def _stacked_sheets(files: Sequence[Sides], lengths: Sequence[int]) -> tuple[Sheet, ...]:
+def _stacked_sheets(files: Sequence[OpenFile], lengths: Sequence[int]) -> tuple[Sheet, ...]:
     """Each file's sheet, among the rows of all the files."""
     ends = np.cumsum(lengths)
     return tuple(
@@ -192,7 +185,7 @@ def _stacked_sheets(files: Sequence[Sides], lengths: Sequence[int]) -> tuple[She
     )
 
 
-def _with_other_labels(sides: Sides, sources: Sequence[Source], on: str | None) -> Sides:
+def _with_other_labels(log: OpenFile, sources: Sequence[Source], on: str | None) -> OpenFile:
     try:
         files, _ = _read_each(sources, FileOptions(), no_progress)
     except InputError as error:
@@ -200,22 +193,22 @@ def _with_other_labels(sides: Sides, sources: Sequence[Source], on: str | None) 
     tables = [(file.name, _as_labels(file)) for file in files]
     lines = stacked_files(tables) if len(tables) > 1 else tables[0][1]
     name = _name_of(files)
-    labels, places = join_labels(_with_places(sides.rows, sides.sheets), lines, name, on)
-    note = f"{int(labels.found.sum()):,} of the {len(sides.rows):,} rows have a line in {name}, by {labels.on!r}."
-    rows = replace(sides.rows, notes=(*sides.rows.notes, note))
-    if sides.labels:
-        return sides._replace(rows=rows, labels=_filled_in(sides.labels, labels))
+    labels, places = join_labels(_with_places(log.table, log.sheets), lines, name, on)
+    note = f"{int(labels.found.sum()):,} of the {len(log.table):,} rows have a line in {name}, by {labels.on!r}."
+    rows = replace(log.table, notes=(*log.table.notes, note))
+    if log.labels:
+        return replace(log, table=rows, labels=_filled_in(log.labels, labels))
     sheets = _stacked_sheets(files, [len(table) for _, table in tables])
     doubts = (*(doubt for file in files if file.labels for doubt in file.labels.doubts), *labels.doubts)
     labels = replace(labels, is_drawn=len(sheets) == len(files), doubts=doubts)
-    return sides._replace(rows=rows, labels=labels, sheets=tuple(_moved(sheet, places) for sheet in sheets))
+    return replace(log, table=rows, labels=labels, sheets=tuple(_moved(sheet, places) for sheet in sheets))
 
 
-def _as_labels(file: Sides) -> Table:
+def _as_labels(file: OpenFile) -> Table:
     """A sheet's model's side comes too, to check the join. A pool's own grades stay behind."""
     if file.labels is None:
-        return file.rows.take(np.flatnonzero(~file.rows.blank_rows()))
-    copies = file.rows.without([name for name in file.rows.names if names.label(name) or names.grade(name)])
+        return file.table.take(np.flatnonzero(~file.table.blank_rows()))
+    copies = file.table.without([name for name in file.table.names if names.label(name) or names.grade(name)])
     own = {name: file.labels.table.cells[name] for name in file.labels.own}
     return _with_places(copies, file.sheets).with_columns(own)
 

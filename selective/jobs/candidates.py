@@ -15,11 +15,12 @@ from selective.core.errors import InputError
 from selective.core.reading import ABOUT_THE_BYTES, GRADE_ROLES, Columns, Reading
 from selective.core.sheet import Unfinished
 from selective.inputs.bad_rows import RowFault
-from selective.inputs.dataset import Dataset, OpenFile
+from selective.inputs.dataset import Dataset, dataset_of
 from selective.inputs.guessing import guess_columns
 from selective.inputs.guessing.pairs import suggested_pairs, unpaired
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.guessing.spare import require_known_group
+from selective.inputs.open_file import OpenFile
 from selective.tables import names
 from selective.tables.cells import parse_classes
 from selective.tables.headers import named_column
@@ -89,7 +90,7 @@ def entrants_in(file: OpenFile, given: Columns, lineup: Lineup) -> Entrants:
         own = as_candidate(given if score is None else scores[score], count)
         with _naming({"model": model, "score": score}):
             part = file.of_model(column, model) if column and model else file
-            dataset = _without_others_answers(part, own, lineup).labelled(own)
+            dataset = dataset_of(_without_others_answers(part, own, lineup), own)
         if column:
             _require_known(dataset.table, column, dataset.columns)
         if lineup.predictions and not (lineup.outcomes or dataset.columns.compares_labels):

@@ -13,7 +13,8 @@ from selective.core.guarantee import Guarantee
 from selective.core.kinds import AnyFdrCertificate, Promise, kind_for
 from selective.core.samples.ranking import FEWEST_ROWS
 from selective.core.sheet import Unfinished
-from selective.inputs.dataset import Dataset, Purpose, open_file
+from selective.inputs.dataset import Dataset, Purpose, dataset_of
+from selective.inputs.sides import open_file
 from selective.jobs.candidates import Entrants, Lineup, entrants_in
 from selective.jobs.rare_class import missed_rare_class
 from selective.jobs.request import Settings, TargetRequest
@@ -68,7 +69,7 @@ def certify_data(request: CertifyRequest, data: Any, progress: Progress = no_pro
     columns = request.reading.columns
     if request.compares:
         return certify_entrants(entrants_in(file, columns, request), request.settings, request.prices)
-    dataset = file.labelled(columns, Purpose(within_groups=request.kind.claims_within_groups))
+    dataset = dataset_of(file, columns, Purpose(within_groups=request.kind.claims_within_groups))
     return certify_dataset(request.kind, dataset, request.settings, request.prices)
 
 

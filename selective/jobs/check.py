@@ -12,9 +12,10 @@ from selective.core.kinds import AnyCertificate, AnyCheck, check_one_threshold, 
 from selective.core.reading import Columns
 from selective.core.triage.audit import checked_audit_rate
 from selective.inputs.dataset import Dataset
+from selective.inputs.labelling import row_totals
 from selective.jobs.audit import audit_doubt, require_auditable
 from selective.jobs.gate import NewRowsRequest
-from selective.jobs.new_rows import Admitted, admitted, gaps_in, is_own_input, labelled_for, labelled_part, row_totals
+from selective.jobs.new_rows import Admitted, admitted, gaps_in, is_own_input, labelled_for, labelled_part
 from selective.tables.reading import no_progress
 from selective.tables.source import Progress
 from selective.wording import checks as wording

@@ -1,5 +1,6 @@
 """How the files of a monitored history add up: later exports of the same rows, and sheets that stand for their logs."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +13,10 @@ from selective.core.errors import InputError
 from selective.core.kinds import AnyCertificate
 from selective.core.monitor.log import Days
 from selective.core.reading import Columns
-from selective.inputs.dataset import OpenFile
 from selective.inputs.dates import date_columns
 from selective.inputs.joining import first_places, id_text, row_keys
+from selective.inputs.open_file import OpenFile
+from selective.inputs.sheet import Sheet
 from selective.tables import names
 from selective.tables.several import file_numbers
 from selective.tables.table import Table, is_blank
@@ -76,7 +78,7 @@ def drawn_twice(file: OpenFile) -> Concern | None:
     if len(sheets) < 2 or not file.is_sheets or not any(map(names.identifier, table.names)):
         return None
     keys = pc.binary_join_element_wise(*map(table.text, table.names), "\x1f")
-    owners = np.argmax([sheet.numbers > 0 for sheet in sheets], axis=0)
+    owners = _sheet_of_each_row(sheets)
     firsts = owners[pc.index_in(keys, keys.combine_chunks()).to_numpy()]
     # Ids may start again in each log, and then only dates tell its rows from another's.
     is_dated = bool(date_columns(table, ()))
@@ -89,6 +91,10 @@ def drawn_twice(file: OpenFile) -> Concern | None:
     return None
 
 
+def _sheet_of_each_row(sheets: Sequence[Sheet]) -> Ints:
+    return np.argmax([sheet.numbers > 0 for sheet in sheets], axis=0)
+
+
 def _even_parts(total: int, count: int) -> Ints:
     return np.diff(np.arange(count + 1) * total // count)
 
@@ -98,7 +104,7 @@ def by_drawing(file: OpenFile) -> tuple[Days, Classes] | None:
     if not file.sheets or not all(sheet.record.drawn for sheet in file.sheets) or not file.is_sheets:
         return None
     sheets = sorted(file.sheets, key=lambda sheet: sheet.record.drawn or "")
-    codes = np.argmax([sheet.numbers > 0 for sheet in sheets], axis=0)
+    codes = _sheet_of_each_row(sheets)
     try:
         days = np.array([(sheet.record.drawn or "")[:10] for sheet in sheets], "datetime64[D]")
     except ValueError:

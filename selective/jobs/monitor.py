@@ -19,20 +19,15 @@ from selective.core.monitor.log import DEFAULT_EVERY, Days, Every, Log, far_from
 from selective.core.reading import Columns
 from selective.inputs.bad_rows import RowFault, bad_rows
 from selective.inputs.columns import require_plain_rows
-from selective.inputs.dataset import Dataset, OpenFile
+from selective.inputs.dataset import Dataset
 from selective.inputs.dates import DateOrder, date_columns, parse_dates
 from selective.inputs.description import describe_columns
+from selective.inputs.labelling import row_totals
+from selective.inputs.open_file import OpenFile
 from selective.jobs.audit import audit_doubt, require_auditable
 from selective.jobs.gate import NewRowsRequest
 from selective.jobs.history import by_drawing, drawn_twice, sheet_rows, superseded
-from selective.jobs.new_rows import (
-    admitted,
-    gaps_in,
-    is_own_input,
-    labelled_part,
-    row_totals,
-    without_answer,
-)
+from selective.jobs.new_rows import admitted, gaps_in, is_own_input, labelled_part, without_answer
 from selective.tables.headers import named_column
 from selective.tables.reading import no_progress
 from selective.tables.several import file_numbers
@@ -176,9 +171,8 @@ class _Dated(NamedTuple):
 def watch(request: MonitorRequest, opened: OpenLog) -> Watched:
     certificate, file = opened.certificate, opened.file
     dated = _dated(request, opened)
-    only_sheets = bool(file.labels and file.labels.is_drawn)
     doubts = [*dated.doubts, drawn_twice(file)]
-    result, cautions = monitor_rows(request, certificate, dated.log, doubts, labels_may_lag=not only_sheets)
+    result, cautions = monitor_rows(request, certificate, dated.log, doubts, labels_may_lag=not file.is_drawn)
     names = result.sheets or tuple(sheet.name for sheet in file.sheets)
     concerns = (*opened.concerns, *cautions)
     left_out = dated.bad_rows + (opened.dataset.labelled.left_out if opened.dataset else 0)

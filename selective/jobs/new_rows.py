@@ -5,26 +5,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from selective.core.arrays import MOST_EXAMPLES, Bools, Ints
+from selective.core.arrays import Bools, Ints
 from selective.core.concerns import Concern, Question, Remedy, settled_by, supply
 from selective.core.guarantee import require_rule
 from selective.core.kinds import AnyCertificate
 from selective.core.reading import ABOUT_THE_BYTES, EVIDENCE_ROLES, OUTCOME_ROLES, Columns, FileOptions, Reading
-from selective.inputs.bad_rows import RowFault
 from selective.inputs.columns import resolved
-from selective.inputs.dataset import Dataset, OpenFile, Purpose, open_file
+from selective.inputs.dataset import Dataset, Purpose, dataset_of
 from selective.inputs.grades import is_gap, lacks_outcome
 from selective.inputs.guessing import guess_columns
 from selective.inputs.guessing.gaps import with_gaps
 from selective.inputs.guessing.outcome import count_candidates
 from selective.inputs.guessing.preview import Preview
+from selective.inputs.open_file import OpenFile
 from selective.inputs.partly import within_the_design
 from selective.inputs.repeats import holds_rows_of
 from selective.inputs.scoring import usable_scores
-from selective.inputs.sides import sources_of
+from selective.inputs.sides import open_file, sources_of
 from selective.jobs.gate import Gate, NewRowsRequest
 from selective.rules.applying import Decided, decide
-from selective.tables.cells import parse_classes, parse_numbers
+from selective.tables.cells import parse_classes
 from selective.tables.headers import find_column
 from selective.tables.source import FRAME_NAME, Progress, Source
 from selective.tables.table import Table, is_blank
@@ -105,7 +105,7 @@ def labelled_for(certificate: AnyCertificate, rows: Admitted, places: Ints | Non
         answered = answered[places]
     unlabelled = None if places is not None or columns.count else without_answer(rows)
     purpose = Purpose(certificate.claims_within_groups, gate.rule.decision, answered, unlabelled)
-    dataset = file.labelled(columns, purpose)
+    dataset = dataset_of(file, columns, purpose)
     if dataset.columns.score != columns.score:
         grades = supply("correct", "Name the column that marks right answers")
         raise Question("This file has labels but no predictions.", supply("prediction", "Name them"), grades)
@@ -242,11 +242,3 @@ def _collection(saved: Columns, given: Columns, table: Table, same_file: bool) -
         "max_weight": own.max_weight if given.max_weight is None else given.max_weight,
         "max_cluster_size": own.max_cluster_size if given.max_cluster_size is None else given.max_cluster_size,
     }
-
-
-def row_totals(table: Table, name: str | None) -> tuple[Ints, list[RowFault]]:
-    if name is None:
-        return np.ones(len(table), dtype=np.int64), []
-    values = parse_numbers(table.cells[name], table.decimal, whole=True)
-    good = (values >= 0) & (values <= MOST_EXAMPLES) & (values == np.floor(values))
-    return np.where(good, values, 0).astype(np.int64), [RowFault(name, "needs a whole number", ~good)]

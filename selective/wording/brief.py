@@ -8,7 +8,7 @@ from typing import NamedTuple
 from selective.core.certificate import Certificate, FdrCertificate
 from selective.core.conditions import in_words
 from selective.core.costs import Costs
-from selective.core.groups import GroupCertificate, GroupedCertificate
+from selective.core.groups import GroupCertificate
 from selective.core.kinds import AnyCertificate
 from selective.core.overall import OverallCertificate
 from selective.core.triage.certificate import TriageCertificate
@@ -50,7 +50,7 @@ def in_brief(certificate: AnyCertificate, file_name: str | None) -> Brief:
         costs=_cost_rows(certificate.costs, certificate.coverage) if certificate.costs else [],
         recommendation=costs.recommendation(certificate.costs) if certificate.costs else "",
         tested=_tested(certificate, file_name),
-        voided_by=_VOIDED_BY.format(words.also_voided_by) if words else "",
+        voided_by=_VOIDED_BY.format(", a change in the mix of groups" * certificate.needs_same_mix) if words else "",
     )
 
 
@@ -117,7 +117,6 @@ class _Plainly(NamedTuple):
     limits: str
     # The share of all cases that were answered wrongly.
     wrong: float
-    also_voided_by: str = ""
 
 
 @singledispatch
@@ -136,10 +135,13 @@ def _about_fdr(certificate: FdrCertificate, after_claim: str) -> _Plainly:
     return _Plainly(rule, f"{claim}. {after_claim}".strip(), limits, certificate.coverage * (certificate.fdr or 0))
 
 
-def _about_groups(certificate: GroupedCertificate, after_claim: str) -> _Plainly:
+@_words.register
+def _(certificate: GroupCertificate | OverallCertificate) -> _Plainly:
     group = certificate.provenance.columns.group if certificate.provenance else "group"
     grouping = f"value of {group!r}" if group else "predicted class"
-    words = _about_fdr(certificate, after_claim)
+    within_each = "That holds within each group that is answered at all."
+    together = "That is for all groups together: any one of them may do worse."
+    words = _about_fdr(certificate, within_each if certificate.claims_within_groups else together)
     return words._replace(rule=f"{words.rule} How confident it must be differs for each {grouping}.")
 
 
@@ -151,17 +153,6 @@ def _(certificate: Certificate) -> _Plainly:
     return _about_fdr(
         certificate, f"But it misses the rare class: {missed:,} of its {rows:,} cases got the other answer."
     )
-
-
-@_words.register
-def _(certificate: GroupCertificate) -> _Plainly:
-    return _about_groups(certificate, "That holds within each group that is answered at all.")
-
-
-@_words.register
-def _(certificate: OverallCertificate) -> _Plainly:
-    words = _about_groups(certificate, "That is for all groups together: any one of them may do worse.")
-    return words._replace(also_voided_by=", a change in the mix of groups")
 
 
 @_words.register

@@ -1,7 +1,6 @@
 """What a certificate promises."""
 
-from collections.abc import Mapping, Sequence
-from functools import singledispatch
+from collections.abc import Mapping
 
 from selective.core.certificate import Certificate
 from selective.core.conditions import in_words
@@ -24,25 +23,20 @@ CHOOSING_AFTERWARDS = (
 PROVED_CHOICE = "At a δ this small, sgr's guarantee can fail in extreme cases; uniform is the proved choice."
 
 
-@singledispatch
-def assumptions(certificate: AnyCertificate) -> Sequence[str]:
-    """Those of a claim about the FDR. Any other kind of certificate registers its own."""
+def assumptions(certificate: AnyCertificate) -> list[str]:
+    each_round = " in each round" if "rounds" in certificate.delta_divisors else ""
+    chosen = "The targets and δ"
+    if "method" in certificate.settings:
+        chosen = f"{'The costs' if certificate.costs else 'ε'}, δ and the method"
     return [
         *evidence.sampling_assumptions(certificate.evidence, evidence.cluster_noun(certificate.provenance)),
         "The labels are right.",
         "The model saw none of the rows in training or tuning.",
-        *how_many(certificate),
-        f"{'The costs' if certificate.costs else 'ε'}, δ and the method were chosen before looking at the result.",
+        f"The number of rows{each_round} was fixed beforehand: none were added after a refusal.",
+        *(["The labelled rows are a random sample of all the rows."] if certificate.unlabelled else []),
+        f"{chosen} were chosen before looking at the result.",
+        *(["The groups keep the shares that they have in these rows."] if certificate.needs_same_mix else []),
     ]
-
-
-def how_many(certificate: AnyCertificate) -> list[str]:
-    """The assumptions about which rows were labelled."""
-    fixed = (
-        "The number of rows in each round was" if "rounds" in certificate.delta_divisors else "The number of rows was"
-    )
-    random = ["The labelled rows are a random sample of all the rows."] if certificate.unlabelled else []
-    return [f"{fixed} fixed beforehand: none were added after a refusal.", *random]
 
 
 def assumptions_in_brief(certificate: AnyFdrCertificate) -> str:
@@ -188,7 +182,7 @@ def _threshold_figures(certificate: Certificate) -> list[tuple[str, str]]:
     answered = evidence.answered(known, certificate.errors, certificate.accepted)
     return [
         *([] if certificate.chosen is None else [("Chosen", certificate.chosen)]),
-        ("Threshold", f"score {numbers.sign(certificate.comparison)} {numbers.exact(certificate.threshold)}"),
+        ("Threshold", f"score {numbers.rule_text(certificate.threshold, certificate.comparison)}"),
         ("Coverage", numbers.percent(certificate.coverage) + (" of the pool" if certificate.design else "") + unscored),
         (f"Observed {evidence.rate_name(known)}", f"{numbers.percent(certificate.fdr)} ({answered})"),
         ("Bound", numbers.percent_up(certificate.bound)),
@@ -199,24 +193,14 @@ def part_rows(parts: dict[str, Certificate], heading: str, coverage: str = "Cove
     return [
         {
             heading: name or "(blank)",
-            "Threshold": part_threshold(part),
-            "Rows": f"{part.rows:,}",
+            "Threshold": numbers.rule_text(part.threshold, part.comparison),
+            "Rows": numbers.count(part.rows),
             coverage: numbers.percent(part.coverage),
             **({"ε": f"{part.costs.epsilon or 0:g}", "Cost": costs.amount(part.costs.cost)} if part.costs else {}),
-            "Result": part_result(part),
+            "Result": refusals.with_next_step(part) or evidence.answered(part.evidence, part.errors, part.accepted),
         }
         for name, part in parts.items()
     ]
-
-
-def part_threshold(part: Certificate) -> str:
-    return "none" if part.threshold is None else f"{numbers.sign(part.comparison)} {numbers.exact(part.threshold)}"
-
-
-def part_result(part: Certificate) -> str:
-    return (
-        refusals.with_next_step(part) if part.reason else evidence.answered(part.evidence, part.errors, part.accepted)
-    )
 
 
 def region_rows(regions: list[Region], counts: Counts, tested: bool = True) -> list[dict[str, str]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from selective.core.check import Check
+from selective.core.check import Check, FdrCheck
 from selective.core.groups import GroupCheck
 from selective.core.overall import OverallCheck
 from selective.core.results import Summary, summarize
@@ -27,37 +27,36 @@ def graded_differently(was: str, now: str) -> str:
     return f"The certificate's rows were graded by {was!r}, and these by {now!r}."
 
 
+def _found(check: FdrCheck, which: str = "", where: str = "") -> str:
+    """The sentence of a verdict that is supported or violated."""
+    rate = f"{evidence.rate_name(check.evidence)} {which}".strip()
+    relation = "at most" if check.verdict == "supported" else "above"
+    claim = f"the {rate} is {relation} {numbers.setting(check.epsilon)}{where}{evidence.proviso(check.evidence)}"
+    return f"{check.verdict.capitalize()}: with {numbers.confidence(check.delta)} confidence, {claim}."
+
+
+def about_one_rate(check: FdrCheck, which: str) -> str:
+    if check.verdict != "inconclusive":
+        return _found(check, which)
+    rate, target = evidence.rate_name(check.evidence), numbers.setting(check.epsilon)
+    return f"Inconclusive: these rows cannot tell whether the {rate} {which} is above or below {target}."
+
+
 def _group_verdict(check: GroupCheck) -> str:
-    target = numbers.setting(check.epsilon)
-    sure = numbers.confidence(check.delta)
-    rate = evidence.rate_name(check.evidence)
-    proviso = evidence.proviso(check.evidence)
-    failed = numbers.plural(sum(part.verdict == "violated" for part in check.groups.values()), "group")
+    if check.verdict != "inconclusive":
+        failed = sum(part.verdict == "violated" for part in check.groups.values())
+        return _found(check, where=f" in {numbers.plural(failed, 'group') if failed else 'every certified group'}")
+    rate, target = evidence.rate_name(check.evidence), numbers.setting(check.epsilon)
     absent = f" {numbers.plural(len(check.missing), 'certified group')} had no rows." if check.missing else ""
-    return {
-        "supported": f"Supported: with {sure} confidence, the {rate} is at most {target} in every certified "
-        f"group{proviso}.",
-        "violated": f"Violated: with {sure} confidence, the {rate} is above {target} in {failed}{proviso}.",
-        "inconclusive": f"Inconclusive: these rows cannot show that the {rate} is at most {target} in every "
-        f"group.{absent}",
-    }[check.verdict]
+    return f"Inconclusive: these rows cannot show that the {rate} is at most {target} in every group.{absent}"
 
 
 def verdict(check: Check, is_headline: bool = False) -> str:
-    target = numbers.setting(check.epsilon)
-    sure = numbers.confidence(check.delta)
-    rate = evidence.rate_name(check.evidence)
-    proviso = evidence.proviso(check.evidence)
     threshold = numbers.exact(check.threshold)
     rule = f"score {numbers.sign(check.comparison)} {numbers.for_headline(threshold) if is_headline else threshold}"
     if not check.accepted:
-        return f"Inconclusive: no row has a {rule}, so the {rate} is undefined."
-    return {
-        "supported": f"Supported: with {sure} confidence, the {rate} at {rule} is at most {target}{proviso}.",
-        "violated": f"Violated: with {sure} confidence, the {rate} at {rule} is above {target}{proviso}.",
-        "inconclusive": f"Inconclusive: these rows cannot tell whether the {rate} at {rule} is above or below "
-        f"{target}.",
-    }[check.verdict]
+        return f"Inconclusive: no row has a {rule}, so the {evidence.rate_name(check.evidence)} is undefined."
+    return about_one_rate(check, f"at {rule}")
 
 
 def figures(check: Check | OverallCheck) -> list[tuple[str, str]]:
@@ -110,10 +109,6 @@ def clearly_above(checks: Mapping[str, Check]) -> list[str]:
     return [f"Clearly above ε: {listed_groups(found)}."] if found else []
 
 
-def rate_of(checks: Mapping[str, Check]) -> str:
-    return evidence.rate_name(next((check.evidence for check in checks.values()), None))
-
-
 def group_rows(checks: Mapping[str, Check]) -> list[dict[str, str]]:
     return [
         {
@@ -132,7 +127,5 @@ def groups_above(checks: Mapping[str, Check]) -> str:
     above = [check for check in checks.values() if check.fdr is not None and check.fdr > check.epsilon]
     clearly = sum(check.verdict == "violated" for check in above)
     beyond_chance = f", {f'{clearly:,}' if clearly else 'none'} of them clearly" if above else ""
-    return (
-        f"the observed {rate_of(checks)} is above ε in {len(above):,} of "
-        f"{numbers.plural(len(checks), 'group')}{beyond_chance}."
-    )
+    rate = evidence.rate_name(next(iter(checks.values())).evidence)
+    return f"the observed {rate} is above ε in {len(above):,} of {numbers.plural(len(checks), 'group')}{beyond_chance}."

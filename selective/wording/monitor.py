@@ -14,6 +14,7 @@ from selective.core.kinds import AnyCertificate
 from selective.core.monitor.alarms import Monitoring, Period
 from selective.core.monitor.log import Log
 from selective.core.results import Summary, summarize
+from selective.core.triage.audit import among_all
 from selective.core.triage.counts import ClaimName
 from selective.wording import numbers, triage
 from selective.wording.applied import listed_groups
@@ -46,7 +47,6 @@ class FdrWords:
     has_named_claims = False
     # Whether every claim is about the same rate, so that their counts add up.
     has_one_rate = True
-    lists_claims = False
 
     def __init__(self, result: Monitoring) -> None:
         self.result = result
@@ -65,13 +65,12 @@ class FdrWords:
         return f"more than {self.target} of the answers are wrong"
 
     def table(self) -> list[dict[str, str]]:
-        return claim_rows(self.result) if self.lists_claims else group_rows(self.result)
+        return claim_rows(self.result) if self.has_named_claims or not self.has_one_rate else group_rows(self.result)
 
 
 class GroupWords(FdrWords):
     noun = "group"
     has_named_claims = True
-    lists_claims = True
 
     def claim(self, name: str) -> str:
         return name or "(blank)"
@@ -87,7 +86,6 @@ class GroupWords(FdrWords):
 
 class TriageWords(FdrWords):
     has_one_rate = False
-    lists_claims = True
 
     def claim(self, name: str) -> str:
         return triage.CLAIMS[cast(ClaimName, name)]
@@ -212,11 +210,13 @@ def claim_rows(result: Monitoring) -> list[dict[str, str]]:
     for name in worst_first(result):
         claim = result.claims[name]
         *_, accepted, errors = totals(claim.periods)
+        audit_rate = result.audit_of(name)
         rows.append(
             {
                 words.noun.capitalize(): words.claim(name),
                 "Target": numbers.setting(claim.target),
-                "Observed": triage.with_audit(errors, accepted, result.audit_of(name)),
+                "Observed": numbers.percent(among_all(errors / accepted, audit_rate or 1) if accepted else None),
+                "Wrong": f"{errors:,} of {accepted:,}{' labelled' if audit_rate else ''}",
                 "Highest evidence": evidence_text(peak(claim.periods), result.alarm_at),
                 "Alarm": str(claim.alarm or "none"),
             }
@@ -239,7 +239,7 @@ def group_rows(result: Monitoring) -> list[dict[str, str]]:
 
 
 def _size_and_coverage(rows: int, answered: int) -> dict[str, str]:
-    return {"Rows": f"{rows:,}", "Coverage": numbers.percent(answered / rows) if rows else ""}
+    return {"Rows": numbers.count(rows), "Coverage": numbers.percent(answered / rows) if rows else ""}
 
 
 def period_rows(result: Monitoring, name: str) -> list[dict[str, str]]:

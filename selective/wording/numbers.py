@@ -9,6 +9,22 @@ from selective.core.samples.counts import Counts
 _SHORT_ENOUGH, _LONGEST_IN_A_HEADLINE = 8, 11
 
 
+class Figure(str):
+    """A number as it is written. A table that can be sorted goes by its `value`, which for a share is in percent."""
+
+    value: float | None = None
+
+    @classmethod
+    def of(cls, value: float, text: str) -> "Figure":
+        figure = cls(text)
+        figure.value = value
+        return figure
+
+
+def count(number: int) -> Figure:
+    return Figure.of(number, f"{number:,}")
+
+
 def setting(value: float) -> str:
     """ε or δ as a percentage, with every digit."""
     return _as_percentage(Decimal(repr(float(value))))
@@ -21,7 +37,7 @@ def confidence(delta: float) -> str:
 def percent(share: float | None, rounding: str = ROUND_HALF_EVEN, digits: int = 3) -> str:
     """With `digits` significant digits, or more where those would show 100% for less."""
     if share is None:
-        return "undefined"
+        return Figure("undefined")
     if 0.999 < share < 1:
         digits = math.ceil(-math.log10(1 - share))
     return _as_percentage(Context(prec=digits, rounding=rounding).create_decimal(repr(float(share))))
@@ -37,7 +53,7 @@ def percent_down(bound: float | None) -> str:
 
 def _as_percentage(share: Decimal) -> str:
     scaled = share.scaleb(2).normalize()
-    return f"{scaled:e}%" if 0 < scaled < Decimal("1e-6") else f"{scaled:f}%"
+    return Figure.of(float(scaled), f"{scaled:e}%" if 0 < scaled < Decimal("1e-6") else f"{scaled:f}%")
 
 
 def level(alpha: float) -> str:
@@ -82,8 +98,13 @@ def sign(comparison: str) -> str:
     return "≥" if comparison == ">=" else "≤"
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def rule_text(threshold: float | None, comparison: str) -> str:
+    """With every digit, since a rounded threshold accepts other rows."""
+    return "none" if threshold is None else f"{sign(comparison)} {exact(threshold)}"
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def wrong_of(errors: int, accepted: int) -> str:
@@ -95,7 +116,7 @@ def listed(items: Iterable[str], most: int = 12) -> str:
     return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
 
 
-def rounded_up(count: int) -> int:
+def rounded_up(number: int) -> int:
     """To two significant digits."""
-    step = 10 ** max(len(str(count)) - 2, 0)
-    return -(-count // step) * step
+    step = 10 ** max(len(str(number)) - 2, 0)
+    return -(-number // step) * step

@@ -6,7 +6,6 @@ from selective.core.samples.counts import Counts
 from selective.wording import certificates, checks, costs, evidence, numbers, refusals
 
 ONE_MAY_BE_ABOVE = "Any one group may be above that."
-SAME_MIX = "The groups keep the shares that they have in these rows."
 DESCRIPTIVE = "Only the claim about all answers together is tested. The groups are described, each bound on its own."
 PICKING = "Picking among these after looking spends δ again. Choose beforehand, or confirm the choice on fresh rows."
 
@@ -36,34 +35,20 @@ def _(certificate: OverallCertificate, counts: Counts | None = None) -> Summary:
 
 
 def group_rows(certificate: OverallCertificate) -> list[dict[str, str]]:
-    sign = numbers.sign(certificate.comparison)
     return [
         {
             "Group": name or "(blank)",
-            "Threshold": "none" if group.threshold is None else f"{sign} {numbers.exact(group.threshold)}",
-            "Rows": f"{group.rows:,}",
+            "Threshold": numbers.rule_text(group.threshold, certificate.comparison),
+            "Rows": numbers.count(group.rows),
             certificates.coverage_heading(certificate): numbers.percent(group.coverage),
-            "Observed FDR": f"{numbers.percent(group.fdr)} ({group.errors:,} of {group.accepted:,})"
-            if group.accepted
-            else "",
+            "FDR": numbers.percent(group.fdr),
+            "Counts": numbers.wrong_of(group.errors, group.accepted),
         }
         for name, group in certificate.groups.items()
     ]
 
 
-@certificates.assumptions.register
-def _(certificate: OverallCertificate) -> list[str]:
-    return [*certificates.assumptions.dispatch(object)(certificate), SAME_MIX]
-
-
 @summarize.register
 def _(check: OverallCheck) -> Summary:
-    target, sure = numbers.setting(check.epsilon), numbers.confidence(check.delta)
-    rate = f"the {evidence.rate_name(check.evidence)} of all the answers together"
-    proviso = evidence.proviso(check.evidence)
-    sentence = {
-        "supported": f"Supported: with {sure} confidence, {rate} is at most {target}{proviso}.",
-        "violated": f"Violated: with {sure} confidence, {rate} is above {target}{proviso}.",
-        "inconclusive": f"Inconclusive: these rows cannot tell whether {rate} is above or below {target}.",
-    }[check.verdict]
+    sentence = checks.about_one_rate(check, "of all the answers together")
     return Summary(sentence, checks.figures(check), checks.group_rows(check.groups), [DESCRIPTIVE])

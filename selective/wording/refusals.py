@@ -193,9 +193,9 @@ def brief(certificate: Certificate) -> str:
 
 
 def with_next_step(part: Certificate) -> str:
-    """For a group or a candidate, in a table's cell."""
+    """For a group or a candidate, in a table's cell. It is empty for one that is certified."""
     if part.reason == "too_few_rows" and not part.cause_unclear and part.units_needed:
         return f"{brief(part)}: needs about {part.units_needed:,}"
     if part.reason == "too_many_errors" and part.suggested_epsilon:
         return f"{brief(part)}: would pass ε = {part.suggested_epsilon:g}"
-    return brief(part)
+    return brief(part) if part.reason else ""

@@ -10,15 +10,9 @@ from selective.core.triage.certificate import TARGETS, Claim, TriageCertificate
 from selective.core.triage.check import TriageCheck
 from selective.core.triage.counts import BinaryCounts, ClaimName
 from selective.wording import numbers, sheets
-from selective.wording.certificates import assumed, assumptions, delta_text, drawn_figures, how_many
+from selective.wording.certificates import assumed, delta_text, drawn_figures
 from selective.wording.refusals import TWO_TRIES, VOIDS
 
-_ASSUMPTIONS = (
-    "The rows are independent draws from the same distribution as the data the model will meet.",
-    "The labels are right.",
-    "The model saw none of the rows in training or tuning.",
-    "The targets and δ were chosen before looking at the result.",
-)
 ASSUMPTIONS_IN_BRIEF = (
     "Assumes independent, typical rows that the model never saw, right labels, and their number, the targets and δ "
     "chosen before looking."
@@ -174,7 +168,6 @@ def summary(certificate: TriageCertificate, counts: BinaryCounts | None = None, 
 
 
 summarize.register(TriageCertificate, summary)
-assumptions.register(TriageCertificate, lambda certificate: [*_ASSUMPTIONS, *how_many(certificate)])
 
 
 @summarize.register

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import selective
+from selective.wording.numbers import rule_text
 from tests.dashboard.app import (
     asked,
     choose,
@@ -35,8 +36,8 @@ def test_it_opens_on_candidates_and_one_button_adopts_the_winner():
     app = open_page(upload=frame.to_csv(index=False), epsilon="0.1")
     assert "other plausible scores: 'token_entropy'" in texts(app)
     best = selective.certify_file(frame, candidates=["score", "token_entropy"], epsilon=0.1)
-    assert table(go(app, "compare"))["Threshold τ"].to_dict() == {
-        name: part.threshold for name, part in best.candidates.items()
+    assert table(go(app, "compare"))["Threshold"].to_dict() == {
+        name: rule_text(part.threshold, part.comparison) for name, part in best.candidates.items()
     }
     assert keep(app).candidates == best.candidates
     assert float(metrics(go(app, "explore"))["Threshold τ"]) == best.threshold

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 import selective
+from selective.core.planning import tradeoff_of
 from selective.dashboard.drafts import Draft
 from selective.dashboard.workspace import read_draft
 from selective.export.certificate_json import to_json
 from selective.jobs.candidates import AS_READ
 from selective.jobs.certify import CertifyRequest
-from selective.jobs.plan import tradeoff
 from selective.jobs.request import Settings
 from selective.tables.source import Source
 from tests.dashboard.app import (
@@ -184,7 +184,7 @@ def test_plan_follows_a_kept_certificate_per_group(monkeypatch):
     app = open_page("groups", upload=csv(model_rows(0)), view="each")
     certificate = keep(app)
     assert labelled(go(app, "plan").selectbox, "In the group").options == ["north", "south"]
-    (point,) = tradeoff(workspace_of(app).grouped("site"), Settings(0.05, 0.05, "sgr"), [0.05])
+    (point,) = tradeoff_of(workspace_of(app).grouped("site"), 0.05, "sgr", [0.05])
     assert point.coverage == certificate.coverage
 
 

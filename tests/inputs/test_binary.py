@@ -4,6 +4,7 @@ import pytest
 from scipy import special
 
 from selective import InputError
+from selective.inputs.dataset import dataset_of
 from selective.inputs.scoring import score_rows
 from selective.jobs.triage import TriageRequest, for_triage
 from tests.inputs.following import asked, follow
@@ -31,7 +32,7 @@ def csv(**columns):
 
 def binary(dataset, positive=None):
     request = TriageRequest(reading=for_triage(dataset), max_missed=0.1).revised({"positive_class": positive})
-    return dataset.file.labelled(request.binary_reading.columns)
+    return dataset_of(dataset.file, request.binary_reading.columns)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

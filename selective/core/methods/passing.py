@@ -47,7 +47,7 @@ def _passing_blocks(counts: Counts, epsilon: float, level: float, lowest_only: b
     first, last = np.array([0]), np.array([len(values) - 1])
     found_first, found_last = [], []
     while len(first):
-        first, last = _split(first, last)
+        first, last = split_blocks(first, last)
         most, fewest = counts.curve_at(values[first]), counts.curve_at(values[last])
         some = passing(fewest.errors, most.accepted, np.ones(len(first), dtype=bool))
         every = passing(most.errors, fewest.accepted, some)
@@ -60,7 +60,7 @@ def _passing_blocks(counts: Counts, epsilon: float, level: float, lowest_only: b
     return np.sort(np.concatenate(found_first)), np.sort(np.concatenate(found_last))
 
 
-def _split(first: Ints, last: Ints) -> tuple[Ints, Ints]:
+def split_blocks(first: Ints, last: Ints) -> tuple[Ints, Ints]:
     edges = first[:, None] + (last - first + 1)[:, None] * np.arange(_PARTS + 1) // _PARTS
     starts, stops = edges[:, :-1].ravel(), edges[:, 1:].ravel()
     return starts[stops > starts], stops[stops > starts] - 1

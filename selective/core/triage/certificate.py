@@ -48,9 +48,9 @@ class Claim:
     among: int
     bound: float | None
     level: float
-    reason: ClaimReason | None
-    rows_needed: int | None
-    suggested_target: float | None
+    reason: ClaimReason | None = None
+    rows_needed: int | None = None
+    suggested_target: float | None = None
     cause_unclear: bool = False
 
 
@@ -164,10 +164,7 @@ def certify_zones(counts: BinaryCounts, targets: Mapping[ClaimName, float], delt
             among=int(among),
             bound=None if refusal else targets[name],
             level=claim_level(name, counts.rows, targets[name], share),
-            reason=refusal.reason if refusal else None,
-            rows_needed=refusal.rows_needed if refusal else None,
-            suggested_target=refusal.suggested_target if refusal else None,
-            cause_unclear=bool(refusal and refusal.cause_unclear),
+            **(refusal._asdict() if refusal else {}),
         )
 
     negative, positive = counts.called(lower, upper)

@@ -13,10 +13,9 @@ from selective.core.arrays import Floats, Ints
 from selective.core.bounds import passes
 from selective.core.delta import Delta
 from selective.core.methods import uniform
-from selective.core.methods.passing import passing_ranges
+from selective.core.methods.passing import passing_ranges, split_blocks
 from selective.core.triage.counts import BinaryCounts, ClaimName
 
-_PARTS = 8
 _EXACT_ERRORS, _PLANNING_ERRORS = 1024, 24
 _STOPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5)
 
@@ -107,10 +106,7 @@ def _fewest_errors(counts: BinaryCounts, first: Ints, last: Ints) -> float:
         errors = below + false(first)
         best = min(best, (errors.min(), values[first[errors.argmin()]]))
         promising = (below + false(last) <= best[0]) & (values[first] < values[last])
-        first, last = first[promising], last[promising]
-        edges = first[:, None] + (last - first + 1)[:, None] * np.arange(_PARTS + 1) // _PARTS
-        starts, stops = edges[:, :-1].ravel(), edges[:, 1:].ravel()
-        first, last = starts[stops > starts], stops[stops > starts] - 1
+        first, last = split_blocks(first[promising], last[promising])
     return float(best[1])
 
 

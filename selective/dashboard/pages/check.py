@@ -11,9 +11,10 @@ from selective.core.check import Check
 from selective.core.concerns import Concern
 from selective.core.groups import GroupCheck
 from selective.core.kinds import AnyCertificate, AnyCheck
+from selective.core.planning import tradeoff_of
 from selective.core.reading import Columns, Reading
 from selective.core.results import Summary, summarize
-from selective.dashboard import tables, url, widgets
+from selective.dashboard import url, widgets
 from selective.dashboard.card import for_new_rows
 from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.drafts import Draft
@@ -23,9 +24,9 @@ from selective.dashboard.session import visit
 from selective.dashboard.settings import SCALES
 from selective.dashboard.workspace import Workspace, attempt
 from selective.dashboard.wrong_rows import wrong_rows_table
+from selective.inputs.dataset import dataset_of
 from selective.inputs.description import describe
 from selective.jobs.check import CheckRequest, check_fixed, check_saved
-from selective.jobs.plan import tradeoff
 from selective.jobs.request import Settings
 from selective.rules.rule import with_rule_columns
 from selective.wording import checks as wording
@@ -76,7 +77,7 @@ def _fixed_on_upload(upload: Draft, sidebar: Workspace, threshold: float, settin
     draft = visit().answered(fresh)
 
     def read() -> Workspace:
-        return Workspace(draft, draft.opened().labelled(draft.reading.columns))
+        return Workspace(draft, dataset_of(draft.opened(), draft.reading.columns))
 
     found = visit().results.remember_latest("check", draft.token, lambda: attempt(read))
     if isinstance(found, Concern):
@@ -114,7 +115,7 @@ def _is_chosen_by(workspace: Workspace, settings: Settings, check: Check) -> boo
         return False
     settings = settings._replace(method=None) if dataset.sample.evidence else settings
     at_other_targets = workspace.remember(
-        ("stops", *settings[1:]), lambda: tradeoff(dataset, settings, SCALES["epsilon"].stops)
+        ("stops", *settings[1:]), lambda: tradeoff_of(dataset, settings.delta, settings.method, SCALES["epsilon"].stops)
     )
     thresholds = [each.threshold for each in workspace.by_each_method(settings)]
     thresholds += [point.threshold for point in at_other_targets]
@@ -176,10 +177,10 @@ def _shown(check: AnyCheck, read: Workspace) -> None:
 
 @_shown.register
 def _per_group(check: GroupCheck, read: Workspace) -> None:
-    _summarized(check, read)
+    summary = _summarized(check, read)
     if check.groups:
         widgets.chart(groups_chart(check.groups, check.epsilon))
-        tables.show(tables.check_rows(check.groups))
+        widgets.rows_table(summary.table)
 
 
 def _summarized(check: AnyCheck, read: Workspace) -> Summary:

@@ -7,7 +7,7 @@ import streamlit as st
 from selective.charts.candidates import candidates_chart
 from selective.core.certificate import Certificate
 from selective.core.samples.counts import Counts
-from selective.dashboard import session, tables, widgets
+from selective.dashboard import session, widgets
 from selective.dashboard.card import use_button
 from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.drafts import Draft
@@ -166,11 +166,11 @@ def _candidates(contest: Contest, settings: Settings) -> None:
         else:
             st.text("No candidate has a certified threshold. The table says why.")
     widgets.chart(candidates_chart(profiles, certificate))
-    parts = zip(tables.part_rows(certificate.candidates, "Candidate"), profiles.values(), strict=True)
-    tables.show(
-        [{"#": number, **row, "AURC": each.aurc, "AUGRC": each.augrc} for number, (row, each) in enumerate(parts, 1)]
-    )
-    st.caption(wording.shared_among(len(profiles)) + " Choose the candidates themselves before looking.")
+    rows = wording.part_rows(certificate.candidates, "Candidate")
+    for row, profile in zip(rows, profiles.values(), strict=True):
+        row |= {"AURC": f"{profile.aurc:.4f}", "AUGRC": f"{profile.augrc:.4f}"}
+    widgets.rows_table([{"#": numbers.count(number), **row} for number, row in enumerate(rows, 1)])
+    st.caption(wording.shared_among(len(profiles)) + " Choose them before looking. Lower areas are better.")
 
 
 def _methods(workspace: Workspace, settings: Settings) -> None:

@@ -9,7 +9,7 @@ from selective.core.groups import MOST_ADVISED, GroupCertificate, with_advice
 from selective.core.kinds import PROMISE_KINDS, AnyFdrCertificate, Promise, kind_for
 from selective.core.overall import OverallCertificate
 from selective.core.results import summarize
-from selective.dashboard import session, tables, url, widgets
+from selective.dashboard import session, url, widgets
 from selective.dashboard.card import use_button
 from selective.dashboard.concerns import reading_warnings
 from selective.dashboard.session import visit
@@ -18,7 +18,7 @@ from selective.inputs.dataset import Dataset
 from selective.jobs.certify import Certified, certify_dataset
 from selective.jobs.groups import describe_dataset
 from selective.jobs.request import Settings
-from selective.wording import certificates, checks, evidence, numbers, overall, refusals
+from selective.wording import checks, evidence, numbers, overall, refusals
 from selective.wording.certificates import score_in_words
 
 # No column can have this name, since names have no outer spaces.
@@ -75,7 +75,7 @@ def _described(workspace: Workspace, dataset: Dataset, settings: Settings, thres
         checks.DESCRIPTIVE + (f" The chart shows the worst {MOST_DRAWN}." if len(described) > MOST_DRAWN else "")
     )
     widgets.chart(groups_chart(described, settings.epsilon))
-    tables.show(tables.check_rows(described))
+    widgets.rows_table(checks.group_rows(described))
 
 
 def _other_threshold(dataset: Dataset) -> float | None:
@@ -108,12 +108,11 @@ def _certified(workspace: Workspace, dataset: Dataset, settings: Settings) -> No
     certificate, summary = certified.certificate, summarize(certified.certificate)
     st.subheader(summary.sentence, anchor=False)
     use_button(certified, workspace.draft)
-    coverage = certificates.coverage_heading(certificate)
+    if summary.table:
+        widgets.rows_table(summary.table)
     if not isinstance(certificate, GroupCertificate):
         st.caption(f"{dict(summary.figures)['Split']}. The promise lapses if the mix of groups changes.")
-        tables.show(tables.share_rows(certificate, coverage))
     else:
-        tables.show(tables.part_rows(certificate.groups, "Group", coverage))
         st.caption(
             f"Each group gets δ/{certificate.shared_delta.claims:,}, so the claims hold together. A group without "
             "a threshold always abstains."

@@ -13,8 +13,8 @@ from selective.core.kinds import AnyCertificate
 from selective.core.monitor.alarms import Monitoring
 from selective.core.monitor.log import DEFAULT_EVERY, EVERY
 from selective.core.reading import Reading
-from selective.core.triage.audit import among_all
-from selective.dashboard import tables, url, widgets
+from selective.core.results import summarize
+from selective.dashboard import url, widgets
 from selective.dashboard.card import describe_certificate, for_new_rows
 from selective.dashboard.concerns import question, reading_warnings
 from selective.dashboard.data_panel import UPLOAD
@@ -165,25 +165,6 @@ def _claim_box(result: Monitoring) -> str:
     return st.selectbox(f"{words.noun.capitalize()} in the chart", names, format_func=words.claim, width=270)
 
 
-def _claims_table(result: Monitoring) -> None:
-    """Numbers stay numbers, so that a column sorts by value. Evidence can be too large for a browser's."""
-    words, rows = wording.words_for(result), []
-    for name in wording.worst_first(result):
-        claim = result.claims[name]
-        *_, accepted, errors = wording.totals(claim.periods)
-        rows.append(
-            {
-                words.noun.capitalize(): words.claim(name),
-                "Alarm": claim.alarm and str(claim.alarm),
-                "Highest evidence": wording.evidence_text(wording.peak(claim.periods), result.alarm_at),
-                "Observed": among_all(errors / accepted, result.audit_of(name) or 1) if accepted else None,
-                "Wrong": errors,
-                "Of": accepted,
-            }
-        )
-    tables.show(rows)
-
-
 def _result(watched: Watched, claim: str, draft: Draft) -> None:
     result, name = watched.result, draft.source.name
     headline = wording.verdict(result, named=False)
@@ -195,10 +176,8 @@ def _result(watched: Watched, claim: str, draft: Draft) -> None:
         widgets.notes([f"{title} {listed_groups(groups)}." for title, groups in named.items() if groups])
     reading_warnings(draft, watched.concerns, "Look at this before you rely on it.")
     widgets.chart(monitor_chart(result, claim))
-    if wording.words_for(result).lists_claims:
-        _claims_table(result)
-    elif result.groups:
-        widgets.rows_table(wording.group_rows(result))
+    if rows := summarize(result).table:
+        widgets.rows_table(rows)
     st.caption(
         f"The bars are {numbers.confidence(result.delta)} intervals for one {result.every} alone. "
         f"{wording.same_start(result)} The targets and δ are the certificate's. {wording.ASSUMPTIONS_IN_BRIEF}"

@@ -7,6 +7,7 @@ import streamlit as st
 from selective.charts.planning import chance_chart, costs_chart, tradeoff_chart
 from selective.core.costs import Prices
 from selective.core.errors import InputError
+from selective.core.planning import plan_rows, tradeoff_of
 from selective.core.reading import Columns
 from selective.dashboard import widgets
 from selective.dashboard.card import use_button, with_its_note
@@ -16,7 +17,6 @@ from selective.dashboard.session import visit
 from selective.dashboard.slider import Scale, linked_slider, shares, typed_number
 from selective.dashboard.workspace import Workspace
 from selective.inputs.dataset import Dataset
-from selective.jobs.plan import labels_needed, tradeoff
 from selective.jobs.request import Settings
 from selective.wording import certificates, costs, plans
 from selective.wording.certificates import CHOOSING_AFTERWARDS
@@ -100,9 +100,9 @@ def _tradeoff(workspace: Workspace, dataset: Dataset, settings: Settings) -> Non
     st.header("What does a stricter ε cost?", anchor=False)
     with st.spinner("Trying each ε…"):
         points = workspace.remember(
-            ("tradeoff", repr(dataset.columns), delta, method), lambda: tradeoff(dataset, settings)
+            ("tradeoff", repr(dataset.columns), delta, method), lambda: tradeoff_of(dataset, delta, method)
         )
-    own = tradeoff(dataset, settings, [epsilon])
+    own = tradeoff_of(dataset, delta, method, [epsilon])
     widgets.chart(tradeoff_chart(sorted({*points, *own}, key=lambda point: point.epsilon), epsilon))
     st.caption(f"The coverage that {method} certifies on these rows. {CHOOSING_AFTERWARDS}")
 
@@ -117,7 +117,7 @@ def _labels(workspace: Workspace, dataset: Dataset, settings: Settings) -> None:
         with st.spinner("Drawing samples…"):
             plan = workspace.remember(
                 ("plan", repr(dataset.columns), group, coverage, chance, settings),
-                lambda: labels_needed(dataset, settings, coverage, chance, group),
+                lambda: plan_rows(dataset, coverage, *settings, chance, group),
             )
     except InputError as error:
         st.info(str(error))

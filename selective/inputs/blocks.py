@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from selective.core.arrays import Bools, Floats, Ints
 from selective.core.classes import Classes
@@ -23,16 +25,24 @@ from selective.wording.numbers import listed
 _TRAINING = re.compile(r"(is|in)?(train(ing)?(set|data|split)?)|insample")
 _SPLIT = re.compile(r"(?i).*split|(test|val|valid|validation|dev|eval|holdout|held.?out|calibration)(?![a-z])")
 _NAMES_TRAINING = re.compile(r"(?i)(?<![a-z])(train(ing|val)?|trn)(?![a-z])")
+_TRAINING_PATH = r"^\S*train\S*$"
 _HELD_OUT = frozenset({"test", "holdout", "heldout", "unseen"})
 _MOST_HINTED = 10
 _LARGE_BLOCK, _MANY_FORESEEN, _FEWEST_ELSEWHERE = 200, 20, 10
 _FEW_VALUES, _SMALLEST_PART = 200, 20
+# A stray correction must not hide a block, so this share of the errors that were due counts as none.
+_NEXT_TO_NONE = 0.02
+_HARM_OF_TRAINING = "A model makes fewer errors on the rows that it was trained on, so they say nothing about new ones."
 
 
 def doubtful_parts(preview: Preview, columns: Columns, rows: Labelled) -> Iterator[Concern | None]:
     for name in filter(names.is_model, preview.spare(columns)):
         yield None if name == columns.group or preview.is_fractional(name) else _stacked_models(preview, name)
     yield from _doubts_by_column(preview, preview.spare(columns), columns, rows)
+    for name in preview.affordable(
+        name for name in preview.spare(columns) if preview.matches(name, _TRAINING_PATH, 0.05)
+    ):
+        yield _training_paths(preview, name, rows)
 
 
 def doubtful_labels(both: Table, theirs: Sequence[str], columns: Columns, rows: Labelled) -> Iterator[Concern]:
@@ -52,13 +62,20 @@ def _doubts_by_column(
 
 
 def _is_worth_reading(preview: Preview, name: str, rows: Labelled) -> bool:
-    """Most columns are cleared by the preview alone: each of their values has an error, and none hints at training."""
+    """Most columns are cleared by the preview alone: each of their values has errors, and none hints at training."""
     cells = preview.classes(name)
     if len(cells.names) > _FEW_VALUES and not preview.has_large_part(name):
         return False
     has_error = np.zeros(len(rows.kept), dtype=bool)
     has_error[rows.kept] = rows.correct < (1 if rows.counts is None else rows.counts)
-    return not np.bincount(cells.codes, has_error[preview.places]).all() or any(_hinted(name, cells.present()))
+    sizes, errors = (np.bincount(cells.codes, each[preview.places]) for each in (rows.kept, has_error))
+    return any(_next_to_no_errors(sizes, errors, 5 * _NEXT_TO_NONE)) or any(_hinted(name, cells.present()))
+
+
+def _next_to_no_errors(sizes: Any, errors: Any, share: float) -> Bools:
+    """The parts whose error rate is at most that share of the other parts'."""
+    others = sizes.sum() - sizes
+    return (others > 0) & (errors * others <= share * sizes * (errors.sum() - errors))
 
 
 def _keep_only(name: str, values: list[str]) -> list[Remedy]:
@@ -104,11 +121,8 @@ def _training_rows(name: str, parts: Classes, rows: Labelled) -> Concern | None:
     def is_training(value: str) -> bool:
         if _TRAINING.fullmatch(squashed(name)):
             return YES_NO.get(value.lower(), False)
-        if is_split and _TRAINING.fullmatch(squashed(value)):
-            return True
-        # Any other hint counts only where those rows also have far too few errors.
-        part, (examples, wrong) = parts.where_named(value), _examples_and_errors(rows)
-        return errors_foreseen(part, rows.scores, examples, wrong)[part].sum() >= 2 * wrong[part].sum() + _MANY_FORESEEN
+        is_plain = is_split and _TRAINING.fullmatch(squashed(value))
+        return bool(is_plain) or _has_far_fewer_errors(parts.where_named(value), rows)
 
     training = next(filter(is_training, _hinted(name, values)), None)
     if training is None:
@@ -117,19 +131,33 @@ def _training_rows(name: str, parts: Classes, rows: Labelled) -> Concern | None:
     others = sorted((value for value in values if value != training), key=lambda value: "test" not in value)
     return doubt(
         "unseen",
-        f"{trained.sum():,} rows have {training!r} in {name!r}. A model makes fewer "
-        "errors on the rows that it was trained on, so they say nothing about new ones.",
+        f"{trained.sum():,} rows have {training!r} in {name!r}. {_HARM_OF_TRAINING}",
         *_keep_only(name, others),
         *([] if len(others) == 1 or trained.all() else [_leave_out(name, training)]),
     )
+
+
+def _has_far_fewer_errors(part: Bools, rows: Labelled) -> bool:
+    examples, wrong = _examples_and_errors(rows)
+    return errors_foreseen(part, rows.scores, examples, wrong)[part].sum() >= 2 * wrong[part].sum() + _MANY_FORESEEN
+
+
+def _training_paths(preview: Preview, name: str, rows: Labelled) -> Concern | None:
+    """Ids and paths such as train_17 or data/train/1.jpg, which have no value in common to go by."""
+    trained = pc.match_substring_regex(preview.whole.text(name), _TRAINING_PATH).to_numpy()[rows.kept]
+    if not _has_far_fewer_errors(trained, rows):
+        return None
+    changes = {"fields": {"trained": f"contains({preview.expression(name)}, 'train')"}, "where": {"trained!=": "true"}}
+    text = f"{trained.sum():,} rows have 'train' within {name!r}, and far fewer errors. {_HARM_OF_TRAINING}"
+    return doubt("unseen", text, Remedy("Keep all the others", changes))
 
 
 def _block_with_no_error(name: str, parts: Classes, rows: Labelled, is_group: bool) -> Concern | None:
     """The block may be spread over several values, such as the batches that nobody has reviewed yet."""
     examples, wrong = _examples_and_errors(rows)
     sizes, errors = np.bincount(parts.codes, examples), np.bincount(parts.codes, wrong)
-    mixed = [parts.names[code] for code in np.argsort(-sizes) if 0 < errors[code] < sizes[code]]
-    clean = (errors == 0) & (sizes >= _SMALLEST_PART)
+    clean = _next_to_no_errors(sizes, errors, _NEXT_TO_NONE) & (sizes >= _SMALLEST_PART)
+    mixed = [parts.names[code] for code in np.argsort(-sizes) if 0 < errors[code] < sizes[code] and not clean[code]]
     # A group may well be easy, and a column may restate the outcome. Then only rows that wait for a label count.
     if is_group or (not mixed and sizes[(errors == 0) & (sizes < _FEWEST_ELSEWHERE)].sum() < errors.sum()):
         clean &= [may_be_gap(value) and not is_null(value) for value in parts.names[: len(sizes)]]
@@ -138,19 +166,25 @@ def _block_with_no_error(name: str, parts: Classes, rows: Labelled, is_group: bo
     foreseen = np.bincount(parts.codes, errors_foreseen(clean[parts.codes], rows.scores, examples, wrong))
     # The rows of a cluster may all be right together.
     clusters = rows.collection.clusters
-    surprise = clean * foreseen / (len(wrong) / len(clusters.names) if clusters else 1)
+    surprise = (
+        (clean & (errors <= _NEXT_TO_NONE * foreseen))
+        * foreseen
+        / (len(wrong) / len(clusters.names) if clusters else 1)
+    )
     block = (surprise >= _MANY_FORESEEN) & (sizes >= _LARGE_BLOCK)
     if not block.any():
         block = _small_parts_together(surprise, errors, foreseen)
     if sizes[block].sum() < _LARGE_BLOCK:
         return None
     values = [parts.names[code] for code in np.flatnonzero(block)]
+    found = f"Only {errors[block].sum():,.0f}" if errors[block].any() else "None"
     is_one_other = np.count_nonzero(sizes) == 2 and mixed
     return doubt(
         "true-labels",
-        f"None of the {sizes[block].sum():,.0f} rows with {listed(values, 3) if any(values) else 'a blank'} in "
-        f"{name!r} is wrong, where the other rows suggest about {foreseen[block].sum():,.0f}. Their labels may be the "
-        "model's own answers, or it may have been trained on them. Review those rows, or leave them out.",
+        f"{found} of the {sizes[block].sum():,.0f} rows "
+        f"with {listed(values, 3) if any(values) else 'a blank'} in {name!r} came out wrong, where the other rows "
+        f"suggest about {foreseen[block].sum():,.0f}. Their labels may be the model's own answers, or it may have been "
+        "trained on them. Review those rows, or leave them out.",
         *([] if is_one_other or values[1:] else [_leave_out(name, values[0])]),
         *_keep_only(name, mixed if np.count_nonzero(sizes) <= 10 else []),
     )

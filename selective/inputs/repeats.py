@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from selective.core.agreement import respells
 from selective.core.arrays import Bools, Ints
 from selective.core.concerns import Concern, Remedy, doubt, supply
 from selective.core.reading import Columns
@@ -28,6 +29,7 @@ _FEW_IDS = 10
 _MOST_TOPICS, _FEWEST_IN_A_TOPIC = 50, 5000
 _DATE = r"^\s*(\d{4}[-/]\d\d|\d\d?[-/.]\d\d?[-/.]\d\d)"
 _SERIAL_NUMBER = r"^\D{0,12}\d{1,7}$"
+_TOPICS = ("subject", "topic", "task", "domain", "language", "locale")
 _HARM = "The guarantee needs independent rows, so it may not hold."
 
 
@@ -56,12 +58,12 @@ def _repeats_in(name: str, preview: Preview, columns: Columns, rows: Labelled) -
     """Ask if the column is named like an id and repeats, or if its values show each case several times, or copies."""
     places, codes = _values(preview, name, rows.kept)
     counts = np.unique(codes, return_counts=True)[1]
-    is_topic = squashed(name) == "subject" and not preview.matches(name, r"\d")
+    is_topic = squashed(name) in _TOPICS and not preview.matches(name, r"\d")
     hint = Hint.NONE if is_topic or preview.is_fractional(name) else names.identifier(name)
     if len(codes) - len(counts) <= (0 if hint == Hint.CLEAR else 0.01 * len(codes)):
         return None
     scores, right = rows.scores[places[rows.kept]], rows.correct[places[rows.kept]] != 0
-    is_even = dependence.are_even(counts) and not (names.is_time(name) or preview.matches(name, _DATE))
+    is_even = dependence.are_even(counts) and not _follows_the_day(preview, columns, name)
     # A number, or what the score was taken from, may repeat only because the score ties.
     may_tie = preview.is_numeric(name) or name in preview.whole.fields.get(columns.score or "", "")
     are_copies = not names.is_known(name) and dependence.are_copies(codes, scores, right, may_tie)
@@ -74,9 +76,9 @@ def _repeats_in(name: str, preview: Preview, columns: Columns, rows: Labelled) -
     if not hint:
         values = parse_numbers(preview.whole.cells[name].filter(places), preview.whole.decimal)
         is_derived = preview.is_numeric(name) and dependence.follows_score(values[right], scores[right])
-        # A test set often has as many rows of each class.
+        # A test set often has as many rows of each class or topic.
         is_class = names.label(name) == Hint.WEAK or names.prediction(name) or in_hindsight(preview, columns, [name])
-        if not agree or is_derived or (is_class and not set_column):
+        if not agree or is_derived or ((is_class or is_topic) and not set_column):
             return None
     repeats = _count_repeats(preview.whole, [name], rows.kept & ~is_blank(preview.whole.text(name)))
     text = f"{repeats:,} of the {len(rows.scores):,} rows {'repeats' if repeats == 1 else 'repeat'} an earlier one in"
@@ -84,6 +86,13 @@ def _repeats_in(name: str, preview: Preview, columns: Columns, rows: Labelled) -
     if set_column and is_even:
         remedies.insert(0, Remedy(f"{set_column!r} names models or settings; compare them", {"model": set_column}))
     return doubt("independent", f"{text} {name!r}. {_HARM}", *remedies)
+
+
+def _follows_the_day(preview: Preview, columns: Columns, name: str) -> bool:
+    """Whether it is a date, or has one value for each day, as a nightly batch does."""
+    dates = [other for other in preview.spare(columns) if preview.matches(other, _DATE)]
+    days = (parse_classes(pc.utf8_slice_codeunits(preview.table.text(date), 0, 10)) for date in dates)
+    return names.is_time(name) or name in dates or any(respells(each, preview.classes(name)) for each in days)
 
 
 def _values(preview: Preview, name: str, kept: Bools) -> tuple[Bools, Ints]:

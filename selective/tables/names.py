@@ -203,7 +203,7 @@ def identifier(name: str) -> Hint:
 
 
 def is_time(name: str) -> bool:
-    return has(name, _set("date time timestamp hour day week month year"))
+    return has(name, _set("date time timestamp created hour day week month year"))
 
 
 def is_judge(name: str) -> bool:

@@ -14,6 +14,7 @@ from selective.tables.limits import require_bytes
 # A row and a column, counted from 0.
 Position = tuple[int, int]
 
+NO_SUCH_DATE = "has a date or a time that no calendar holds. Some programs write that for a missing one. Clear it."
 _DIGITS = string.digits.encode()
 _BYTES_PER_CELL = 32
 _RECENT_ARRAYS = 50
@@ -55,6 +56,13 @@ def require_compact(xml: bytes, name: str) -> None:
             f"column {letters.decode()}. Delete what is outside the table, or save the table as CSV."
         )
     require_bytes(cells * _BYTES_PER_CELL, "A sheet, up to its last used cell,")
+
+
+def require_no_missing_date(xml: bytes, name: str) -> None:
+    """Some programs write −2⁶³ for a missing date. Calamine would print pages of its own panic on meeting one."""
+    found = re.search(rb'<c r="(\w+)" s="[1-9][^>]*><v>-(9\.2233720368\d*[eE]\+?0?18|92233720368\d{8})<', xml)
+    if found:
+        raise InputError(f"The cell {found[1].decode()} of the sheet {name!r} {NO_SUCH_DATE}")
 
 
 def find_gaps(archive: zipfile.ZipFile, xml: bytes) -> Gaps:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -22,9 +22,9 @@ def _key(key: str) -> str:
     return key if key.isascii() and key.isidentifier() else json.dumps(key)
 
 
-def numbering(expression: str, words: Sequence[str]) -> str:
-    """The words count from 1, and any other value is blank."""
-    tests = (f"{expression} == `{json.dumps(word)}` && `{rank}`" for rank, word in enumerate(words, 1))
+def numbering(expression: str, ranks: Mapping[str, object]) -> str:
+    """Any other value than these words is blank."""
+    tests = (f"{expression} == `{json.dumps(word)}` && `{rank}`" for word, rank in ranks.items())
     return " || ".join([*tests, "`null`"])
 
 

@@ -16,7 +16,14 @@ from selective.core.errors import InputError
 from selective.core.reading import FileOptions
 from selective.tables.grid import SAMPLE_ROWS, Record, find_grid
 from selective.tables.names import is_known
-from selective.tables.sheet_xml import Gaps, find_gaps, require_compact, sheet_xml
+from selective.tables.sheet_xml import (
+    NO_SUCH_DATE,
+    Gaps,
+    find_gaps,
+    require_compact,
+    require_no_missing_date,
+    sheet_xml,
+)
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table, value_text
 from selective.wording.numbers import listed
@@ -52,7 +59,9 @@ def read_workbook(source: Source, options: FileOptions, progress: Progress) -> I
 
 
 def _load(workbook: CalamineWorkbook, archive: zipfile.ZipFile, name: str) -> CalamineSheet:
-    require_compact(sheet_xml(archive, name), name)
+    xml = sheet_xml(archive, name)
+    require_compact(xml, name)
+    require_no_missing_date(xml, name)
     return workbook.get_sheet_by_name(name, load_merged_cells=False)
 
 
@@ -85,10 +94,7 @@ def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
         # Calamine panics on such a cell, and the class of that error cannot be imported.
         if type(error).__name__ != "PanicException":
             raise
-        raise InputError(
-            f"Row {done + 1:,} of the sheet {sheet.name!r} has a date or a time that no calendar holds, as some "
-            "programs write for a missing one. Clear that cell, or format it as a number."
-        ) from None
+        raise InputError(f"Row {done + 1:,} of the sheet {sheet.name!r} {NO_SUCH_DATE}") from None
 
 
 def _with_gaps(table: Table, gaps: Gaps, left: int) -> Table:

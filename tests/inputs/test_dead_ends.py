@@ -145,13 +145,14 @@ def test_the_separator_is_offered_in_doubt():
     assert "--separator" in str(asked(text, options={"separator": ";"}, score="a"))
 
 
-def test_a_date_that_no_calendar_holds_is_named():
+@pytest.mark.parametrize(("value", "place"), [(-(2**63), "The cell C3"), (-1e17, "Row 3")])
+def test_a_date_that_no_calendar_holds_is_named(value, place):
     workbook, content = openpyxl.Workbook(), io.BytesIO()
-    for row in (["score", "correct", "when"], [0.9, 1, 45000], [0.8, 0, -(2**63)]):
+    for row in (["score", "correct", "when"], [0.9, 1, 45000], [0.8, 0, value]):
         workbook.active.append(row)
     workbook.active["C3"].number_format = "yyyy-mm-dd"
     workbook.save(content)
-    assert "Row 3 of the sheet 'Sheet' has a date" in str(asked(content.getvalue()))
+    assert f"{place} of the sheet 'Sheet' has a date" in str(asked(content.getvalue()))
 
 
 @pytest.mark.parametrize(
@@ -183,3 +184,36 @@ def test_a_pool_is_asked_whether_its_score_is_one_classes_probability():
     pool = pd.DataFrame({"prediction": np.where(SCORES > 0.7, "yes", "no"), "probability": SCORES - 0.5})
     with pytest.raises(selective.InputError, match="or the probability of the class 'yes'"):
         selective.sample_file(pool, budget=50, top=0.5)
+
+
+def as_lines(**columns):
+    return pd.DataFrame(columns).to_json(orient="records", lines=True)
+
+
+@pytest.mark.parametrize("wrap", [lambda label: [label, "other"], lambda label: {"text": [label]}])
+def test_a_status_beside_lists_of_accepted_answers(wrap):
+    rows = as_lines(success=True, answers=list(map(wrap, TRUTH)), prediction=ANSWER, confidence=SCORES)
+    assert totals(follow(rows, asked(rows).concern.remedies[0])) == (600, WRONG)
+
+
+def test_a_list_of_the_choices_casts_no_doubt_on_a_grade():
+    rows = as_lines(success=RIGHT, choices=[["north", "south", "east"]] * 600, prediction=ANSWER, confidence=SCORES)
+    assert totals(read(rows)) == (600, WRONG)
+
+
+@pytest.mark.parametrize("named", [{}, {"prediction": "generations"}])
+def test_answers_in_a_list_are_pointed_into(named):
+    rows = as_lines(gold=TRUTH, generations=[[answer] for answer in ANSWER], confidence=SCORES)
+    assert totals(follow(rows, asked(rows, **named).concern.remedies[0], **named)) == (600, WRONG)
+
+
+def test_answers_that_hold_the_label_among_other_words_are_not_read_as_all_wrong():
+    cities = [f"City {number}" for number in range(600)]
+    rows = csv(label=cities, prediction=[f"It is {city}." for city in cities], score=SCORES)
+    assert "among other words" in str(asked(rows, label="label", prediction="prediction", score="score"))
+
+
+def test_unfamiliar_words_of_confidence_are_not_ranked_by_the_alphabet():
+    rows = csv(certainty=np.resize(["definitely", "maybe", "probably"], 600), correct=1 * RIGHT)
+    title = asked(rows).concern.remedies[0].title
+    assert (title.count("`N`"), "`1`" in title) == (3, False)

@@ -104,7 +104,7 @@ def test_a_block_that_is_spread_over_many_small_batches(batch_size):
     rows = frame(6000, batch=np.arange(6000) // batch_size)
     assert totals(read(csv(rows))) == size(rows)
     concern = asked(csv(rows.assign(correct=rows.correct.mask(rows.index >= 2400, 1)))).concern
-    assert (concern.kind, "in 'batch' is wrong" in concern.text) == ("true-labels", True)
+    assert (concern.kind, "in 'batch' came out wrong" in concern.text) == ("true-labels", True)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -114,6 +114,34 @@ def test_the_good_days_of_a_log_that_got_worse_are_no_block(seed, healthy):
     right = np.random.default_rng(seed).random(4200) > np.where(day < 28, healthy, 0.3)
     rows = frame(4200, day=np.datetime64("2026-01-05") + day).assign(correct=1 * right)
     assert totals(read(csv(rows))) == size(rows)
+
+
+def test_a_stray_correction_does_not_hide_a_block():
+    rows = prefilled(frame(status=np.where(PART == 2, "reviewed", "accepted")))
+    rows.loc[0, "correct"] = 0
+    concern = asked(csv(rows)).concern
+    assert "Only 1 of the 1,000 rows" in concern.text
+    assert totals(follow(csv(rows), concern.remedies[0])) == size(rows[PART == 2])
+
+
+@pytest.mark.parametrize("form", ["data/{}/cat/{}.jpg", "{}_{}"])
+def test_training_rows_that_only_their_ids_mark(form):
+    rows = frame(file=[form.format("val" if part == 2 else "train", row) for row, part in enumerate(PART)])
+    assert totals(read(csv(rows))) == size(rows)
+    concern = asked(csv(prefilled(rows))).concern
+    assert (concern.kind, totals(follow(csv(prefilled(rows)), concern.remedies[0]))) == (
+        "unseen",
+        size(rows[PART == 2]),
+    )
+
+
+def test_a_nightly_batch_and_a_topic_of_equal_sizes_are_no_repeated_cases():
+    part = np.arange(6000) // 100
+    right = 1 * (np.random.default_rng(0).random(6000) > 0.1 + part / 200)
+    by_day = frame(6000, date=np.datetime64("2026-01-05") + part, batch=[f"b{each}" for each in part])
+    by_topic = frame(6000, subject=[chr(97 + each // 26) + chr(97 + each % 26) for each in part])
+    for rows in (by_day.assign(correct=right), by_topic.assign(correct=right)):
+        assert totals(read(csv(rows))) == size(rows)
 
 
 def test_a_block_in_a_table_of_counts():

@@ -12,9 +12,11 @@ from selective.core.concerns import Question, Remedy, supply
 from selective.core.reading import OUTCOME_ROLES, Columns
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview, best_named
 from selective.tables import names
+from selective.tables.expressions import unpacked
 from selective.tables.headers import squashed
 from selective.tables.names import Hint
 from selective.tables.suggestions import measurements_inside, numbering
+from selective.tables.table import value_text
 
 _MOST_OFFERED, _MOST_PAIRED = 3, 30
 _WORDS = "holds words, and a score is a number that rises with confidence."
@@ -66,7 +68,7 @@ def _could_rank(preview: Preview, name: str) -> bool:
     """An id, a label, a grade or a constant could not."""
     if preview.is_fractional(name):
         return not (names.is_truth(name) or preview.is_constant(name, fewest=2))
-    is_id = names.identifier(name) or preview.distinct(name) == len(preview.table)
+    is_id = names.identifier(name) or names.is_time(name) or preview.distinct(name) == len(preview.table)
     is_class = preview.distinct(name) <= 2 or names.label(name) or names.prediction(name) or names.grade(name)
     return not (is_id or is_class)
 
@@ -75,10 +77,11 @@ def _as_numbers(preview: Preview, name: str, field: str) -> Remedy:
     """The order must not be taken from the outcomes, which would be a choice made after looking."""
     words, known = sorted(set(preview.table.text(name).to_pylist()) - {""}), _LEAST_TO_MOST_SURE.split()
     if not set(map(squashed, words)) <= set(known):
-        example = numbering(preview.expression(name), words)
-        return supply("fields", f"Number them from the least sure to the most, in the form {field}={example}")
+        example = numbering(preview.expression(name), dict.fromkeys(words, "N"))
+        return supply("fields", f"Number them from the least sure to the most, in place of each N in {field}={example}")
     words.sort(key=lambda word: known.index(squashed(word)))
-    return Remedy(f"Number them: {', '.join(words)}", {"fields": {field: numbering(preview.expression(name), words)}})
+    expression = numbering(preview.expression(name), {word: rank for rank, word in enumerate(words, 1)})
+    return Remedy(f"Number them: {', '.join(words)}", {"fields": {field: expression}})
 
 
 def possible_outcomes(preview: Preview, columns: Columns) -> list[Remedy]:
@@ -127,3 +130,19 @@ def answers_and_truths(preview: Preview, columns: Columns) -> list[Remedy]:
                 for answer, truth in orders
             ]
     return []
+
+
+def is_in_list(preview: Preview, answer: str, accepted: str) -> Bools:
+    lists = map(unpacked, preview.table.text(accepted).to_pylist())
+    pairs = zip(preview.table.text(answer).to_pylist(), lists, strict=True)
+    return np.array([isinstance(items, list) and cell in map(value_text, items) for cell, items in pairs])
+
+
+def in_list(preview: Preview, answer: str, accepted: str) -> Remedy:
+    field = f"contains({preview.expression(accepted)}, {preview.expression(answer)})"
+    return Remedy(f"An answer is right if it is in {accepted!r}", {"correct": "in_list", "fields": {"in_list": field}})
+
+
+def first_as_answer(preview: Preview, answers: str) -> Remedy:
+    changes = {"prediction": "first_answer", "fields": {"first_answer": f"{preview.expression(answers)}[0]"}}
+    return Remedy(f"The answer is the first in {answers!r}", changes)

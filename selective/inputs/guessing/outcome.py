@@ -10,7 +10,7 @@ from selective.core.concerns import Question, Remedy, no_labels, supply
 from selective.core.reading import Columns
 from selective.inputs.grades import VERDICTS, YES_NO, grade_key
 from selective.inputs.guessing.class_columns import find_class_columns
-from selective.inputs.guessing.offers import answers_and_truths, possible_outcomes
+from selective.inputs.guessing.offers import answers_and_truths, in_list, is_in_list, possible_outcomes
 from selective.inputs.guessing.pairs import side_by_side
 from selective.inputs.guessing.preview import Preview, best_named
 from selective.inputs.guessing.shapes import one_line_per_measure
@@ -145,6 +145,15 @@ def _with_grade(
             *comparisons,
             Remedy(f"Go by {name!r}", {role: name}),
         )
+    for accepted in filter(preview.is_list, preview.spare(columns)) if may_be_status and predictions else ():
+        # A list of the choices on offer holds every right answer too.
+        is_listed = is_in_list(preview, predictions[0], accepted)
+        if is_listed.mean() > 0.3 and ((grades == 1) & ~is_listed).mean() > 0.01:
+            raise Question(
+                f"{name!r} disagrees with looking the answers up in {accepted!r}. Which says what is right?",
+                in_list(preview, predictions[0], accepted),
+                Remedy(f"Go by {name!r}", {role: name}),
+            )
     return replace(columns, wrong=name) if marks_errors else replace(columns, correct=name)
 
 

@@ -9,7 +9,7 @@ from selective.core.classes import same_class
 from selective.core.concerns import Question, Remedy, no_labels, supply
 from selective.core.reading import Columns
 from selective.inputs.guessing.class_columns import ClassColumns, find_class_columns, with_role
-from selective.inputs.guessing.offers import possible_scores, which_score
+from selective.inputs.guessing.offers import first_as_answer, possible_scores, which_score
 from selective.inputs.guessing.outcome import prediction_candidates
 from selective.inputs.guessing.pairs import side_by_side
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
@@ -107,10 +107,13 @@ def _with_positive_class(preview: Preview, columns: Columns, scores: list[str]) 
 
 
 def _without_prediction(preview: Preview, columns: Columns, label: str, score: str | None) -> Question:
-    spare = [name for name in preview.spare(columns) if not (preview.is_fractional(name) or preview.is_list(name))]
-    truth = preview.first_items(label)
-    fitting = [name for name in spare if agreement(preview.classes(name), truth).real]
-    remedies = [Remedy(f"It is {name!r}", {"prediction": name}) for name in fitting[:3]]
+    spare = [name for name in preview.spare(columns) if not preview.is_fractional(name)]
+    fitting = [name for name in spare if agreement(preview.first_items(name), preview.first_items(label)).real]
+    remedies = [
+        first_as_answer(preview, name) if preview.is_list(name) else Remedy(f"It is {name!r}", {"prediction": name})
+        for name in fitting[:3]
+        if not (preview.is_list(name) and names.label(name))
+    ]
     if score and not names.is_uncertainty(score):
         if np.nanmin(preview.numbers(score), initial=0) < 0 < np.nanmax(preview.numbers(score), initial=0):
             remedies.append(Remedy(f"The sign of {score!r} gives the answer", {"logits": (score,), "score": None}))

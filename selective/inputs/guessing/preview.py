@@ -104,9 +104,9 @@ class Preview:
     def has_large_part(self, name: str) -> bool:
         return 0.05 <= np.bincount(self.classes(name).codes).max() / len(self.table) < 1
 
-    def matches(self, name: str, pattern: str) -> bool:
-        """Whether most cells do."""
-        return pc.match_substring_regex(self.table.text(name), pattern).to_numpy().mean() > 0.5
+    def matches(self, name: str, pattern: str, share: float = 0.5) -> bool:
+        """Whether more than that share of the cells do."""
+        return pc.match_substring_regex(self.table.text(name), pattern).to_numpy().mean() > share
 
     def is_named_score(self, name: str) -> bool:
         """A `score` of only 0 and 1 is usually the grade, which the model cannot know when it answers."""

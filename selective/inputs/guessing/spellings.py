@@ -1,7 +1,6 @@
 """Labels and predictions that are written differently, so that right answers count as wrong."""
 
 import os
-import re
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from selective.core.agreement import paired_agreement, pairing, share_a_class
 from selective.core.classes import loose_identity, same_class
 from selective.core.concerns import Concern, Remedy, doubt, supply
 from selective.inputs.grades import YES_NO, grade_key
+from selective.inputs.guessing.offers import first_as_answer, in_list, is_in_list
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL
 from selective.inputs.guessing.tryout import FAR_BETTER, Tryout
 from selective.tables.headers import words
@@ -28,16 +28,20 @@ def no_shared_class(tryout: Tryout) -> Concern | None:
         f"{tryout.outcome!r} has {listed(tryout.labels.present(), 3)}, "
         f"and {prediction!r} {listed(tryout.answers.present(), 3)}."
     )
-    if any(re.match(r"""\s*\[\s*(['"]|\w+\s*\])""", cell) for cell in preview.table.text(tryout.outcome).to_pylist()):
-        field = f"contains({preview.expression(tryout.outcome)}, {preview.expression(prediction)})"
-        title = "An answer is right if it is in the list"
-        remedy = tryout.reading(title, label=None, correct="in_list", fields={"in_list": field})
-        return doubt(
-            "all-wrong", f"{tryout.outcome!r} holds lists of accepted answers, which no prediction equals.", remedy
-        )
+    if is_in_list(preview, prediction, tryout.outcome).any():
+        looked_up = in_list(preview, prediction, tryout.outcome)
+        remedy = tryout.reading(looked_up.title, label=None, **looked_up.changes)
+        text = f"{tryout.outcome!r} holds lists of accepted answers, which no prediction equals."
+        return doubt("all-wrong", text, remedy)
+    if is_in_list(preview, tryout.outcome, prediction).any():
+        return doubt("all-wrong", text, first_as_answer(preview, prediction))
     remedies = [*_proposed_pairs(tryout), *map(tryout.with_truth, tryout.other_truths(FAR_BETTER))]
     if remedies := [*remedies, *map(tryout.with_answers, tryout.other_answers(FAR_BETTER))]:
         return doubt("all-wrong", text, *remedies)
+    cells = zip(*(preview.table.text(name).to_pylist() for name in (tryout.outcome, prediction)), strict=True)
+    if np.mean([label in answer for label, answer in cells if label]) > 0.3:
+        graded = supply("correct", "Cut each answer down to its class, or grade them and name that column")
+        return doubt("all-wrong", f"{text} The answers seem to hold the label among other words.", graded)
     pairs = supply("same_class", "Name other columns, or say which spellings are one class")
     is_telling = len(tryout.scores) >= ENOUGH_TO_TELL and len(tryout.answers.present()) > 1
     return Concern(text, (pairs, tryout.as_read()) if is_telling else (pairs,))

@@ -18,7 +18,7 @@ from selective.inputs.guessing.preview import MOST_MODELS, Preview
 from selective.inputs.guessing.spare import in_hindsight
 from selective.inputs.labelling import Labelled
 from selective.tables import names
-from selective.tables.headers import squashed
+from selective.tables.headers import squashed, words
 from selective.tables.table import Table
 from selective.wording.numbers import listed
 
@@ -54,6 +54,10 @@ def doubtful_labels(both: Table, theirs: Sequence[str], columns: Columns, rows: 
 def _doubts_by_column(
     preview: Preview, spare: Sequence[str], columns: Columns, rows: Labelled
 ) -> Iterator[Concern | None]:
+    # Another model's grade, as correct_b is beside correct_a, may well be right only where this one is.
+    spare = [
+        name for name in spare if not (names.grade(name) and names.has(name, frozenset(words(columns.outcome or ""))))
+    ]
     for name in preview.affordable(name for name in spare if _is_worth_reading(preview, name, rows)):
         parts = preview.whole_classes(name).select(rows.kept)
         found = _training_rows(name, parts, rows) or _block_with_no_error(name, parts, rows, name == columns.group)

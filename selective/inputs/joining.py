@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from selective.core.arrays import Bools, Floats, Ints
+from selective.core.classes import same_class
 from selective.core.concerns import Concern, Question, Remedy, doubt, supply
 from selective.inputs.bad_rows import RowFault
-from selective.inputs.guessing.preview import Preview
+from selective.inputs.guessing.preview import MOST_MODELS, Preview, best_named
 from selective.inputs.labels import Labels, differing_cells, is_outcome
 from selective.inputs.sheet_format import ROW
 from selective.inputs.unevenness import gaps_in_the_mix
@@ -23,6 +24,7 @@ from selective.tables.several import file_numbers
 from selective.tables.table import Table, as_text, is_blank
 from selective.wording.numbers import listed
 
+_MOSTLY = 0.7
 _ID = frozenset({"id", "uid", "uuid", "guid", "qid"})
 _OF_EACH_FILE = frozenset({"at", "status", "note", "notes", "comments", "user", "source"})
 # Each tool numbers its own lines so, and the numbers need not mean the same in two files.
@@ -33,6 +35,11 @@ def join_labels(rows: Table, labels: Table, name: str, on: str | None) -> tuple[
     """Returns the labels row for row, and the place of each row's line among them, or −1."""
     own, theirs = _id_columns(rows, labels, on)
     ids, their_ids = id_text(rows, own), id_text(labels, theirs)
+    if part := _part_of_the_id(rows, labels, own):
+        ids, their_ids = (
+            pc.binary_join_element_wise(each, id_text(table, find_column(part, table.names) or ""), "\x1f")
+            for each, table in ((ids, rows), (their_ids, labels))
+        )
     outcomes = [column for column in labels.names if names.label(column) or names.grade(column)]
     outcomes = outcomes or [column for column in labels.names if not find_column(column, rows.names)]
     lines = _lines_by_precedence(labels, outcomes)
@@ -51,9 +58,11 @@ def join_labels(rows: Table, labels: Table, name: str, on: str | None) -> tuple[
     differing = {column: differs for column, differs in unexplained.items() if differs.any()}
     other_ids = _other_ids(rows, labels, own) if differing else []
     firsts = first_places(their_ids, their_ids, lines)
+    # The true class does, unlike a grade.
+    serves_every_model = any(map(names.is_model, rows.names)) and outcomes and all(map(names.is_truth, outcomes))
     doubts = (
         *_repeats(labels, theirs, firsts, outcomes),
-        *_shared(rows, own, places),
+        *(() if serves_every_model else _shared(rows, own, places)),
         *_unmatched(labels, theirs, firsts, places),
         *_unlike_the_rows_own(rows, aligned, found),
     )
@@ -105,6 +114,12 @@ def _namesake(name: str, rows: Table) -> str | None:
     return find_column(name, rows.names) or (nested[0] if len(nested) == 1 else None)
 
 
+def _counterpart(name: str, rows: Table) -> str | None:
+    """Each file may also have its own word for the model's answer."""
+    answers = best_named(rows.names, names.prediction) if names.prediction(name) else []
+    return _namesake(name, rows) or (answers[0] if len(answers) == 1 else None)
+
+
 def _id_columns(rows: Table, labels: Table, on: str | None) -> tuple[str, str]:
     if on is None:
         shared = _shared_ids(rows, labels)
@@ -126,6 +141,22 @@ def _id_columns(rows: Table, labels: Table, on: str | None) -> tuple[str, str]:
         f"The labels have no column {second or own!r}. Theirs are {listed(labels.names)}.",
         *(Remedy(f"It is {name!r} there", {"on": f"{own}={name}"}) for name in labels.names if names.identifier(name)),
     )
+
+
+def _part_of_the_id(rows: Table, labels: Table, id_column: str) -> str | None:
+    """Where ids repeat, a column of both files that tells those rows apart, such as their model or their set."""
+
+    def count_distinct(*columns: str) -> int:
+        cells = pa.table([rows.text(name) for name in columns], list(map(str, range(len(columns)))))
+        return len(cells.group_by(cells.column_names).aggregate([]))
+
+    preview = Preview(labels)
+    few_valued = [name for name in labels.names if preview.distinct(name) <= MOST_MODELS]
+    plain = [name for name in few_valued if names.is_model(name) or not names.is_known(name)]
+    shared = [own for name in plain if (own := find_column(name, rows.names)) and own != id_column]
+    if not shared or count_distinct(id_column) == len(rows):
+        return None
+    return next((name for name in shared[:5] if count_distinct(id_column, name) == len(rows)), None)
 
 
 def _shared_ids(rows: Table, labels: Table) -> dict[str, str]:
@@ -160,11 +191,13 @@ def _differences(rows: Table, labels: Table, id_column: str, found: Bools) -> di
     own, theirs = rows.take(places), labels.take(places)
     differences = {}
     for name in labels.names:
-        if name != id_column and (namesake := _namesake(name, rows)):
+        if name != id_column and (namesake := _counterpart(name, rows)):
             differences[name] = found.copy()
             differences[name][places] = differing_cells(own, namesake, theirs, name)
             # Against a column that is blank in the rows, the labels say something new.
-            if is_outcome(name) and is_blank(own.text(namesake)).any():
+            is_news = is_outcome(name) and is_blank(own.text(namesake)).any()
+            # Under another name, a whole response is no copy of the answer that was cut from it.
+            if is_news or (not _namesake(name, rows) and differences[name][places].mean() > _MOSTLY):
                 del differences[name]
     return differences
 
@@ -213,7 +246,7 @@ def _other_ids(rows: Table, labels: Table, id_column: str) -> list[str]:
 
 
 def _other_rows(rows: Table, id_column: str, other_ids: Sequence[str], column: str, differs: Bools) -> Concern:
-    name = _namesake(column, rows) or ""
+    name = _counterpart(column, rows) or ""
     fault = RowFault(name, f"differs from the labels' on {int(differs.sum()):,} of the joined rows", differs)
     return doubt(
         "same-rows",
@@ -229,7 +262,7 @@ def _repeats(labels: Table, name: str, firsts: Ints, outcomes: Sequence[str]) ->
         return
     for column in outcomes:
         cells = parse_classes(labels.cells[column])
-        if (differing := repeats & ~cells.blank & (cells.codes != cells.codes[firsts])).any():
+        if (differing := repeats & ~cells.blank & ~same_class(cells, cells.select(firsts))).any():
             fault = RowFault(name, f"of the labels repeats an id with another {column!r}", differing)
             raise Question(f"{fault.described(labels)} Keep one label for each id.")
     files = file_numbers(labels)
@@ -242,7 +275,8 @@ def _shared(rows: Table, name: str, places: Ints) -> Iterator[Concern]:
     lines = places + 1
     if (shared := (lines > 0) & (np.bincount(lines)[lines] > 1)).any():
         text = RowFault(name, "has the same id on several rows", shared).described(rows)
-        yield doubt("shared-ids", f"{text} A grade of one answer says nothing of another.")
+        mend = "If a column such as the model tells them apart, add it to the labels."
+        yield doubt("shared-ids", f"{text} A grade of one answer says nothing of another. {mend}")
 
 
 def _unmatched(labels: Table, name: str, firsts: Ints, places: Ints) -> Iterator[Concern]:

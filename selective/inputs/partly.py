@@ -110,14 +110,15 @@ def _within_the_cut(scores: Floats, cut: float, columns: Columns) -> Floats:
 def within_the_design(is_drawn: bool) -> Iterator[None]:
     """A question about a sheet offers no remedy that a sheet refuses."""
 
-    def is_covered(remedy: Remedy) -> bool:
+    def is_covered(remedy: Remedy, kind: str) -> bool:
         changes = remedy.changes
-        return not any(map(changes.get, NOT_COVERED)) and "left-out" not in changes.get("assume", ())
+        leaves_out = "left-out" in changes.get("assume", ()) or (kind == "bad rows" and "unlabelled" in changes)
+        return not (leaves_out or any(map(changes.get, NOT_COVERED)))
 
     try:
         yield
     except Question as question:
         if not is_drawn or isinstance(question, Unfinished):
             raise
-        remedies = tuple(filter(is_covered, question.concern.remedies))
+        remedies = tuple(each for each in question.concern.remedies if is_covered(each, question.concern.kind))
         raise Question.of(replace(question.concern, remedies=remedies)) from None

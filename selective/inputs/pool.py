@@ -68,6 +68,10 @@ class Pool(ABC):
             self.score_range = float(lowest), float(highest)
         self.available = self.eligible - (self._earlier.recognised if self._earlier else 0)
 
+    @property
+    def holds_earlier_rows(self) -> bool:
+        return self._earlier is not None and bool(self._earlier.matches.any())
+
     def pick(self, places: Ints) -> Table:
         """The rows at these places among the available ones, in that order."""
         rising = np.sort(places)
@@ -163,17 +167,17 @@ class _Earlier:
         shared = {name: found for name in pool.names if (found := find_column(name, own.names))}
         self._ids = [name for name in shared if names.identifier(name) and not (columns and name in columns.used)]
         self._keys = pc.unique(_keys(own, [shared[name] for name in self._ids], labelled.labelled.scores))
-        self._matches = np.zeros(len(self._keys), np.int64)
+        self.matches = np.zeros(len(self._keys), np.int64)
 
     @property
     def recognised(self) -> int:
-        return int((self._matches == 1).sum())
+        return int((self.matches == 1).sum())
 
     def count(self, batch: Table, scores: Floats, eligible: Bools) -> None:
-        self._matches += np.bincount(self._places(batch, scores)[eligible] + 1, minlength=len(self._keys) + 1)[1:]
+        self.matches += np.bincount(self._places(batch, scores)[eligible] + 1, minlength=len(self._keys) + 1)[1:]
 
     def holds(self, batch: Table, scores: Floats) -> Bools:
-        return np.append(self._matches == 1, False)[self._places(batch, scores)]
+        return np.append(self.matches == 1, False)[self._places(batch, scores)]
 
     def _places(self, batch: Table, scores: Floats) -> Ints:
         return pc.index_in(_keys(batch, self._ids, scores), self._keys).fill_null(-1).to_numpy().astype(np.int64)

@@ -2,7 +2,8 @@
 
 import hashlib
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -100,26 +101,31 @@ def _read_one(source: Source, options: FileOptions, progress: Progress) -> OpenF
 
 
 def _read_each(sources: Sequence[Source], options: FileOptions, progress: Progress) -> tuple[list[OpenFile], list[str]]:
-    """The files that count, and the names of the others. Of two copies of a sheet, the fuller one counts."""
+    """The files that count, and the names of those that repeat another."""
     require_bytes(sum(source.size for source in sources), "The size of all the files")
+    read = []
+    for source in sources:
+        with naming_the_file(source.name):
+            read.append(_read_one(source, options, progress))
+    marks = {table.decimal for file in read for table in (file.table, file.labels and file.labels.table) if table}
     files: dict[str, OpenFile] = {}
     twice = []
-    for source in sources:
-        try:
-            file = _read_one(source, options, progress)
-        except InputError as error:
-            concern = concern_of(error)
-            raise Question(f"In {source.name}: {concern.text}", *concern.remedies) from None
+    for file in map(_with_decimal_points, read) if {".", ","} <= marks and read[1:] else read:
         identity = (file.sheets and file.sheets[0].record.identity) or file.sha256
         if earlier := files.get(identity):
-            file, other = (file, earlier) if _is_update(file, earlier) else (earlier, file)
-            twice.append(other.name)
+            twice.append(file.name)
+            file = earlier if earlier.sha256 == file.sha256 else _as_one_sheet(earlier, file)
         files[identity] = file
-    marks = {
-        table.decimal for file in files.values() for table in (file.table, file.labels and file.labels.table) if table
-    }
-    is_mixed = {".", ","} <= marks and len(files) > 1
-    return [_with_decimal_points(file) if is_mixed else file for file in files.values()], twice
+    return list(files.values()), twice
+
+
+@contextmanager
+def naming_the_file(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        concern = concern_of(error)
+        raise Question(f"In {name}: {concern.text}", *concern.remedies) from None
 
 
 def _with_decimal_points(file: OpenFile) -> OpenFile:
@@ -136,11 +142,25 @@ def _with_decimal_points(file: OpenFile) -> OpenFile:
     return replace(file, table=converted(file.table), labels=replace(file.labels, table=converted(file.labels.table)))
 
 
-def _is_update(later: OpenFile, earlier: OpenFile) -> bool:
-    def filled(labels: Labels | None) -> int:
-        return sum(int(cells.sum()) for cells in labels.started().values()) if labels else 0
+def _as_one_sheet(first: OpenFile, second: OpenFile) -> OpenFile:
+    """Two copies may each hold some of the rows, or some of the labels."""
+    numbers = np.append(first.sheets[0].numbers, second.sheets[0].numbers)
+    rows = np.sort(np.unique(numbers, return_index=True)[1])
+    table = stacked_files([(first.name, first.table), (second.name, second.table)]).take(rows)
 
-    return later.sha256 != earlier.sha256 and filled(later.labels) >= filled(earlier.labels)
+    def row_for_row(copy: OpenFile) -> Labels:
+        assert copy.labels is not None
+        cells = copy.labels.table.cells.take(pc.index_in(numbers[rows], pa.array(copy.sheets[0].numbers)))
+        aligned = replace(copy.labels.table, cells=cells, lines=table.lines, files=table.files, placeholders=None)
+        return replace(copy.labels, table=aligned, found=np.ones(len(rows), dtype=bool))
+
+    labels = _filled_in(row_for_row(first), row_for_row(second), second.name)
+    sheet = first.sheets[0].on_rows(numbers[rows])
+    return replace(first, sha256=_sha256_of([first, second]), table=table, labels=labels, sheets=(sheet,))
+
+
+def _sha256_of(files: Sequence[OpenFile]) -> str:
+    return hashlib.sha256("".join(sorted(file.sha256 for file in files)).encode()).hexdigest()
 
 
 def _read_all(sources: Sequence[Source], options: FileOptions, progress: Progress) -> OpenFile:
@@ -150,7 +170,7 @@ def _read_all(sources: Sequence[Source], options: FileOptions, progress: Progres
     if len(files) == 1:
         return replace(files[0], twice=tuple(twice))
     name = _name_of(files)
-    sha256 = hashlib.sha256("".join(sorted(file.sha256 for file in files)).encode()).hexdigest()
+    sha256 = _sha256_of(files)
     rows = stacked_files([(file.name, file.table) for file in files])
     sides = [(file.name, file.labels) for file in files if file.labels]
     if not sides:
@@ -197,7 +217,8 @@ def _with_other_labels(log: OpenFile, sources: Sequence[Source], on: str | None)
     note = f"{int(labels.found.sum()):,} of the {len(log.table):,} rows have a line in {name}, by {labels.on!r}."
     rows = replace(log.table, notes=(*log.table.notes, note))
     if log.labels:
-        return replace(log, table=rows, labels=_filled_in(log.labels, labels))
+        filled = _filled_in(log.labels, labels, name)
+        return replace(log, table=rows, labels=replace(filled, name=name, on=labels.on, differences=labels.differences))
     sheets = _stacked_sheets(files, [len(table) for _, table in tables])
     doubts = (*(doubt for file in files if file.labels for doubt in file.labels.doubts), *labels.doubts)
     labels = replace(labels, is_drawn=len(sheets) == len(files), doubts=doubts)
@@ -222,7 +243,7 @@ def _moved(sheet: Sheet, places: Ints) -> Sheet:
     return sheet.on_rows(np.append(sheet.numbers, 0)[places])
 
 
-def _filled_in(own: Labels, other: Labels) -> Labels:
+def _filled_in(own: Labels, other: Labels, other_name: str) -> Labels:
     """A sheet's labels, with its blanks filled in from other files."""
     columns = {}
     for name in other.own:
@@ -231,18 +252,10 @@ def _filled_in(own: Labels, other: Labels) -> Labels:
             columns[name] = other.table.cells[name]
             continue
         if (differing := differing_cells(own.table, namesake, other.table, name)).any():
-            fault = RowFault(namesake, f"of the sheet differs from {other.name}", differing)
+            fault = RowFault(namesake, f"of the sheet differs from {other_name}", differing)
             raise Question(f"{fault.described(own.table)} Keep one label for each row.")
         cells = own.table.text(namesake)
         columns[namesake] = pc.if_else(pa.array(is_blank(cells)), other.table.text(name), cells)
     table = own.table.with_columns(columns)
     given = tuple(dict.fromkeys((*own.own, *columns)))
-    return replace(
-        own,
-        table=table,
-        own=given,
-        name=other.name,
-        on=other.on,
-        doubts=(*own.doubts, *other.doubts),
-        differences=other.differences,
-    )
+    return replace(own, table=table, own=given, doubts=(*own.doubts, *other.doubts))

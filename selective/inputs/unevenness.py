@@ -10,10 +10,12 @@ from selective.core.arrays import Bools, Floats, Ints
 from selective.core.classes import Classes
 from selective.core.concerns import Concern, doubt, supply
 from selective.core.reading import Columns
+from selective.inputs.dates import date_columns, parse_dates
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.labelling import Labelled
 from selective.inputs.scoring import score_rows
 from selective.tables import names
+from selective.tables.table import Table
 from selective.wording.numbers import percent, plural
 
 _FALSE_ALARMS = 0.001
@@ -22,6 +24,7 @@ _SMALLEST_GAP = 0.1
 _FEW_VALUES = 50
 _FEWEST_EXPECTED = 5
 _MOST_GROUPS_TESTED = 50
+_MOST_DATES = 5000
 # A column that only says which rows were picked for labelling differs by design.
 _PICKED = frozenset({"labelled", "labeled", "reviewed", "sampled", "annotated", "audited", "graded"})
 _WEIGHTS = supply("weight", "Or give each row's weight")
@@ -42,11 +45,15 @@ def unlike_the_rest(
     few_valued = preview.affordable(
         name for name in _model_columns(preview, columns) if preview.distinct(name) <= _FEW_VALUES
     )
+    dates = [name for name in date_columns(preview.table, columns.used) if not names.has(name, _PICKED)]
     level = _FALSE_ALARMS / len(parts)
     for part in parts:
         inside, outside = labelled[part[labelled]], without[part[without]]
         if concern := unlike_scores(scores[outside], scores[inside], level):
             return concern
+        for name in dates:
+            if concern := _unlike_days(name, preview.whole, inside, outside, level):
+                return concern
         for name in few_valued:
             if concern := _unlike_mix(name, preview.whole_classes(name), inside, outside, level / len(few_valued)):
                 return concern
@@ -63,19 +70,23 @@ def _model_columns(preview: Preview, columns: Columns) -> list[str]:
     return [name for name in (*spare, columns.prediction) if name and not preview.is_list(name)]
 
 
-def unlike_scores(without: Floats, labelled: Floats, level: float = _FALSE_ALARMS) -> Concern | None:
+def _are_unlike(first: Floats, second: Floats, level: float) -> bool:
     """By the test of Kolmogorov and Smirnov, which also sees labels that are missing at both ends."""
-    without = np.sort(without[np.isfinite(without)])
-    if not (len(without) and len(labelled)):
-        return None
-    labelled = np.sort(labelled)
+    fewer, more = sorted((np.sort(each[np.isfinite(each)]) for each in (first, second)), key=len)
+    if not len(fewer):
+        return False
 
     def gap(side: Any) -> float:
-        shares = (each.searchsorted(min(without, labelled, key=len), side) / len(each) for each in (without, labelled))
+        shares = (each.searchsorted(fewer, side) / len(each) for each in (fewer, more))
         return float(np.abs(np.subtract(*shares)).max())
 
-    by_chance = math.sqrt(math.log(2 / level) / 2 * (1 / len(without) + 1 / len(labelled)))
-    if max(gap("left"), gap("right")) < max(_SMALLEST_GAP, by_chance):
+    by_chance = math.sqrt(math.log(2 / level) / 2 * (1 / len(fewer) + 1 / len(more)))
+    return max(gap("left"), gap("right")) >= max(_SMALLEST_GAP, by_chance)
+
+
+def unlike_scores(without: Floats, labelled: Floats, level: float = _FALSE_ALARMS) -> Concern | None:
+    without = without[np.isfinite(without)]
+    if not _are_unlike(without, labelled, level):
         return None
     return doubt(
         "random-labels",
@@ -83,6 +94,18 @@ def unlike_scores(without: Floats, labelled: Floats, level: float = _FALSE_ALARM
         f"(median {np.median(without):.3g} against {np.median(labelled):.3g}). Label a random sample.",
         _WEIGHTS,
     )
+
+
+def _unlike_days(name: str, table: Table, inside: Ints, outside: Ints, level: float) -> Concern | None:
+    def days(rows: Ints) -> Floats:
+        # The wrong order of day and month would scatter both sets alike.
+        found = parse_dates(table.cells[name].take(rows[:: 1 + len(rows) // _MOST_DATES]), "dmy").days
+        return found[~np.isnat(found)].astype(float)
+
+    if not (len(inside) and len(outside) and _are_unlike(days(inside), days(outside), level)):
+        return None
+    text = f"By {name!r}, the labelled rows are from other days than the rest. Label a random sample of all the days."
+    return doubt("random-labels", text, _WEIGHTS)
 
 
 def gaps_in_the_mix(values: Classes, inside: Ints, outside: Ints, level: float = _FALSE_ALARMS) -> Floats:

@@ -12,12 +12,14 @@ from selective.wording import triage as wording
 _ENOUGH_FOR_A_RATE = 20
 
 
-def require_auditable(certificate: AnyCertificate, audit_rate: float | None) -> None:
+def require_auditable(certificate: AnyCertificate, audit_rate: float | None, on_sheets: bool = False) -> None:
+    remedy = Remedy("Go on without", {"audit_rate": None})
     if audit_rate is not None and not certificate.plain_columns.positive_only:
-        remedy = Remedy("Go on without", {"audit_rate": None})
         raise Question(
             "An audit rate is for a triage certificate. Other claims need a random sample of the answers.", remedy
         )
+    if on_sheets and audit_rate not in (None, 1):
+        raise Question("A sheet is drawn evenly from all the rows, so it is no audit.", remedy)
 
 
 def audit_doubt(

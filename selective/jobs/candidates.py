@@ -93,6 +93,10 @@ def entrants_in(file: OpenFile, given: Columns, lineup: Lineup) -> Entrants:
             dataset = dataset_of(_without_others_answers(part, own, lineup), own)
         if column:
             _require_known(dataset.table, column, dataset.columns)
+            if "shared-ids" in dataset.columns.assume and not dataset.columns.compares_labels:
+                raise InputError(
+                    f"One grade cannot serve several models. Add {column!r} to the labels, to say whose it is."
+                )
         if lineup.predictions and not (lineup.outcomes or dataset.columns.compares_labels):
             _require_same_answers(part.table, [each.prediction or "" for each in scores.values()], dataset.columns)
         return dataset

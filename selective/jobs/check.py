@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from selective.core.check import Check
-from selective.core.concerns import Concern, Question, Remedy, assumptions_made, doubt, settled_by
+from selective.core.concerns import Concern, Remedy, assumptions_made, doubt, settled_by
 from selective.core.errors import DEFAULT_DELTA, DEFAULT_EPSILON, InputError
 from selective.core.kinds import AnyCertificate, AnyCheck, check_one_threshold, check_rule
 from selective.core.reading import Columns
@@ -72,11 +72,8 @@ def _which_score(columns: Columns) -> Concern | None:
 def check_saved(
     request: CheckRequest, certificate: AnyCertificate, data: Any, progress: Progress = no_progress
 ) -> Checked:
-    require_auditable(certificate, request.audit_rate)
     rows = admitted(request, certificate, data, request.independent_rows, progress)
-    if rows.file.sheet and request.audit_rate not in (None, 1):
-        remedy = Remedy("Go on without", {"audit_rate": None})
-        raise Question("A sheet is drawn evenly from all the rows, so it is no audit.", remedy)
+    require_auditable(certificate, request.audit_rate, rows.file.is_drawn)
     if rows.file.sheet or not (request.audit_rate or certificate.needs_audit):
         dataset = labelled_for(certificate, rows)
     else:

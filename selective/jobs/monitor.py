@@ -172,7 +172,7 @@ def watch(request: MonitorRequest, opened: OpenLog) -> Watched:
     certificate, file = opened.certificate, opened.file
     dated = _dated(request, opened)
     doubts = [*dated.doubts, drawn_twice(file)]
-    result, cautions = monitor_rows(request, certificate, dated.log, doubts, labels_may_lag=not file.is_drawn)
+    result, cautions = monitor_rows(request, certificate, dated.log, doubts, on_sheets=file.is_drawn)
     names = result.sheets or tuple(sheet.name for sheet in file.sheets)
     concerns = (*opened.concerns, *cautions)
     left_out = dated.bad_rows + (opened.dataset.labelled.left_out if opened.dataset else 0)
@@ -187,14 +187,14 @@ def monitor_rows(
     certificate: AnyCertificate,
     log: Log,
     doubts: Sequence[Concern | None] = (),
-    labels_may_lag: bool = True,
+    on_sheets: bool = False,
 ) -> tuple[Monitoring, list[Concern]]:
     """The part that arrays and files share. It raises the first of the `doubts`, or of its own, that is not settled."""
 
     def by(every: Every) -> Monitoring:
         return monitor_log(certificate, log, every, request.delta, request.label_delay, request.audit_rate)
 
-    require_auditable(certificate, request.audit_rate)
+    require_auditable(certificate, request.audit_rate, on_sheets)
     result = by(request.every)
     due = ~waiting(log.days, request.label_delay)
     audit = audit_doubt(certificate, log.scores[due], log.totals[due], log.labelled[due], request.audit_rate)
@@ -202,7 +202,7 @@ def monitor_rows(
     concerns += wording.cautions(result, certificate)
     # Long periods would hide that the latest days lack labels.
     finer: Every = "week" if np.ptp(log.days) >= np.timedelta64(21, "D") else "day"
-    lag = labels_may_lag and (wording.labels_lag(result) or (finer != request.every and wording.labels_lag(by(finer))))
+    lag = not on_sheets and (wording.labels_lag(result) or (finer != request.every and wording.labels_lag(by(finer))))
     if lag and request.label_delay is None:
         raise Question.of(lag)
     return result, [*concerns, lag] if lag else concerns

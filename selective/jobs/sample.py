@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from selective.core.concerns import Concern, Question, Remedy, concern_of, supply
+from selective.core.concerns import Concern, Question, Remedy, doubt, settled_by, supply
 from selective.core.errors import InputError, finite_number
 from selective.core.kinds import AnyCertificate
 from selective.core.monitor.alarms import periods_to_alarm, require_monitorable
@@ -31,6 +31,7 @@ from selective.inputs.pool import Pool, ScoredPool, Screened, first_batch
 from selective.inputs.sheet import require_drawn_evenly, rule_identity, score_identity
 from selective.inputs.sheet_format import GRADE, Record
 from selective.inputs.sheet_writing import grade_columns, laid_out
+from selective.inputs.sides import naming_the_file
 from selective.jobs.gate import Gate, NewRowsRequest
 from selective.jobs.new_rows import options_for, source_for
 from selective.rules.applying import decide
@@ -150,6 +151,9 @@ def draw_sheet(request: SampleRequest, source: Source, progress: Progress = no_p
     pool.count()
     if not pool.available:
         raise InputError("The pool has no row with a score that is not labelled already.")
+    if earlier and earlier.design and not pool.holds_earlier_rows:
+        text = f"{earlier.name} was drawn from another pool, since this one has none of its rows. Draw a fresh sheet."
+        settled_by(request.reading.columns.assume, [doubt("random-labels", text)])
     design, drawn, concerns = _draw(request, pool, earlier)
     if pool.columns and pool.columns.score:
         reading = reading.revised({"score": pool.columns.score, "lower_is_better": pool.columns.lower_is_better})
@@ -247,11 +251,8 @@ def _earlier_rows(request: SampleRequest) -> Dataset | None:
     dataset = request.after
     if not isinstance(dataset, Dataset):
         source = Source.of(dataset)
-        try:
+        with naming_the_file(source.name):
             dataset = open_dataset(source, request.reading)
-        except InputError as error:
-            concern = concern_of(error)
-            raise Question(f"In {source.name}: {concern.text}", *concern.remedies) from None
     require_drawn_evenly(dataset.columns)
     if dataset.design and (dataset.design.left or dataset.design.deleted):
         raise InputError(f"{dataset.name} is a sheet with rows still to label. Go on with those.")

@@ -144,6 +144,12 @@ def test_a_nightly_batch_and_a_topic_of_equal_sizes_are_no_repeated_cases():
         assert totals(read(csv(rows))) == size(rows)
 
 
+def test_a_weaker_models_grade_is_no_block():
+    rows = frame(3000).rename(columns={"correct": "correct_a"})
+    rows["correct_b"] = rows.correct_a.mask(np.arange(3000) % 3 == 0, 0)
+    assert totals(read(csv(rows), correct="correct_a")) == (3000, (rows.correct_a == 0).sum())
+
+
 def test_a_block_in_a_table_of_counts():
     lines = [f"0.{step},100,{errors},{site}\n" for step in (7, 8, 9) for errors, site in ((0, "a"), (20, "b"))]
     assert "None of the 300 rows with 'a'" in str(asked("score,count,errors,site\n" + "".join(lines)))

@@ -272,3 +272,62 @@ def test_a_sheet_of_two_models_has_a_grade_for_each(cli, write):
     assert by_grades.candidates["conf_b"].total_errors == by_label.candidates["conf_b"].total_errors > 200
     with pytest.raises(selective.InputError, match="seems to belong with"):
         selective.certify_file(graded, score="conf_b", correct="correct_a")
+
+
+def labelled_sheet():
+    sheet = selective.sample_file(POOL, budget=600, seed=0)
+    return sheet.assign(correct=1 * RIGHT[sheet.id.astype(POOL.id.dtype)].to_numpy())
+
+
+def test_copies_of_a_sheet_add_up_and_may_not_disagree():
+    sheet = labelled_sheet()
+    whole, is_odd = (600, int((sheet.correct == 0).sum())), sheet.index % 2 == 1
+    by_cells = [sheet.assign(correct=sheet.correct.mask(half)) for half in (is_odd, ~is_odd)]
+    for copies in (by_cells, [sheet[is_odd], sheet[~is_odd]], [sheet[:400], sheet[200:]]):
+        assert counts(POOL, labels=copies) == counts(copies) == whole
+    for copies in ([sheet, sheet.assign(correct=1)], [sheet.assign(correct=1), sheet]):
+        with pytest.raises(selective.InputError, match="Keep one label for each row"):
+            counts(POOL, labels=copies)
+
+
+def test_one_grade_in_two_spellings_is_no_conflict():
+    assert counts(POOL, labels=[GRADES, GRADES.astype({"correct": bool})]) == (600, WRONG)
+
+
+def test_a_sheet_goes_on_in_its_own_pool_only():
+    other = POOL.assign(id=[f"later-{row}" for row in POOL.index])
+    with pytest.warns(UserWarning, match="only 900 rows to draw from"):
+        assert len(selective.sample_file(POOL, after=labelled_sheet())) == len(POOL)
+    with pytest.raises(selective.InputError, match="drawn from another pool"):
+        selective.sample_file(other, after=labelled_sheet())
+
+
+@pytest.mark.parametrize("column", ["model", "version"])
+def test_stacked_models_each_get_their_own_grades(column):
+    log = pd.concat([POOL.assign(**{column: "a"}), POOL.assign(**{column: "b"})])
+    worse = GRADES.assign(correct=GRADES.correct.mask(GRADES.index % 3 == 0, 0))
+    labels = pd.concat([GRADES.assign(**{column: "a"}), worse.assign(**{column: "b"})])
+    found = selective.certify_file(log, labels=labels, model=column).candidates
+    assert [part.total_errors for part in found.values()] == [WRONG, (worse.correct == 0).sum()]
+    with pytest.raises(selective.InputError, match="One grade cannot serve several models"):
+        selective.certify_file(log, labels=GRADES, model=column, assume="shared-ids")
+
+
+def test_the_true_class_serves_every_stacked_model():
+    log = pd.concat([POOL.assign(model="a"), POOL.assign(model="b")])
+    assert counts(log, labels=POOL[["id"]].assign(label=TRUTH).loc[SOME], model="model") == (600, WRONG)
+
+
+def test_answers_check_the_join_under_another_name():
+    assert counts(POOL, labels=GRADES.assign(model_answer=POOL.prediction)) == (600, WRONG)
+    assert counts(POOL, labels=GRADES.assign(response="I would say " + POOL.prediction)) == (600, WRONG)
+    with pytest.raises(selective.InputError, match="for another model's answers"):
+        counts(POOL, labels=GRADES.assign(model_answer=TRUTH))
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M", "%m/%d/%Y"])
+def test_labels_on_the_first_days_alone_are_no_random_sample(form):
+    log = POOL.assign(when=pd.date_range("2026-01-01", periods=len(POOL), freq="3h").strftime(form))
+    assert counts(log, labels=GRADES) == (600, WRONG)
+    with pytest.raises(selective.InputError, match="from other days than the rest"):
+        counts(log, labels=pd.DataFrame({"id": POOL.id, "correct": 1 * RIGHT.to_numpy()})[:500])

@@ -279,3 +279,13 @@ def test_of_unfinished_sheets_that_were_drawn_on_one_day_only_the_last_waits():
     sheets = [sheet(number, dated=False) for number in range(3)]
     sheets[1:] = [each.assign(correct=None) for each in sheets[1:]]
     assert str(selective.monitor_file(CERTIFICATE, sheets)).startswith("Not watched any more")
+
+
+def test_a_sheet_is_no_audit_in_the_monitor_either():
+    log = week(1)[0].rename(columns={"confidence": "probability"})
+    log["label"] = 1 * (np.random.default_rng(0).random(ROWS) < log.probability)
+    certificate = selective.triage_file(log[:500], max_missed=0.3)
+    drawn = selective.sample_file(log[500:].drop(columns="label"), budget=300, seed=0)
+    drawn = drawn.drop(columns="correct").assign(label=log.set_index("request_id").label[drawn.request_id].to_numpy())
+    with pytest.raises(selective.InputError, match="so it is no audit"):
+        selective.monitor_file(certificate, drawn, audit_rate=0.9)

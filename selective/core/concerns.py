@@ -97,6 +97,7 @@ ASSUMPTIONS = {
     "fresh-rows": "These rows are new evidence, although they look like those that the certificate was made from.",
     "shared-ids": "Rows that share an id share its label.",
     "other-ids": "The labels whose id matches no row are for other rows.",
+    "own-grades": "The logs' own grades are not the truth, so only the labels count.",
     "cluster-size": "Larger clusters than the certificate allows for do no harm.",
 }
 

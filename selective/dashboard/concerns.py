@@ -14,16 +14,18 @@ from selective.dashboard.forms.parts import answer_box
 from selective.dashboard.session import action, visit
 from selective.tables.cells import parse_classes
 from selective.tables.source import Source
+from selective.wording.numbers import plural
 
 _MOST_BUTTONS = 3
 
 
 def question(draft: Draft, concern: Concern) -> None:
     """A remedy that needs a value is for the form, which goes below."""
+    files = len(draft.sources) + len(draft.reading.options.labels or ())
     with st.container(key=f"asking_{draft.slot}", gap="xsmall"):
         with st.container(key=f"asked_file_{draft.slot}", horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.badge("Question" if concern.remedies else "Not read", color="blue", icon=":material/help:")
-            st.text(draft.source.name, width="content")
+            st.text(plural(files, "file") if files > 1 else draft.source.name, width="content")
         st.text(concern.text)
         remedy_buttons(draft, concern, f"{draft.slot}_question", has_form=True)
         if concern.kind == UNLABELLED:

@@ -24,6 +24,7 @@ from selective.tables.several import file_numbers
 from selective.tables.table import Table, as_text, is_blank
 from selective.wording.numbers import listed
 
+EACH_WITH_ITS_LOG = "Beside logs, a sheet counts as their labels. Add its own log, or give the sheets with no log."
 _MOSTLY = 0.7
 _ID = frozenset({"id", "uid", "uuid", "guid", "qid"})
 _OF_EACH_FILE = frozenset({"at", "status", "note", "notes", "comments", "user", "source"})
@@ -47,7 +48,8 @@ def join_labels(rows: Table, labels: Table, name: str, on: str | None) -> tuple[
     found = places >= 0
     if not found.any():
         examples = f"{listed(rows.text(own)[:2].to_pylist())} against {listed(labels.text(theirs)[:2].to_pylist())}"
-        raise Question(f"No label's {theirs!r} matches a row: {examples}.", supply("on", "Name another id"))
+        text = f"No label's {theirs!r} matches a row: {examples}."
+        raise Question(f"{text} {EACH_WITH_ITS_LOG}" if ROW in labels.names else text, supply("on", "Name another id"))
     cells = labels.cells.take(pa.array(places, mask=~found))
     aligned = replace(labels, cells=cells, lines=rows.lines, files=rows.files, unit=rows.unit, placeholders=None)
     shared = _differences(rows, aligned, theirs, found)
@@ -205,7 +207,7 @@ def _differences(rows: Table, labels: Table, id_column: str, found: Bools) -> di
 def _copies_of_the_rows(labels: Table, id_column: str, differences: Mapping[str, Bools]) -> list[str]:
     """The columns that only repeat the model's side, or the grades that the rows came with."""
     has_outcome = any(map(is_outcome, labels.names))
-    has_more = any(name not in (id_column, *differences) for name in labels.names)
+    has_more = any(name not in (id_column, ROW, *differences) for name in labels.names)
 
     def is_copy(name: str) -> bool:
         if is_outcome(name):

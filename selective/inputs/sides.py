@@ -16,7 +16,7 @@ from selective.core.concerns import Question, concern_of, supply
 from selective.core.errors import InputError
 from selective.core.reading import FileOptions
 from selective.inputs.bad_rows import RowFault
-from selective.inputs.joining import join_labels
+from selective.inputs.joining import EACH_WITH_ITS_LOG, join_labels
 from selective.inputs.labels import Labels, differing_cells, is_outcome, with_decimal_mark
 from selective.inputs.open_file import OpenFile
 from selective.inputs.sheet import Sheet
@@ -220,6 +220,8 @@ def _with_other_labels(log: OpenFile, sources: Sequence[Source], on: str | None)
         filled = _filled_in(log.labels, labels, name)
         return replace(log, table=rows, labels=replace(filled, name=name, on=labels.on, differences=labels.differences))
     sheets = _stacked_sheets(files, [len(table) for _, table in tables])
+    for sheet in (sheet for sheet in sheets if not sheet.numbers[places[labels.found]].any()):
+        raise InputError(f"No row of {sheet.name} is in {log.name}. {EACH_WITH_ITS_LOG}")
     doubts = (*(doubt for file in files if file.labels for doubt in file.labels.doubts), *labels.doubts)
     labels = replace(labels, is_drawn=len(sheets) == len(files), doubts=doubts)
     return replace(log, table=rows, labels=labels, sheets=tuple(_moved(sheet, places) for sheet in sheets))

@@ -15,12 +15,14 @@ from selective.core.monitor.log import Days
 from selective.core.reading import Columns
 from selective.inputs.dates import date_columns
 from selective.inputs.joining import first_places, id_text, row_keys
+from selective.inputs.labels import is_outcome
 from selective.inputs.open_file import OpenFile
 from selective.inputs.sheet import Sheet
 from selective.tables import names
 from selective.tables.several import file_numbers
 from selective.tables.table import Table, is_blank
 from selective.wording import sheets as wording
+from selective.wording.numbers import listed
 
 
 def superseded(table: Table, columns: Columns, scores: Floats, unlabelled: Bools) -> Bools:
@@ -38,6 +40,23 @@ def superseded(table: Table, columns: Columns, scores: Floats, unlabelled: Bools
     files = file_numbers(table)
     winners = first_places(keys, keys, np.lexsort((-files, unlabelled)))
     return (winners >= 0) & (files != files[winners])
+
+
+def grades_passed_over(file: OpenFile) -> Concern | None:
+    """Labels take the place of the logs' own grades. In a log that they do not touch, that could wipe out an alarm."""
+    table = file.table
+    if not (file.labels and table.files) or file.is_sheets:
+        return None
+    logs = file_numbers(table)
+    for column in filter(is_outcome, table.names):
+        if len(passed_over := np.setdiff1d(logs[~is_blank(table.text(column))], logs[file.labels.found])):
+            return doubt(
+                "own-grades",
+                f"Beside labels or sheets, {column!r} of the logs is not used. That leaves no label in "
+                f"{listed((table.files[log][0] for log in passed_over), 3)}, which can hide an alarm. If that column "
+                "is true, add those logs as labels too.",
+            )
+    return None
 
 
 class SheetRows(NamedTuple):

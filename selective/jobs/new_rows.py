@@ -23,6 +23,7 @@ from selective.inputs.repeats import holds_rows_of
 from selective.inputs.scoring import usable_scores
 from selective.inputs.sides import open_file, sources_of
 from selective.jobs.gate import Gate, NewRowsRequest
+from selective.jobs.history import grades_passed_over
 from selective.rules.applying import Decided, decide
 from selective.tables.cells import parse_classes
 from selective.tables.headers import find_column
@@ -57,6 +58,7 @@ def admitted(
     given = request.reading.columns
     gate = Gate(request, certificate)
     gate.bind(file.table)
+    gate.settle([grades_passed_over(file)])
     rows = len(file.table)
     file = file.narrowed(gate.scope([file.table]) | gate.rule.scope)
     notes = [OTHER_ROWS] if len(file.table) < rows and not gate.rule.model else []

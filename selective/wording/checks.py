@@ -1,5 +1,6 @@
 """What a check of a fixed threshold found."""
 
+import math
 from collections.abc import Mapping
 
 from selective.core.check import Check, FdrCheck
@@ -59,10 +60,17 @@ def verdict(check: Check, is_headline: bool = False) -> str:
     return about_one_rate(check, f"at {rule}")
 
 
+def covered(check: FdrCheck) -> str:
+    """What the coverage is a share of. For a sheet or a partly labelled log, that is more than the labelled rows."""
+    if check.evidence or math.isclose(check.coverage * check.rows, check.accepted):
+        return f"of {numbers.plural(check.rows, 'row')}"
+    return f"of all rows, of which {check.rows:,} are labelled"
+
+
 def figures(check: Check | OverallCheck) -> list[tuple[str, str]]:
     answered = evidence.answered(check.evidence, check.errors, check.accepted)
     return [
-        ("Coverage", f"{numbers.percent(check.coverage)} of {numbers.plural(check.rows, 'row')}"),
+        ("Coverage", f"{numbers.percent(check.coverage)} {covered(check)}"),
         (f"Observed {evidence.rate_name(check.evidence)}", f"{numbers.percent(check.fdr)} ({answered})"),
         ("Lower bound", numbers.percent_down(check.lower)),
         ("Upper bound", numbers.percent_up(check.upper)),
@@ -78,7 +86,7 @@ def _(check: Check) -> Summary:
 @summarize.register
 def _(check: GroupCheck) -> Summary:
     answered = evidence.answered(check.evidence, check.errors, check.accepted)
-    coverage = f"{numbers.percent(check.coverage)} of {numbers.plural(check.rows, 'row')} ({answered})"
+    coverage = f"{numbers.percent(check.coverage)} {covered(check)} ({answered})"
     notes = []
     if check.missing:
         notes.append(f"Certified, but with no rows here: {listed_groups(check.missing)}.")

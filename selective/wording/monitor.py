@@ -194,7 +194,7 @@ def waiting_rows(result: Monitoring) -> str:
 
 
 def given_twice(name: str) -> str:
-    return f"{name} repeats another of the files, so its rows count once."
+    return f"{name} repeats another of the files, so each row counts once, with its label from either."
 
 
 def peak(periods: Sequence[Period]) -> float:

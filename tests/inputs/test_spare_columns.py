@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -66,3 +68,9 @@ def test_other_scores_leave_out_grades_and_what_needs_the_truth():
     dataset = read(text + "0.9,0.8,0.1,0.9,0.7,1,1\n0.6,0.7,1.2,0.1,0.2,0,0\n")
     assert dataset.other_scores == ("token_prob_mean", "entropy_bits")
     assert read("label,p_a,p_b\na,0.9,0.1\nb,0.3,0.7\n").other_scores == ()
+
+
+def test_a_date_is_the_last_choice_of_group():
+    rows = pd.read_csv(io.StringIO(graded_file(correct="right")))
+    rows.insert(0, "date", np.resize(["2026-01-05", "2026-01-06"], ROWS))
+    assert read(rows.to_csv(index=False)).group_columns == ("site", "floor", "date")

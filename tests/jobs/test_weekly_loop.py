@@ -10,6 +10,7 @@ import pytest
 
 import selective
 from selective.core.monitor.alarms import periods_to_alarm
+from selective.core.results import summarize
 from tests.inputs.test_sides import CASES
 from tests.support import consistent_with_at_most
 
@@ -289,3 +290,26 @@ def test_a_sheet_is_no_audit_in_the_monitor_either():
     drawn = drawn.drop(columns="correct").assign(label=log.set_index("request_id").label[drawn.request_id].to_numpy())
     with pytest.raises(selective.InputError, match="so it is no audit"):
         selective.monitor_file(certificate, drawn, audit_rate=0.9)
+
+
+def test_a_sheet_does_not_wipe_out_the_alarm_of_logs_with_their_own_grades():
+    failing = [labelled(*week(number, 0.3)) for number in (0, 1)]
+    alarm = selective.monitor_file(CERTIFICATE, failing).alarm
+    assert alarm == date(2026, 1, 5)
+    for latest in (week(2)[0], labelled(*week(2))):
+        with pytest.raises(selective.InputError, match="can hide an alarm"):
+            selective.monitor_file(CERTIFICATE, [*failing, latest], labels=sheet(2))
+        with pytest.warns(UserWarning, match="against 100% earlier"):
+            found = selective.monitor_file(CERTIFICATE, [*failing, latest], labels=[*failing, sheet(2)], label_delay=0)
+        assert (found.alarm, found.periods[2].accepted > 0) == (alarm, True)
+
+
+@pytest.mark.parametrize("logs", [[0], [3]])
+def test_a_sheet_beside_other_weeks_logs_asks_for_its_own(logs):
+    with pytest.raises(selective.InputError, match="Add its own log, or give the sheets with no log"):
+        selective.monitor_file(CERTIFICATE, [week(number)[0] for number in logs], labels=[sheet(0), sheet(1)])
+
+
+def test_the_coverage_of_a_checked_sheet_is_said_to_be_of_its_log():
+    figures = dict(summarize(selective.check_certificate(CERTIFICATE, sheet(1))).figures)
+    assert figures["Coverage"].endswith("of all rows, of which 40 are labelled")

@@ -196,12 +196,7 @@ def _single(check: Check, read: Workspace) -> None:
     each = f"Each bound holds with {numbers.confidence(check.delta)} confidence; both together with 1 − 2δ."
     answered = evidence.answered(check.evidence, check.errors, check.accepted)
     widgets.figures(
-        (
-            "Coverage",
-            numbers.percent(check.coverage),
-            evidence.covered(check.evidence, check.accepted, check.rows),
-            None,
-        ),
+        ("Coverage", numbers.percent(check.coverage), wording.covered(check), None),
         (f"Observed {evidence.rate_name(check.evidence)}", numbers.percent(check.fdr), answered, None),
         ("Lower bound", numbers.percent_down(check.lower), "violated if above ε", each),
         ("Upper bound", numbers.percent_up(check.upper), "supported if at most ε", each),

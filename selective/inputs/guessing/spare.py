@@ -85,7 +85,8 @@ def group_columns(preview: Preview, columns: Columns) -> list[str]:
 
     def awkwardness(name: str) -> tuple[bool, ...]:
         many = sizes[name] > min(_FEW_GROUPS, max(2, rows / _ROWS_PER_GROUP))
-        return sizes[name] == 1, many, names.is_known(name), preview.is_numeric(name)
+        # No later row has an earlier row's date.
+        return sizes[name] == 1, names.is_time(name), many, names.is_known(name), preview.is_numeric(name)
 
     usable = [name for name in spare if not varies_freely(name) and any(preview.classes(name).names)]
     hidden = in_hindsight(preview, columns, usable)

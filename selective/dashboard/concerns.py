@@ -17,6 +17,8 @@ from selective.tables.source import Source
 from selective.wording.numbers import plural
 
 _MOST_BUTTONS = 3
+# These have boxes of their own, outside the form.
+_ON_THE_PAGE = frozenset({"audit_rate", "date_format", "label_delay", "time"})
 
 
 def question(draft: Draft, concern: Concern) -> None:
@@ -26,7 +28,7 @@ def question(draft: Draft, concern: Concern) -> None:
         with st.container(key=f"asked_file_{draft.slot}", horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.badge("Question" if concern.remedies else "Not read", color="blue", icon=":material/help:")
             st.text(plural(files, "file") if files > 1 else draft.source.name, width="content")
-        st.text(concern.text)
+        st.text(" ".join([concern.text, *_answers_on_the_page(draft, concern)]))
         remedy_buttons(draft, concern, f"{draft.slot}_question", has_form=True)
         if concern.kind == UNLABELLED:
             labels_box(draft)
@@ -34,7 +36,13 @@ def question(draft: Draft, concern: Concern) -> None:
 
 def needs_the_form(draft: Draft, concern: Concern) -> bool:
     """Whether the form is the only way on, or the visitor has chosen an answer that needs it."""
-    return not _has_other_ways(draft, concern) or visit().form_wanted == draft.token
+    is_only_way = not (_has_other_ways(draft, concern) or _answers_on_the_page(draft, concern))
+    return is_only_way or visit().form_wanted == draft.token
+
+
+def _answers_on_the_page(draft: Draft, concern: Concern) -> list[str]:
+    remedies = draft.request.usable(concern).remedies
+    return [f"{remedy.title}." for remedy in remedies if _ON_THE_PAGE & set(remedy.left_open)]
 
 
 def _has_other_ways(draft: Draft, concern: Concern) -> bool:

@@ -293,6 +293,9 @@ def _time_column(opened: OpenLog, wanted: str | None, form: str | None) -> str:
         return named_column(wanted, names, "time")
     found = time_columns(opened, form)
     if len(found) != 1:
-        remedies = [Remedy(f"It is {name!r}", {"time": name}) for name in found] or [supply("time"), _DATE_FORMAT]
+        remedies = [Remedy(f"It is {name!r}", {"time": name}) for name in found] or [
+            supply("time", "Name the column of dates"),
+            _DATE_FORMAT,
+        ]
         raise Question(f"Which column holds the dates: {listed(found or names)}?", *remedies)
     return found[0]

@@ -66,6 +66,15 @@ def test_a_second_upload_adds_to_the_log_and_keeps_its_alarm_and_its_settings():
     assert not verdicts(remove(app, "first.csv")) and not app.warning
 
 
+def test_lagging_labels_ask_for_the_delay_and_leave_the_form_closed():
+    is_waiting = (LOG["date"] > LOG["date"].max() - pd.Timedelta(days=14)) & (LOG.index % 5 > 0)
+    log = LOG.assign(correct=LOG["correct"].astype(str).mask(is_waiting))
+    app = send(watching(), log.to_csv(index=False), "log.csv", "monitor")
+    assert "Give the most days that a label takes, or 0 if all have come." in texts(app)
+    assert not labelled(app.expander, "Say how").proto.expanded
+    assert verdicts(run(labelled(app.number_input, "Label delay").set_value(14)))
+
+
 def watching(**query):
     return send(open_page("monitor", **query), SAVED, uploader="certificate")
 

@@ -72,9 +72,9 @@ def _model_columns(preview: Preview, columns: Columns) -> list[str]:
 
 def _are_unlike(first: Floats, second: Floats, level: float) -> bool:
     """By the test of Kolmogorov and Smirnov, which also sees labels that are missing at both ends."""
-    fewer, more = sorted((np.sort(each[np.isfinite(each)]) for each in (first, second)), key=len)
-    if not len(fewer):
+    if not (np.isfinite(first).any() and np.isfinite(second).any()):
         return False
+    fewer, more = sorted((np.sort(each[np.isfinite(each)]) for each in (first, second)), key=len)
 
     def gap(side: Any) -> float:
         shares = (each.searchsorted(fewer, side) / len(each) for each in (fewer, more))

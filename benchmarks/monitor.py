@@ -15,7 +15,7 @@ _WEEKS, _ROWS, _RUNS = 104, 100, 40
 _MONDAY = np.datetime64("2025-01-06")
 # The FDR before and after, and the weeks before the change.
 _CHANGES = [(0.04, 0.1, 0), (0.04, 0.1, 26), (0.04, 0.1, 52), (0.04, 0.07, 26), (0.02, 0.2, 52)]
-_CERTIFICATE = selective.certify([0.5], [1000], counts=[1000], epsilon=_EPSILON, delta=_DELTA)
+_CERTIFICATE = selective.certify([0.5], [990], counts=[1000], epsilon=_EPSILON, delta=_DELTA)
 
 
 def against_sorting() -> None:

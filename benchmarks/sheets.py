@@ -16,7 +16,7 @@ def outcome(pool: pd.DataFrame, correct: np.ndarray, epsilon: float, seed: int, 
     sheet = selective.sample_file(pool, seed=seed, **design)  # type: ignore[arg-type]
     sheet["correct"] = correct[sheet["id"]]
     certificate = selective.certify_file(
-        sheet, epsilon=epsilon, method="uniform", assume=["independent", "true-labels"]
+        sheet, epsilon=epsilon, method="uniform", assume=["like-rounds", "true-labels"]
     )
     assert isinstance(certificate, selective.Certificate)
     accepted = certificate.accepts(pool["score"])

@@ -22,7 +22,7 @@ _ON_THE_PAGE = frozenset({"audit_rate", "date_format", "label_delay", "time"})
 
 
 def question(draft: Draft, concern: Concern) -> None:
-    """A remedy that needs a value is for the form, which goes below."""
+    """A remedy that needs a value is for its box on the page, or for the form below."""
     files = len(draft.sources) + len(draft.reading.options.labels or ())
     with st.container(key=f"asking_{draft.slot}", gap="xsmall"):
         with st.container(key=f"asked_file_{draft.slot}", horizontal=True, vertical_alignment="center", gap="xsmall"):

@@ -62,4 +62,4 @@ def request_box(
 def audit_box(draft: Draft) -> None:
     about = "If only a random share of the rows called negative is labelled, and all the others: that share."
     limits = {"min_value": 1e-4, "max_value": 100.0, "format": "%g"}
-    request_box(draft, "audit_rate", st.number_input, "Audit rate (%)", True, help=about, **limits)
+    request_box(draft, "audit_rate", st.number_input, "Audit rate (%)", in_percent=True, help=about, **limits)

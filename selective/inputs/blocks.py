@@ -58,21 +58,23 @@ def _doubts_by_column(
     spare = [
         name for name in spare if not (names.grade(name) and names.has(name, frozenset(words(columns.outcome or ""))))
     ]
-    for name in preview.affordable(name for name in spare if _is_worth_reading(preview, name, rows)):
+    if not spare:
+        return
+    has_error = np.zeros(len(rows.kept), dtype=bool)
+    has_error[rows.kept] = rows.correct < (1 if rows.counts is None else rows.counts)
+    for name in preview.affordable(name for name in spare if _is_worth_reading(preview, name, rows.kept, has_error)):
         parts = preview.whole_classes(name).select(rows.kept)
         found = _training_rows(name, parts, rows) or _block_with_no_error(name, parts, rows, name == columns.group)
         # Rows are never chosen by their outcome.
         yield found if found and not in_hindsight(preview, columns, [name]) else None
 
 
-def _is_worth_reading(preview: Preview, name: str, rows: Labelled) -> bool:
+def _is_worth_reading(preview: Preview, name: str, kept: Bools, has_error: Bools) -> bool:
     """Most columns are cleared by the preview alone: each of their values has errors, and none hints at training."""
     cells = preview.classes(name)
     if len(cells.names) > _FEW_VALUES and not preview.has_large_part(name):
         return False
-    has_error = np.zeros(len(rows.kept), dtype=bool)
-    has_error[rows.kept] = rows.correct < (1 if rows.counts is None else rows.counts)
-    sizes, errors = (np.bincount(cells.codes, each[preview.places]) for each in (rows.kept, has_error))
+    sizes, errors = (np.bincount(cells.codes, each[preview.places]) for each in (kept, has_error))
     return any(_next_to_no_errors(sizes, errors, 5 * _NEXT_TO_NONE)) or any(_hinted(name, cells.present()))
 
 
@@ -170,11 +172,8 @@ def _block_with_no_error(name: str, parts: Classes, rows: Labelled, is_group: bo
     foreseen = np.bincount(parts.codes, errors_foreseen(clean[parts.codes], rows.scores, examples, wrong))
     # The rows of a cluster may all be right together.
     clusters = rows.collection.clusters
-    surprise = (
-        (clean & (errors <= _NEXT_TO_NONE * foreseen))
-        * foreseen
-        / (len(wrong) / len(clusters.names) if clusters else 1)
-    )
+    rows_per_cluster = len(wrong) / len(clusters.names) if clusters else 1
+    surprise = (clean & (errors <= _NEXT_TO_NONE * foreseen)) * foreseen / rows_per_cluster
     block = (surprise >= _MANY_FORESEEN) & (sizes >= _LARGE_BLOCK)
     if not block.any():
         block = _small_parts_together(surprise, errors, foreseen)

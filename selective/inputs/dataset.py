@@ -37,7 +37,6 @@ from selective.inputs.sheet import score_identity
 from selective.inputs.sides import open_file
 from selective.inputs.unevenness import unlike_rounds, unlike_the_rest
 from selective.tables.cells import parse_classes
-from selective.tables.headers import find_column
 from selective.tables.reading import no_progress
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table
@@ -238,8 +237,7 @@ def dataset_of(opened: OpenFile, given: Columns, purpose: Purpose = Purpose()) -
 
 def _how_labels_differ(file: OpenFile, columns: Columns, rows: Labelled, purpose: Purpose) -> Iterator[Concern | None]:
     if file.labels:
-        theirs = [name for name in file.labels.own if not find_column(name, file.table.names)]
-        yield from doubtful_labels(file.whole, theirs, columns, rows)
+        yield from doubtful_labels(file.whole, file.added_columns, columns, rows)
     if file.sheet:
         yield file.sheet.doubt_about(file.table, file.options.where, file.is_sheets)
         yield unlike_rounds(file.sheet.rounds[rows.kept], rows.correct)

@@ -14,6 +14,7 @@ from selective.core.concerns import Concern, Question, Remedy, doubt, supply
 from selective.inputs.bad_rows import RowFault
 from selective.inputs.guessing.preview import MOST_MODELS, Preview, best_named
 from selective.inputs.labels import Labels, differing_cells, is_outcome
+from selective.inputs.repeats import count_repeats
 from selective.inputs.sheet_format import ROW
 from selective.inputs.unevenness import gaps_in_the_mix
 from selective.tables import names
@@ -60,7 +61,7 @@ def join_labels(rows: Table, labels: Table, name: str, on: str | None) -> tuple[
     differing = {column: differs for column, differs in unexplained.items() if differs.any()}
     other_ids = _other_ids(rows, labels, own) if differing else []
     firsts = first_places(their_ids, their_ids, lines)
-    # The true class does, unlike a grade.
+    # Stacked models may share a true class, but not a grade.
     serves_every_model = any(map(names.is_model, rows.names)) and outcomes and all(map(names.is_truth, outcomes))
     doubts = (
         *_repeats(labels, theirs, firsts, outcomes),
@@ -147,18 +148,14 @@ def _id_columns(rows: Table, labels: Table, on: str | None) -> tuple[str, str]:
 
 def _part_of_the_id(rows: Table, labels: Table, id_column: str) -> str | None:
     """Where ids repeat, a column of both files that tells those rows apart, such as their model or their set."""
-
-    def count_distinct(*columns: str) -> int:
-        cells = pa.table([rows.text(name) for name in columns], list(map(str, range(len(columns)))))
-        return len(cells.group_by(cells.column_names).aggregate([]))
-
     preview = Preview(labels)
     few_valued = [name for name in labels.names if preview.distinct(name) <= MOST_MODELS]
     plain = [name for name in few_valued if names.is_model(name) or not names.is_known(name)]
     shared = [own for name in plain if (own := find_column(name, rows.names)) and own != id_column]
-    if not shared or count_distinct(id_column) == len(rows):
+    every_row = np.ones(len(rows), dtype=bool)
+    if not (shared and count_repeats(rows, [id_column], every_row)):
         return None
-    return next((name for name in shared[:5] if count_distinct(id_column, name) == len(rows)), None)
+    return next((name for name in shared[:5] if not count_repeats(rows, [id_column, name], every_row)), None)
 
 
 def _shared_ids(rows: Table, labels: Table) -> dict[str, str]:

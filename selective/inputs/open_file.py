@@ -49,12 +49,16 @@ class OpenFile:
         return self.labels is not None and self.labels.carries_rows
 
     @property
+    def added_columns(self) -> list[str]:
+        """Those that only the labels have."""
+        return [name for name in self.labels.own if not find_column(name, self.table.names)] if self.labels else []
+
+    @property
     def whole(self) -> Table:
         """Both sides, for showing and choosing columns. Nothing is read from it."""
         if self.labels is None:
             return self.table
-        own = [name for name in self.labels.own if not find_column(name, self.table.names)]
-        return self.table.with_columns({name: self.labels.table.cells[name] for name in own})
+        return self.table.with_columns({name: self.labels.table.cells[name] for name in self.added_columns})
 
     def with_outcome(self, given: Columns) -> "OpenFile":
         """With the outcome beside the rows, if it comes from labels."""

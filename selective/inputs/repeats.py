@@ -48,7 +48,7 @@ def repeated_rows(preview: Preview, columns: Columns, rows: Labelled) -> Concern
             return concern
     if not dependence.ties_always_agree(rows.scores, rows.correct != 0):
         return None
-    repeats = _count_repeats(preview.whole, sorted(columns.used)[:30], rows.kept)
+    repeats = count_repeats(preview.whole, sorted(columns.used)[:30], rows.kept)
     text = f"{repeats:,} of the {len(rows.scores):,} rows repeat an earlier one, far more than tied scores explain."
     mend = supply("cluster", "Or add a column with their id, and name it")
     return doubt("independent", f"{text} {_HARM} Remove the copies.", mend)
@@ -80,7 +80,7 @@ def _repeats_in(name: str, preview: Preview, columns: Columns, rows: Labelled) -
         is_class = names.label(name) == Hint.WEAK or names.prediction(name) or in_hindsight(preview, columns, [name])
         if not agree or is_derived or ((is_class or is_topic) and not set_column):
             return None
-    repeats = _count_repeats(preview.whole, [name], rows.kept & ~is_blank(preview.whole.text(name)))
+    repeats = count_repeats(preview.whole, [name], rows.kept & ~is_blank(preview.whole.text(name)))
     text = f"{repeats:,} of the {len(rows.scores):,} rows {'repeats' if repeats == 1 else 'repeat'} an earlier one in"
     remedies = [Remedy(f"Rows that share {name!r} belong together", {"cluster": name})]
     if set_column and is_even:
@@ -122,7 +122,7 @@ def _sets(preview: Preview, columns: Columns, places: Bools, codes: Ints) -> tup
     return None, np.zeros_like(codes)
 
 
-def _count_repeats(table: Table, columns: Sequence[str], rows: Bools) -> int:
+def count_repeats(table: Table, columns: Sequence[str], rows: Bools) -> int:
     """How many of these rows repeat an earlier one in those columns."""
     # Arrow would read a name such as .row as a path.
     cells = pa.table({f"c{index}": table.text(name) for index, name in enumerate(columns)})

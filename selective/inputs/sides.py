@@ -108,9 +108,11 @@ def _read_each(sources: Sequence[Source], options: FileOptions, progress: Progre
         with naming_the_file(source.name):
             read.append(_read_one(source, options, progress))
     marks = {table.decimal for file in read for table in (file.table, file.labels and file.labels.table) if table}
+    if {".", ","} <= marks and len(read) > 1:
+        read = list(map(_with_decimal_points, read))
     files: dict[str, OpenFile] = {}
     twice = []
-    for file in map(_with_decimal_points, read) if {".", ","} <= marks and read[1:] else read:
+    for file in read:
         identity = (file.sheets and file.sheets[0].record.identity) or file.sha256
         if earlier := files.get(identity):
             twice.append(file.name)
@@ -220,8 +222,10 @@ def _with_other_labels(log: OpenFile, sources: Sequence[Source], on: str | None)
         filled = _filled_in(log.labels, labels, name)
         return replace(log, table=rows, labels=replace(filled, name=name, on=labels.on, differences=labels.differences))
     sheets = _stacked_sheets(files, [len(table) for _, table in tables])
-    for sheet in (sheet for sheet in sheets if not sheet.numbers[places[labels.found]].any()):
-        raise InputError(f"No row of {sheet.name} is in {log.name}. {EACH_WITH_ITS_LOG}")
+    joined_lines = places[labels.found]
+    for sheet in sheets:
+        if not sheet.numbers[joined_lines].any():
+            raise InputError(f"No row of {sheet.name} is in {log.name}. {EACH_WITH_ITS_LOG}")
     doubts = (*(doubt for file in files if file.labels for doubt in file.labels.doubts), *labels.doubts)
     labels = replace(labels, is_drawn=len(sheets) == len(files), doubts=doubts)
     return replace(log, table=rows, labels=labels, sheets=tuple(_moved(sheet, places) for sheet in sheets))

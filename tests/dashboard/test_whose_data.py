@@ -160,3 +160,9 @@ def test_groups_speaks_of_a_mean_loss_with_partial_credit():
     rows = pd.read_csv(ROOT / "data" / "partial_credit.csv").assign(site=lambda rows: rows.index % 2)
     app = go(fill_in(open_page("data", upload=rows.to_csv(index=False)), Column_with_grades="credit"), "groups")
     assert "mean loss" in app.dataframe[0].value and "FDR" not in app.main.header[0].value + app.main.subheader[0].value
+
+
+def test_a_check_of_weighted_rows_says_that_its_count_is_unweighted():
+    app = open_page("check", example="weighted", threshold="0.8")
+    (coverage,) = (metric for metric in app.metric if metric.label == "Coverage")
+    assert coverage.proto.delta_description.endswith("rows, before weighting")

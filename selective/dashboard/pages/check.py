@@ -195,8 +195,9 @@ def _single(check: Check, read: Workspace) -> None:
     _verdict(check, wording.verdict(check, is_headline=True), read)
     each = f"Each bound holds with {numbers.confidence(check.delta)} confidence; both together with 1 − 2δ."
     answered = evidence.answered(check.evidence, check.errors, check.accepted)
+    covered = evidence.covered(check.evidence, check.accepted, check.rows) if check.evidence else wording.covered(check)
     widgets.figures(
-        ("Coverage", numbers.percent(check.coverage), wording.covered(check), None),
+        ("Coverage", numbers.percent(check.coverage), covered, None),
         (f"Observed {evidence.rate_name(check.evidence)}", numbers.percent(check.fdr), answered, None),
         ("Lower bound", numbers.percent_down(check.lower), "violated if above ε", each),
         ("Upper bound", numbers.percent_up(check.upper), "supported if at most ε", each),

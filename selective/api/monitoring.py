@@ -119,7 +119,7 @@ def monitor(
     """
     require_monitorable(certificate)
     given = {"correct": correct, "positive": positive}
-    name = "positive" if certificate.plain_columns.positive_only else "correct"
+    name = "positive" if certificate.is_two_sided else "correct"
     outcomes = given.pop(name)
     if outcomes is None or any(other is not None for other in given.values()):
         raise InputError(f"Give {name}, and no other outcome, with this kind of certificate.")

@@ -37,6 +37,8 @@ class Guarantee(Result, ABC):
     claims_within_groups: ClassVar[bool] = False
     # Whether one claim spans groups that each have a threshold, so that it lapses if their mix changes.
     needs_same_mix: ClassVar[bool] = False
+    # Whether it calls rows at both ends of the score, so that its labels are true classes and not grades.
+    is_two_sided: ClassVar[bool] = False
 
     certified: bool
     rows: int

@@ -46,6 +46,11 @@ class Provenance:
     # Of a binary model: how many rows of a rare class the rule answers as the other, if most, and of how many.
     missed_class: tuple[int, int] | None = None
 
+    @property
+    def scope(self) -> dict[str, str]:
+        """The conditions that its rows met: any filters, and the model."""
+        return self.options.where | dict([self.model] if self.model else [])
+
 
 def columns_read(columns: Columns, model: tuple[str, str] | None) -> list[str]:
     """Those that a rule reads."""

@@ -14,7 +14,7 @@ _ENOUGH_FOR_A_RATE = 20
 
 def require_auditable(certificate: AnyCertificate, audit_rate: float | None, on_sheets: bool = False) -> None:
     remedy = Remedy("Go on without", {"audit_rate": None})
-    if audit_rate is not None and not certificate.plain_columns.positive_only:
+    if audit_rate is not None and not certificate.is_two_sided:
         raise Question(
             "An audit rate is for a triage certificate. Other claims need a random sample of the answers.", remedy
         )

@@ -77,7 +77,7 @@ def sheet_rows(file: OpenFile, certificate: AnyCertificate, columns: Columns, un
         design, own = sheet.design, sheet.numbers > 0
         sheet.require_covered(columns)
         design.require_reached_by(certificate.decision().cuts, bool(columns.lower_is_better))
-        if design.cut is not None and certificate.plain_columns.positive_only:
+        if design.cut is not None and certificate.is_two_sided:
             raise InputError(f"Triage needs both ends of the score, and {sheet.name} was drawn from the top alone.")
         blank = int((own & unlabelled).sum())
         if blank or len(sheet.absent):

@@ -118,7 +118,7 @@ def labelled_for(certificate: AnyCertificate, rows: Admitted, places: Ints | Non
     now = dataset.columns.outcome
     if was and now and not (find_column(was, [now]) or rows.file.sheets):
         concerns.append(Concern(checks.graded_differently(was, now)))
-    return replace(dataset.with_concerns(*concerns), for_triage=certificate.plain_columns.positive_only)
+    return replace(dataset.with_concerns(*concerns), for_triage=certificate.is_two_sided)
 
 
 def without_answer(rows: Admitted) -> Bools:

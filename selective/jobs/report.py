@@ -58,7 +58,7 @@ def _per_group(certificate: GroupCertificate | OverallCertificate, certified: Ce
     profile = profile_sample(dataset.sample)
     chart = _costs_instead(certificate) or _chart(profile).overview(certificate.epsilon)
     summary = summarize(certificate)
-    grouping = repr(dataset.columns.group) if dataset.columns.group else "predicted class"
+    grouping = certificates.grouping(dataset.columns)
     sections = [Section(f"Groups, by {grouping}", table=summary.table)] if summary.table else []
     promise = certificates.PROMISES[certificate.method]
     return Content(summary, chart, sections + _rise(dataset, profile), promise, _mistakes(certificate, dataset))
@@ -68,10 +68,9 @@ def _per_group(certificate: GroupCertificate | OverallCertificate, certified: Ce
 def _triage(certificate: TriageCertificate, certified: Certified[AnyCertificate]) -> Content:
     summary = summarize(certificate)
     chart = triage_chart(certified.dataset.binary_counts, certificate)
-    wrong = {name == "positive": claim.errors for name, claim in certificate.claims.items() if claim.certified}
     positive = certified.dataset.columns.positive_class or "positive"
-    calls = {False: (positive, f"not {positive}"), True: (f"not {positive}", positive)}
-    pairs = sorted(((*calls[side], count) for side, count in wrong.items() if count), key=lambda pair: -pair[2])
+    calls = {"negative": (positive, f"not {positive}"), "positive": (f"not {positive}", positive)}
+    pairs = [(*calls[side], count) for side, count in certificate.wrong_calls.most_common() if count]
     return Content(summary, chart, [Section("Claims", table=summary.table)], triage.PROMISE, brief.mistakes(pairs))
 
 

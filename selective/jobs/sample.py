@@ -82,13 +82,9 @@ class SampleRequest(NewRowsRequest):
             raise InputError(f"top must be above 0 and at most 1 (0.35 means the best 35%), not {self.top:g}.")
 
 
-def can_be_watched_by_sheets(certificate: AnyCertificate) -> bool:
-    return not certificate.plain_columns.positive_only
-
-
 def _require_watchable(certificate: AnyCertificate) -> None:
     require_monitorable(certificate)
-    if not can_be_watched_by_sheets(certificate):
+    if certificate.is_two_sided:
         raise InputError("Triage is watched by an audit of the rows called negative, and not by a sheet of answers.")
 
 

@@ -90,8 +90,8 @@ def _tested(certificate: AnyCertificate, file_name: str | None) -> str:
         text += f", among {certificate.rows:,} that a judge graded"
     if file_name:
         text += f", from {file_name}"
-    if source and (scope := source.options.where | dict([source.model] if source.model else [])):
-        text += f", where {in_words(scope)}"
+    if source and source.scope:
+        text += f", where {in_words(source.scope)}"
     if certificate.design:
         text += f", drawn at random from {sheets.drawn_from(certificate.design)}"
     text += f". The test was made on {certificate.created[:10]}." if certificate.created else "."
@@ -158,11 +158,9 @@ def _(certificate: Certificate) -> _Plainly:
 @_words.register
 def _(certificate: TriageCertificate) -> _Plainly:
     claims = triage.joined(triage.claim_text(name, target) for name, target in certificate.certified_claims.items())
-    ((wrong, _),) = certificate.error_rates
+    wrong = certificate.wrong_calls.total() / certificate.rows
     rule = "The model calls the clear cases, and a person reviews the rest."
-    return _Plainly(
-        rule, f"{claims.replace('rows', 'cases')}.", " ".join(_triage_limits(certificate)), wrong / certificate.rows
-    )
+    return _Plainly(rule, f"{claims.replace('rows', 'cases')}.", " ".join(_triage_limits(certificate)), wrong)
 
 
 def _triage_limits(certificate: TriageCertificate) -> list[str]:

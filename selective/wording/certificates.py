@@ -240,20 +240,23 @@ def origin(certificate: AnyCertificate) -> str:
     if provenance is None:
         return "From arrays."
     columns = provenance.columns
-    scope = provenance.options.where | dict([provenance.model] if provenance.model else [])
     parts = [f"From {provenance.name}"]
     if provenance.options.sheet:
         parts.append(f"sheet {provenance.options.sheet!r}")
-    if scope:
-        parts.append(f"where {in_words(scope)}")
+    if provenance.scope:
+        parts.append(f"where {in_words(provenance.scope)}")
     if certificate.design:
         parts.append(f"{sheets.rounds_used(certificate.design)} of a sheet")
     parts.append(f"scored by {numbers.listed([columns.score] if columns.score else columns.per_class, 3)}")
     if rivals := certificate.delta_divisors.get("candidates"):
         parts.append(f"the best of {rivals:,} candidates")
     if columns.grouped:
-        parts.append(f"with one threshold per {repr(columns.group) if columns.group else 'predicted class'}")
+        parts.append(f"with one threshold per {grouping(columns)}")
     return ", ".join(parts) + "."
+
+
+def grouping(columns: Columns) -> str:
+    return repr(columns.group) if columns.group else "predicted class"
 
 
 def class_source(columns: Columns) -> str:

@@ -59,16 +59,11 @@ def rule(certificate: TriageCertificate, counts: BinaryCounts | None = None) -> 
     lower, upper = (numbers.for_headline(each) if each and counts else each for each in thresholds(certificate, counts))
     calls = [call for call, on in ((f"≤ {lower} negative", lower), (f"≥ {upper} positive", upper)) if on]
     left = numbers.percent(1 - certificate.coverage) if certificate.coverage < 1 else "nothing"
-    missed = max(
-        (claim.errors for name, claim in certificate.claims.items() if name != "positive" and claim.certified),
-        default=0,
+    sentence = f"Call scores {joined(calls)}: {left} is left to review."
+    missed, positives = certificate.wrong_calls["negative"], certificate.positives
+    return (
+        f"{sentence} But it misses {missed:,} of the {positives:,} positives." if 2 * missed > positives else sentence
     )
-    but = (
-        f" But it misses {missed:,} of the {certificate.positives:,} positives."
-        if 2 * missed > certificate.positives
-        else ""
-    )
-    return f"Call scores {joined(calls)}: {left} is left to review.{but}"
 
 
 def guarantee(certificate: TriageCertificate) -> str:

@@ -1,6 +1,7 @@
 """The certificate of two thresholds, and how it is found."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -64,6 +65,7 @@ class TriageCertificate(Guarantee):
 
     kind = "triage"
     plain_columns = Columns(score="score", positive_only=True)
+    is_two_sided = True
 
     lower: float | None
     upper: float | None
@@ -102,9 +104,14 @@ class TriageCertificate(Guarantee):
         return "missed" in self.certified_claims
 
     @property
+    def wrong_calls(self) -> Counter[str]:
+        """How many rows were wrongly called "negative", and how many "positive". A side that is off is left out."""
+        sides = {"positive": "positive", "negative": "negative", "missed": "negative"}
+        return Counter({sides[name]: self.claims[name].errors for name in self.certified_claims})
+
+    @property
     def error_rates(self) -> list[tuple[int, int]]:
-        wrong = {name == "positive": claim.errors for name, claim in self.claims.items() if claim.certified}
-        return [(sum(wrong.values()), self.rows - self.review)]
+        return [(self.wrong_calls.total(), self.rows - self.review)]
 
     @property
     def lacks_rows(self) -> bool:

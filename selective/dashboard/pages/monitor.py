@@ -32,7 +32,6 @@ from selective.inputs.examples import example_source
 from selective.jobs.certify import certify_dataset
 from selective.jobs.monitor import MonitorRequest, OpenLog, Watched, open_log, time_columns, watch
 from selective.jobs.request import Settings
-from selective.jobs.sample import can_be_watched_by_sheets
 from selective.wording import monitor as wording
 from selective.wording import numbers
 from selective.wording.applied import listed_groups
@@ -55,11 +54,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
     is_gone = log == UPLOAD and not visit().has_renewed("history")
     url.write("log", UPLOAD if visit().history or is_gone else None)
     certificate = for_new_rows(workspace, settings)
-    if (
-        certificate
-        and can_be_watched_by_sheets(certificate)
-        and widgets.view_control("view", _VIEWS, "watch") == "sheet"
-    ):
+    if certificate and not certificate.is_two_sided and widgets.view_control("view", _VIEWS, "watch") == "sheet":
         sheet.for_certificate(certificate)
         return
     history = History(certificate, None if is_gone else _sidebars_log(workspace, certificate))

@@ -33,8 +33,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
         return
     dataset = _as_kept(workspace)
     if dataset.columns.grouped:
-        grouping = repr(dataset.columns.group) if dataset.columns.group else "predicted class"
-        st.text(f"For one threshold per {grouping}, as in the kept certificate.")
+        st.text(f"For one threshold per {certificates.grouping(dataset.columns)}, as in the kept certificate.")
     left, right = st.columns(2, gap="large")
     with left:
         _tradeoff(workspace, dataset, settings)

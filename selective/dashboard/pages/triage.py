@@ -143,9 +143,9 @@ def _figures(certificate: TriageCertificate) -> None:
     def zone(name: str, rows: int, detail: str) -> tuple[str, str, str, None]:
         return name, numbers.percent(rows / certificate.rows), f"{numbers.plural(rows, 'row')}{detail}", None
 
-    wrong = {name == "positive": claim.errors for name, claim in certificate.claims.items() if claim.certified}
-    below, above = (f", {wrong[side]:,} wrong" if side in wrong else "" for side in (False, True))
-    missed, positives = wrong.get(False, 0), certificate.positives
+    wrong = certificate.wrong_calls
+    below, above = (f", {wrong[side]:,} wrong" if side in wrong else "" for side in ("negative", "positive"))
+    missed, positives = wrong["negative"], certificate.positives
     widgets.figures(
         zone("Called negative", certificate.called_negative, below),
         zone("Left to review", certificate.review, ""),

@@ -6,7 +6,7 @@ from pathlib import Path
 from selective.cli.output import OK, note_warnings, write
 from selective.core.concerns import Concern
 from selective.export.certificate_json import read_certificate
-from selective.jobs.new_rows import left_to_the_caller
+from selective.jobs.scope import left_to_the_caller
 from selective.rules.code import DIALECTS, LANGUAGES, write_rule
 from selective.rules.rule import rule_of
 

@@ -19,8 +19,10 @@ def describe(dataset: Dataset) -> str:
     size = f"Read {plural(dataset.counts.rows, 'row')}{sheet}{_size(dataset)}{left_out}."
     comma = ["Numbers have a decimal comma."] if table.decimal == "," else []
     gaps = [f"{listed(dataset.columns.unlabelled)} stands for no label."] if dataset.columns.unlabelled else []
-    if dataset.design:
-        size += f" {sheets.read_as(dataset.design)}"
+    if design := dataset.design:
+        size += (
+            f" They are {sheets.rounds_used(design)} of a sheet." if design.sizes[1:] else " They come from a sheet."
+        )
     return " ".join([size, describe_columns(dataset), *gaps, *table.notes, *comma])
 
 

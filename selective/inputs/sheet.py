@@ -22,6 +22,7 @@ from selective.tables.table import Table
 from selective.tables.where import rows_with
 from selective.wording import sheets as wording
 from selective.wording.certificates import score_in_words
+from selective.wording.numbers import plural
 
 _SCORE_ROLES = ("score", "lower_is_better", "probabilities", "logits", "classes")
 NOT_COVERED = {"weight": "weights", "sampling_chance": "weights", "cluster": "clusters", "judge": "a judge"}
@@ -125,12 +126,18 @@ class Sheet:
         """Whether it is a sample of these rows, which are its own or else those of a log that it labels."""
         drawn_where = self.reading.options.where
         if is_alone and self.record.version == 1 and (later := where.items() - drawn_where.items()):
-            return doubt("true-labels", wording.filter_of_unknown_origin(in_words(dict(later))))
+            return doubt(
+                "true-labels",
+                "This older sheet does not record which columns came with its pool. If a labeller filled in the one "
+                f"that keeps the rows where {in_words(dict(later))}, that leaves out hard rows.",
+            )
         if is_alone or not all(find_column(column_and_operator(key)[0], table.names) for key in drawn_where):
             return None
         rows = int((rows_with(table, drawn_where) & ~table.blank_rows()).sum())
-        is_larger = rows > self.design.pool_rows + self.design.continues * self.design.sizes[0]
-        return doubt("random-labels", wording.from_a_smaller_pool(self.name, self.design, rows)) if is_larger else None
+        if rows <= self.design.pool_rows + self.design.continues * self.design.sizes[0]:
+            return None
+        text = f"{self.name} was drawn from a pool of {plural(self.design.pool_rows, 'row')}, so it is no random sample"
+        return doubt("random-labels", f"{text} of these {rows:,}. On its own, the sheet speaks of its pool.")
 
     def require_drawn_for(self, decision: Decision | None) -> None:
         if self.record.rule not in (None, decision and rule_identity(decision)):

@@ -12,15 +12,17 @@ import pyarrow as pa
 
 from selective.core.applied import Applied, Triaged, chance_of_at_most, is_shifted
 from selective.core.arrays import MOST_EXAMPLES
-from selective.core.concerns import Concern, Question, Remedy
+from selective.core.concerns import Concern, Question, Remedy, doubt, supply
+from selective.core.conditions import condition_key
 from selective.core.decisions import Zones
 from selective.core.errors import InputError
 from selective.core.kinds import AnyCertificate
 from selective.core.samples.dependence import answers_of_one_score
 from selective.export.answered import answered_frame, earlier_decisions, write_answered
 from selective.export.files import replacing
-from selective.jobs.gate import Gate, NewRowsRequest
+from selective.jobs.gate import ANY_SCALE, Gate, NewRowsRequest
 from selective.jobs.new_rows import options_for, source_for
+from selective.jobs.scope import OTHER_ROWS
 from selective.rules.applying import Decided
 from selective.rules.rule import Rule
 from selective.tables.cells import parse_classes, parse_numbers
@@ -28,10 +30,8 @@ from selective.tables.reading import json_records, no_progress, read_batches
 from selective.tables.recognition import JSON_LINES_SUFFIXES
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table
-from selective.wording import applied as wording
-from selective.wording.applied import OTHER_ROWS
 from selective.wording.certificates import score_in_words
-from selective.wording.numbers import listed
+from selective.wording.numbers import listed, percent
 
 # The first rows, and what was added to them.
 FirstRows = tuple[Table, dict[str, pa.ChunkedArray]]
@@ -118,12 +118,9 @@ class Application:
             self.notes += (OTHER_ROWS,)
         self.notes += tuple(gate.notes)
         # Without a recorded range, only the whole file can show another scale.
-        if (
-            self._result().other_scale
-            and not self._calibrated_range
-            and self._result().coverage > self._certificate.coverage
-        ):
-            raise Question(self.concerns[0].text, wording.ANY_SCALE, kind="scale")
+        applied = self._result()
+        if applied.other_scale and not self._calibrated_range and applied.coverage > applied.calibrated_coverage:
+            raise Question(self.concerns[0].text, ANY_SCALE, kind="scale")
 
     def _to_replace(self, first: Table) -> list[str]:
         found = [name for name in earlier_decisions(first) if name not in self._gate.rule.columns.used]
@@ -161,12 +158,15 @@ class Application:
                 answers = parse_classes(batch.cells[columns.prediction]).select(scored)
                 if (strange := answers_of_one_score(answers, rows[scored])).any():
                     found = answers.select(strange).present() or [""]
-                    return wording.failed_calls(int(strange.sum()), score, columns.prediction, found)
+                    said = f"the answer {listed(found, 2)}" if any(found) else "no answer"
+                    sign = f"{strange.sum():,} rows have {said}, and every one has a score of exactly {score}."
+                    return _failed_calls(sign, None if found[1:] else columns.prediction, found[0])
             low, high = self._calibrated_range or (score, score)
             # Of all the rows with this score, none fell among the certificate's.
             chance = chance_of_at_most(0, self._certificate.rows, count, int(scored.sum()))
             if not (self._any_scale or low <= score <= high) and chance < _IMPOSSIBLE:
-                return wording.never_reached(count, score, columns.score)
+                sign = f"{count:,} rows have a score of exactly {score}, which no row of the certificate had."
+                return _failed_calls(sign, columns.score, str(score))
         return None
 
     def _expected_range(self) -> tuple[float, float]:
@@ -174,6 +174,20 @@ class Application:
         if self._calibrated_range:
             return self._calibrated_range
         return (0, 1) if all(0 <= value <= 1 for value in self._gate.rule.decision.cuts) else (-math.inf, math.inf)
+
+    def _other_scale(self) -> Concern:
+        here, there = (f"from {low:.4g} to {high:.4g}" for low, high in (self._found_range, self._expected_range()))
+        return Concern(
+            f"The scores here run {here}, but the certificate is for scores {there}. They look like another scale or "
+            "another score, for which the threshold means nothing. Convert them, or name the right column."
+        )
+
+    def _no_scores(self) -> Concern:
+        text = "No row has a usable score and prediction."
+        if not (made := "; ".join(f"{name} = {expression}" for name, expression in self._options.fields.items())):
+            return Concern(text)
+        remedy = supply("fields", "If this file differs, make them anew")
+        return Concern(f"{text} The certificate makes columns ({made}).", (remedy,))
 
     def _result(self) -> Applied:
         certificate = self._certificate
@@ -183,12 +197,16 @@ class Application:
         own_coverage = counts["accepted"] / max(own_rows, 1)
         shifted = own_rows > 0 and is_shifted(own_coverage, own_rows, certificate.coverage, certificate.rows)
         other_scale = 2 * strays > scored and (shifted or self._calibrated_range is not None) and not self._any_scale
-        warnings = [wording.scale_warning(self._found_range, self._expected_range())] if other_scale else []
-        self.concerns = [*map(Concern, warnings), *self._gate.warnings]
+        self.concerns = [self._other_scale(), *self._gate.warnings] if other_scale else [*self._gate.warnings]
         if own_rows and not scored:
-            self.concerns.append(wording.no_scores(self._options.fields))
+            self.concerns.append(self._no_scores())
         elif shifted and not self._gate.is_rounded:
-            self.concerns.append(Concern(wording.shift_warning(own_coverage, certificate.coverage)))
+            text = (
+                f"Coverage is {percent(own_coverage)} here but was {percent(certificate.coverage)} in calibration. The "
+                "data may have shifted, and the guarantee does not hold under shift. Label some of these rows and "
+                "check the certificate on them."
+            )
+            self.concerns.append(Concern(text))
         found: dict[str, Any] = {
             **counts,
             "coverage": counts["accepted"] / counts["rows"],
@@ -201,3 +219,10 @@ class Application:
         if isinstance(self._gate.rule.decision, Zones):
             return Triaged(**found, review=counts["rows"] - counts["accepted"])
         return Applied(**found)
+
+
+def _failed_calls(sign: str, column: str | None, value: str) -> Concern:
+    """`column` is None if no one value of it marks those rows."""
+    text = f"{sign} They look like failed calls, and would be answered. If they failed, leave their scores blank."
+    remedies = [Remedy("Leave those rows out", {"where": {condition_key(column, "!="): value}})] if column else []
+    return doubt("real-answers", text, *remedies)

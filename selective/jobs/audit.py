@@ -7,7 +7,7 @@ from selective.core.concerns import Concern, Question, Remedy, doubt, supply
 from selective.core.kinds import AnyCertificate
 from selective.core.triage.audit import ByZone, thinned_zone, uneven_labels
 from selective.core.triage.certificate import TriageCertificate
-from selective.wording import triage as wording
+from selective.wording.numbers import percent, setting
 
 _ENOUGH_FOR_A_RATE = 20
 
@@ -32,18 +32,25 @@ def audit_doubt(
     other = np.isfinite(scores) & ~negative
     rows, known = (ByZone(int(sizes[negative].sum()), int(sizes[other].sum())) for sizes in (totals, labelled))
     if (ratio := uneven_labels(rows, known, audit_rate or 1)) and not (audit_rate and rows == known):
-        return doubt(
-            "random-labels",
-            wording.labelled_by_zone(rows, known, audit_rate),
-            *_rates(ratio, is_exact=known.negative >= _ENOUGH_FOR_A_RATE),
+        inside, outside = (percent(part / whole) for part, whole in zip(known, rows, strict=True))
+        unlike = f", which is not an audit rate of {setting(audit_rate)}" if audit_rate else ""
+        text = (
+            f"{inside} of the rows called negative have a label, and {outside} of the others{unlike}. Unless that is "
+            "allowed for, the share of missed positives comes out wrong."
         )
+        return doubt("random-labels", text, *_rates(ratio, is_exact=known.negative >= _ENOUGH_FOR_A_RATE))
     # A stated rate has been confirmed by the unlabelled rows, or says that every row is there.
     if audit_rate == 1 or (audit_rate and rows != known):
         return None
     certified = ByZone(certificate.called_negative, certificate.rows - certificate.called_negative)
     if ratio := thinned_zone(rows, certified, audit_rate or 1):
         every = Remedy("Every row is here, and the data has changed", {"audit_rate": 1.0})
-        text = wording.other_zones(rows, certified, audit_rate)
+        here, there = (percent(zones.negative / max(sum(zones), 1)) for zones in (rows, certified))
+        unlike = f", which an audit rate of {setting(audit_rate)} does not explain" if audit_rate else ""
+        text = (
+            f"{here} of these rows are called negative, against {there} of the certificate's{unlike}. If the file "
+            "holds only the rows that someone looked at, it hides missed positives."
+        )
         return doubt("random-labels", text, *_rates(ratio, is_exact=False), every)
     return None
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,23 +11,21 @@ import pyarrow.compute as pc
 
 from selective.core.applied import chance_of_at_most
 from selective.core.arrays import Ints
-from selective.core.concerns import Concern, Question, assumptions_made, settled_by
-from selective.core.conditions import column_and_operator, condition_key
+from selective.core.concerns import Concern, Question, Remedy, assumptions_made, doubt, settled_by
 from selective.core.decisions import GroupThresholds, reaches
 from selective.core.kinds import AnyCertificate
 from selective.core.reading import Columns
 from selective.core.triage.certificate import TriageCertificate
 from selective.inputs.dataset import Dataset
 from selective.jobs.request import Request
+from selective.jobs.scope import scope_in
 from selective.rules.applying import Decided, decide
 from selective.rules.binding import bind
 from selective.rules.rule import rule_of, with_rule_columns
-from selective.tables import names
 from selective.tables.headers import find_column
 from selective.tables.table import Table
-from selective.tables.where import rows_with
-from selective.wording import applied as wording
 from selective.wording import certificates
+from selective.wording.numbers import listed, plural
 
 _MOST_GROUPS_KEPT = 1000
 # Beyond this share, scores off the scale are no stray failures, and the others cannot be trusted either.
@@ -36,6 +34,7 @@ _SLIVERS = 50
 _NEARLY_ALL = 0.98
 _IMPOSSIBLE = 1e-6
 _ALL_BUT_IMPOSSIBLE = 1e-4
+ANY_SCALE = Remedy("They are the same score, on the same scale", {"any_scale": True})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,36 +65,12 @@ class Gate:
 
     def scope(self, batches: Iterable[Table]) -> dict[str, str]:
         """The certificate's conditions and model, in this file's names, where the file has their columns."""
-        provenance, given = self._certificate.provenance, self._request.reading.options.where
-        saved = provenance.options.where if provenance else {}
-        model = dict([provenance.model] if provenance and provenance.model else [])
-        unmet = {}
-        for key, value in (saved | model).items():
-            if not (own := _on_the_same_column(key, given)):
-                unmet[key] = value
-            elif key in saved and (column_and_operator(key)[1], value) not in [
-                (column_and_operator(each)[1], given[each]) for each in own
-            ]:
-                # Another split was typed on purpose, and is the usual way to check.
-                self.settle([wording.overruled(key, value)] if names.is_model(column_and_operator(key)[0]) else [])
-                self._notes.append(wording.chosen_otherwise(key, value))
-        met: dict[str, str] = {}
-        present: dict[str, str] = {}
-        for batch in batches if unmet else ():
-            present = {key: found for key in unmet if (found := _in_its_names(key, batch))}
-            for key, found in present.items():
-                # The rule itself holds a model's name, and answers no other whether or not this one is here.
-                if key in model or rows_with(batch, {found: unmet[key]}).any():
-                    met[found] = unmet.pop(key)
-            if not unmet.keys() & present.keys():
-                break
-        self.settle(wording.other_rows_only(key, value) for key, value in unmet.items() if key in present)
-        for key in unmet.keys() - present.keys():
-            if key in model or names.is_model(column_and_operator(key)[0]):
-                self.settle([wording.which_model(key, unmet[key])])
-            else:
-                self.warnings.append(Concern(wording.none_here(key, unmet[key])))
-        return met
+        if (provenance := self._certificate.provenance) is None:
+            return {}
+        conditions, doubts, warnings, self._notes = scope_in(batches, provenance, self._request.reading.options.where)
+        self.settle(doubts)
+        self.warnings += warnings
+        return conditions
 
     def bind(self, table: Table) -> None:
         self.rule = bind(self.rule, table, with_rule_columns(Columns(), self._request.reading.columns))
@@ -128,26 +103,22 @@ class Gate:
 
     def close(self, may_abstain: bool) -> None:
         """Raises any question about the rows as a whole. With `may_abstain`, a few off the scale are only a warning."""
-        if off_scale := self._tally["off_scale"]:
-            assert self._range is not None
-            scored = self._tally["scored"]
-            concern = wording.off_scale(off_scale, self._first_off_scale, self._range, others=scored > 0)
-            is_settled = scored and "failed-calls" in self._request.reading.columns.assume
-            if not (is_settled or (may_abstain and off_scale <= _MOST_OFF_SCALE * (off_scale + scored))):
-                raise Question.of(concern)
-            self.warnings.append(replace(concern, remedies=(wording.ANY_SCALE,)))
-        if self._range and self._has_collapsed():
-            raise Question.of(wording.collapsed(self._range))
+        if self._range:
+            self._require_on_scale(*self._range, may_abstain)
+            self._require_spread(*self._range)
         self.settle([self._larger_cluster()])
         if self.unseen and isinstance(decision := self.rule.decision, GroupThresholds):
-            self.warnings.append(Concern(wording.unseen_warning(list(self.unseen), list(decision.thresholds))))
+            text = f"The certificate never saw {listed(self.unseen)}, so those rows get no answer."
+            self.warnings.append(Concern(f"{text} Its groups are {listed(decision.thresholds)}."))
         if self.is_rounded:
-            self.warnings.append(Concern(wording.other_precision(self._tally["rounded"])))
+            text = f"{plural(self._tally['rounded'], 'row')} would be answered but for rounding"
+            cause = "one file holds its scores as 32-bit floats, and the other does not"
+            self.warnings.append(Concern(f"{text}: {cause}. Store both alike."))
 
     @property
     def notes(self) -> list[str]:
-        refused = [wording.refused_note(list(self._refused))] if self._refused else []
-        return [*self._notes, *refused, *certificates.assumed(self._certificate)]
+        refused = f"The certificate has no threshold for {listed(self._refused)}, so those rows get no answer."
+        return [*self._notes, *([refused] if self._refused else []), *certificates.assumed(self._certificate)]
 
     @property
     def is_rounded(self) -> bool:
@@ -168,7 +139,13 @@ class Gate:
             )
         rates = zip(parts, self._certificate.error_rates, strict=False)
         if not wrong and math.prod(chance_of_at_most(0, size, *rate) for size, rate in rates) < _ALL_BUT_IMPOSSIBLE:
-            self.settle([wording.no_wrong_row(sum(parts), dataset.columns)])
+            text = (
+                f"Not one of {plural(sum(parts), 'labelled row')} is wrong, which the certificate's own error rate "
+                "makes all but impossible. The wrong rows may be left blank or kept elsewhere, or the labels may be "
+                "the model's own answers."
+            )
+            blank = [] if dataset.columns.positive_only else [Remedy("A blank means wrong", {"grades": {"": False}})]
+            self.settle([doubt("true-labels", text, *blank)])
 
     def settle(self, doubts: Iterable[Concern | None]) -> None:
         self.warnings += assumptions_made(settled_by(self._request.reading.columns.assume, doubts))
@@ -183,31 +160,45 @@ class Gate:
                 found += [twin for twin in twins if cut in twins and not reaches([twin], cut, comparison)[0]]
         return found
 
-    def _has_collapsed(self) -> bool:
+    def _require_on_scale(self, low: float, high: float, may_abstain: bool) -> None:
+        off_scale, scored = self._tally["off_scale"], self._tally["scored"]
+        if not off_scale:
+            return
+        text = (
+            f"The certificate is for scores from {low:.4g} to {high:.4g}, and {plural(off_scale, 'row')} here had one "
+            f"far beyond that. The first is {self._first_off_scale}. Such scores may be percentages or failed calls, "
+            "and are never answered. Convert them, or leave them blank."
+        )
+        is_settled = scored and "failed-calls" in self._request.reading.columns.assume
+        if not (is_settled or (may_abstain and off_scale <= _MOST_OFF_SCALE * (off_scale + scored))):
+            leave_out = [Remedy("Leave those rows out", {"assume": ("failed-calls",)})] if scored else []
+            raise Question(text, *leave_out, ANY_SCALE, kind="scale")
+        self.warnings.append(Concern(text, (ANY_SCALE,), "scale"))
+
+    def _require_spread(self, low: float, high: float) -> None:
+        """Triage is confident at both ends, so scores on a smaller scale would all get one call."""
         scored, triage = self._tally["scored"], self._triage
         if not (triage and scored) or self._slivers.max() < _NEARLY_ALL * scored:
-            return False
+            return
         here, calibrated = max(
             (self._tally["called_negative"], triage.called_negative),
             (self._tally["called_positive"], triage.called_positive),
         )
-        return chance_of_at_most(scored - here, scored, triage.rows - calibrated, triage.rows) < _IMPOSSIBLE
+        if chance_of_at_most(scored - here, scored, triage.rows - calibrated, triage.rows) < _IMPOSSIBLE:
+            text = (
+                f"Nearly all the scores here lie in a sliver of the certificate's range, from {low:.4g} to {high:.4g}, "
+                "and would get the same call. They look like another scale. Convert them."
+            )
+            raise Question(text, ANY_SCALE, kind="scale")
 
     def _larger_cluster(self) -> Concern | None:
         evidence = self._certificate.evidence
         self._cluster_sizes.pop("", None)
         for name, size in self._cluster_sizes.most_common(1):
             if evidence and evidence.max_cluster_size and size > evidence.max_cluster_size:
-                return wording.larger_cluster(self._cluster or "", name, size, evidence.max_cluster_size)
+                text = (
+                    f"The certificate holds provided that no cluster has more than {evidence.max_cluster_size:,.10g} "
+                    f"rows, but {name[:60]!r} in {self._cluster!r} has {size:,}."
+                )
+                return doubt("cluster-size", f"{text} Certify again, with the largest size that can occur.")
         return None
-
-
-def _on_the_same_column(key: str, conditions: Mapping[str, str]) -> list[str]:
-    column = column_and_operator(key)[0]
-    return [other for other in conditions if find_column(column, [column_and_operator(other)[0]])]
-
-
-def _in_its_names(key: str, table: Table) -> str | None:
-    column, operator = column_and_operator(key)
-    found = find_column(column, table.names)
-    return found and condition_key(found, operator)

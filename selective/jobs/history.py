@@ -21,8 +21,7 @@ from selective.inputs.sheet import Sheet
 from selective.tables import names
 from selective.tables.several import file_numbers
 from selective.tables.table import Table, is_blank
-from selective.wording import sheets as wording
-from selective.wording.numbers import listed
+from selective.wording.numbers import listed, plural
 
 
 def superseded(table: Table, columns: Columns, scores: Floats, unlabelled: Bools) -> Bools:
@@ -79,10 +78,11 @@ def sheet_rows(file: OpenFile, certificate: AnyCertificate, columns: Columns, un
         design.require_reached_by(certificate.decision().cuts, bool(columns.lower_is_better))
         if design.cut is not None and certificate.is_two_sided:
             raise InputError(f"Triage needs both ends of the score, and {sheet.name} was drawn from the top alone.")
-        blank = int((own & unlabelled).sum())
-        if blank or len(sheet.absent):
+        blank, deleted = int((own & unlabelled).sum()), len(sheet.absent)
+        if blank or deleted:
             found.unfinished.append(own)
-            found.notes.append(wording.still_waits(sheet.name, blank, len(sheet.absent)))
+            lacks = f"lacks {plural(deleted, 'row')}" if deleted else f"has {plural(blank, 'row')} to label"
+            found.notes.append(f"{sheet.name} {lacks}, so it adds no evidence yet.")
         # As the labels of a log, a sheet has no need to stand for it.
         if file.is_sheets:
             size, places = sum(design.sizes), sheet.numbers[own]

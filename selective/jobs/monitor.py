@@ -34,10 +34,11 @@ from selective.tables.several import file_numbers
 from selective.tables.source import Progress
 from selective.tables.table import Table
 from selective.wording import monitor as wording
-from selective.wording.numbers import listed
+from selective.wording.numbers import listed, plural
 
 _DATE_FORMAT = supply("date_format", "Say how the dates are written, as in %d.%m.%Y %H.%M")
 _FEWEST_TO_MATCH = 3
+_SAME_ROWS = "These rows include those that the certificate was made from. Monitor only the rows that came after."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,7 +111,14 @@ def open_log(
     drawn = sheet_rows(file, certificate, columns, gaps.unlabelled)
     unlabelled = np.any([gaps.unlabelled, abstained, *drawn.unfinished], axis=0)
     updated = np.zeros_like(unlabelled) if file.is_sheets else superseded(table, columns, scores, unlabelled)
-    notes = [*wording.taken_as_unlabelled(columns.outcome or "", gaps.words), *map(wording.given_twice, file.twice)]
+    notes = [
+        f"{name} repeats another of the files, so each row counts once, with its label from either."
+        for name in file.twice
+    ]
+    if gaps.words:
+        notes.append(
+            f"Rows with {' or '.join(map(repr, gaps.words))} in {columns.outcome!r} were taken to have no label."
+        )
     totals, faults = row_totals(table, columns.count)
     skipped = ~unlabelled | updated
     labelled, hits = np.zeros_like(totals), np.zeros_like(totals)
@@ -125,9 +133,9 @@ def open_log(
         hits[kept] = dataset.labelled.correct
         concerns = list(dataset.concerns)
         if is_own_input(certificate, dataset):
-            concerns.insert(0, Concern(wording.SAME_ROWS))
+            concerns.insert(0, Concern(_SAME_ROWS))
     if unscored := int((np.isnan(scores) & ~skipped & ~abstained & ~table.blank_rows()).sum()):
-        notes.append(wording.unscored(unscored))
+        notes.append(f"With no usable score or prediction, {plural(unscored, 'row')} counted as not answered.")
     return OpenLog(
         certificate=certificate,
         file=file,

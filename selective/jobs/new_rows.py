@@ -24,14 +24,12 @@ from selective.inputs.scoring import usable_scores
 from selective.inputs.sides import open_file, sources_of
 from selective.jobs.gate import Gate, NewRowsRequest
 from selective.jobs.history import grades_passed_over
+from selective.jobs.scope import OTHER_ROWS
 from selective.rules.applying import Decided, decide
 from selective.tables.cells import parse_classes
 from selective.tables.headers import find_column
 from selective.tables.source import FRAME_NAME, Progress, Source
 from selective.tables.table import Table, is_blank
-from selective.wording import applied as wording
-from selective.wording import checks
-from selective.wording.applied import OTHER_ROWS
 
 # These assumptions say how one sample was labelled. Any other is about the model or its logs, and goes on holding.
 _ABOUT_ONE_SAMPLE = ("left-out", "random-labels", "deleted-wrong", "other-ids", "like-rounds", "same-rows")
@@ -117,7 +115,7 @@ def labelled_for(certificate: AnyCertificate, rows: Admitted, places: Ints | Non
     was = certificate.provenance.columns.outcome if certificate.provenance else None
     now = dataset.columns.outcome
     if was and now and not (find_column(was, [now]) or rows.file.sheets):
-        concerns.append(Concern(checks.graded_differently(was, now)))
+        concerns.append(Concern(f"The certificate's rows were graded by {was!r}, and these by {now!r}."))
     return replace(dataset.with_concerns(*concerns), for_triage=certificate.is_two_sided)
 
 
@@ -177,15 +175,6 @@ def options_for(certificate: AnyCertificate, source: Source, given: FileOptions,
     if any(value is not None for value in own.values()) and provenance.sha256 == source.sha256():
         return replace(options, **own)
     return options
-
-
-def left_to_the_caller(certificate: AnyCertificate) -> list[str]:
-    """What someone who runs the exported code must see to, where applying the certificate would do it for them."""
-    provenance = certificate.provenance
-    if provenance is None:
-        return []
-    notes = [wording.not_in_code(column, value) for column, value in provenance.options.where.items()]
-    return notes + ([wording.needed_by_code(*provenance.model)] if provenance.model else [])
 
 
 def is_own_input(certificate: AnyCertificate, dataset: Dataset) -> bool:

@@ -43,6 +43,7 @@ from selective.tables.reading import no_progress, read_batches
 from selective.tables.source import Progress, Source
 from selective.tables.table import Table, is_blank
 from selective.wording import sheets as wording
+from selective.wording.numbers import plural, setting
 
 _MOST_COLUMNS_RECORDED = 20
 _ABOUT_THE_OUTPUT = ("score", "lower_is_better", "prediction", "probabilities", "logits", "classes")
@@ -195,9 +196,11 @@ def _draw_from_answers(
     claims = len(certificate.decision().cuts) if groups else 1
     doubled = min(2 * certificate.settings["epsilon"], 1)
     sheets = periods_to_alarm(labels, doubled, certificate.settings["epsilon"], certificate.delta, claims)
+    takes = f"It takes about {plural(sheets, 'such sheet')}" if sheets else "Sheets this small are unlikely ever"
     sentences = (
-        f"{wording.drawn_from_answers(design)} {wording.time_to_notice(sheets, doubled)}",
-        f"{wording.how_to_label(design, record.grades, stands_alone=False)} {wording.MAY_RAISE_ALARM}",
+        f"Drew {plural(len(drawn), 'row')} from the {pool.eligible:,} that the certificate answers in a log of "
+        f"{pool.rows:,}, with seed {design.seed}. {takes} to notice an FDR of {setting(doubled)}, twice the target.",
+        f"{wording.how_to_label(design, record.grades, stands_alone=False)} Many such rows can raise a false alarm.",
     )
     sheet = laid_out(drawn, None, record, design, pool.columns)
     concerns += (*pool.gate.warnings, *_pools_own_outcomes(sheet, drawn, record))

@@ -8,7 +8,7 @@ from selective.core.groups import GroupCheck
 from selective.core.overall import OverallCheck
 from selective.core.results import Summary, summarize
 from selective.wording import evidence, numbers
-from selective.wording.applied import listed_groups
+from selective.wording.numbers import listed
 
 FIXED_BEFOREHAND = "A check is valid only for a threshold chosen without looking at these rows."
 SAME_ROWS = (
@@ -22,10 +22,6 @@ DESCRIPTIVE = (
 
 def repeated(monitor: str) -> str:
     return f"Checking again and again raises false alarms; repeated checks belong in {monitor}."
-
-
-def graded_differently(was: str, now: str) -> str:
-    return f"The certificate's rows were graded by {was!r}, and these by {now!r}."
 
 
 def _found(check: FdrCheck, which: str = "", where: str = "") -> str:
@@ -89,7 +85,7 @@ def _(check: GroupCheck) -> Summary:
     coverage = f"{numbers.percent(check.coverage)} {covered(check)} ({answered})"
     notes = []
     if check.missing:
-        notes.append(f"Certified, but with no rows here: {listed_groups(check.missing)}.")
+        notes.append(f"Certified, but with no rows here: {listed(check.missing)}.")
     return Summary(_group_verdict(check), [("Coverage", coverage)], group_rows(check.groups), notes)
 
 
@@ -114,7 +110,7 @@ def worst_first(checks: Mapping[str, Check]) -> dict[str, Check]:
 def clearly_above(checks: Mapping[str, Check]) -> list[str]:
     """A line that names them, if there are any."""
     found = [name for name, check in worst_first(checks).items() if check.verdict == "violated"]
-    return [f"Clearly above ε: {listed_groups(found)}."] if found else []
+    return [f"Clearly above ε: {listed(found)}."] if found else []
 
 
 def group_rows(checks: Mapping[str, Check]) -> list[dict[str, str]]:

@@ -17,14 +17,13 @@ from selective.core.results import Summary, summarize
 from selective.core.triage.audit import among_all
 from selective.core.triage.counts import ClaimName
 from selective.wording import numbers, triage
-from selective.wording.applied import listed_groups
 from selective.wording.certificates import delta_text
+from selective.wording.numbers import listed
 
 ASSUMPTIONS_IN_BRIEF = (
     "Assumes that the labelled rows are an independent, unweighted random sample, that every label comes within the "
     "stated delay or at once, and that the period and δ were chosen before looking."
 )
-SAME_ROWS = "These rows include those that the certificate was made from. Monitor only the rows that came after."
 _MOST_GROUPS_NAMED = 3
 # So many labels were due, at the earlier rate, and none came.
 _OVERDUE = 7
@@ -80,7 +79,7 @@ class GroupWords(FdrWords):
 
     def found(self, failed: list[str], named: bool) -> str:
         groups = f"{len(failed):,} of {numbers.plural(len(self.result.claims), 'group')}"
-        names = f" ({listed_groups(failed)})" if named else ""
+        names = f" ({listed(failed)})" if named else ""
         return f"{super().found(failed, named)} in {groups}{names}"
 
 
@@ -149,7 +148,7 @@ def _silence(result: Monitoring, stale: dict[str, date], named: bool) -> str:
     which = ""
     if len(stale) < len(result.claims):
         words = words_for(result)
-        names = f" ({listed_groups([words.claim(name) for name in stale])})" if named else ""
+        names = f" ({listed([words.claim(name) for name in stale])})" if named else ""
         which = f" in {len(stale):,} of {numbers.plural(len(result.claims), words.noun)}{names}"
     return f"Not watched any more{which}: no answer has a label after {period_name(max(stale.values()), result.every)}."
 
@@ -191,10 +190,6 @@ def figures(result: Monitoring) -> list[tuple[str, str]]:
 def waiting_rows(result: Monitoring) -> str:
     rows = numbers.plural(sum(period.waiting for period in result.periods), "row")
     return f"{rows} within {numbers.plural(result.label_delay or 0, 'day')} of the last date, which add no evidence yet"
-
-
-def given_twice(name: str) -> str:
-    return f"{name} repeats another of the files, so each row counts once, with its label from either."
 
 
 def peak(periods: Sequence[Period]) -> float:
@@ -272,14 +267,6 @@ def log_read(log: Log, column: str | None, notes: Sequence[str], left_out: int) 
         f"Read {numbers.plural(rows, 'row')}, {'all' if labelled == rows else f'{labelled:,}'} labelled, dated by "
         f"{dates}{how}: {log.days.min()} to {log.days.max()}.{skipped}"
     )
-
-
-def taken_as_unlabelled(column: str, words: Sequence[str]) -> list[str]:
-    return [f"Rows with {' or '.join(map(repr, words))} in {column!r} were taken to have no label."] if words else []
-
-
-def unscored(rows: int) -> str:
-    return f"With no usable score or prediction, {numbers.plural(rows, 'row')} counted as not answered."
 
 
 def same_start(result: Monitoring) -> str:

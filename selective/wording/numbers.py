@@ -112,7 +112,7 @@ def wrong_of(errors: int, accepted: int) -> str:
 
 
 def listed(items: Iterable[str], most: int = 12) -> str:
-    shown = [repr(item[:60]) for item in items]
+    shown = [repr(item[:60]) if item else "(blank)" for item in items]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" if len(shown) > most else "")
 
 

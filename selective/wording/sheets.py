@@ -6,7 +6,6 @@ from selective.core.sheet import SheetDesign
 from selective.wording import numbers
 
 COUNTS_AS_WRONG = "Delete no row. One that cannot be graded counts as wrong."
-MAY_RAISE_ALARM = "Many such rows can raise a false alarm."
 IF_UNLABELLED = "If no row is labelled yet, draw a sheet to label"
 _MOST_ROWS_NAMED = 5
 
@@ -43,20 +42,6 @@ def deleted(rows: Sequence[int]) -> str:
     )
 
 
-def filter_of_unknown_origin(condition: str) -> str:
-    return (
-        f"This older sheet does not record which columns came with its pool. If a labeller filled in the one that "
-        f"keeps the rows where {condition}, that leaves out hard rows."
-    )
-
-
-def from_a_smaller_pool(name: str, design: SheetDesign, rows: int) -> str:
-    return (
-        f"{name} was drawn from a pool of {numbers.plural(design.pool_rows, 'row')}, so it is no random sample of "
-        f"these {rows:,}. On its own, the sheet speaks of its pool."
-    )
-
-
 def rounds_used(design: SheetDesign) -> str:
     used = "round 1" if design.look == 1 else f"rounds 1 to {design.look}"
     return f"{used} of {len(design.sizes)}"
@@ -67,10 +52,6 @@ def drawn_from(design: SheetDesign) -> str:
     if design.cut is not None:
         return f"the most confident {numbers.percent(design.share)} of {pool}"
     return pool if design.share == 1 else f"the {design.drawn_from:,} with a score in {pool}"
-
-
-def read_as(design: SheetDesign) -> str:
-    return f"They are {rounds_used(design)} of a sheet." if len(design.sizes) > 1 else "They come from a sheet."
 
 
 def figure(design: SheetDesign) -> tuple[str, str]:
@@ -93,23 +74,6 @@ def how_to_label(design: SheetDesign, grades: Sequence[str], stands_alone: bool)
     columns = " and ".join(map(repr, grades))
     otherwise = ", or add a column with the true label" if stands_alone else ""
     return f"Fill in {columns} with 1 or 0{otherwise}.{by_round} {COUNTS_AS_WRONG}"
-
-
-def drawn_from_answers(design: SheetDesign) -> str:
-    answers = f"the {design.drawn_from:,} that the certificate answers in a log of {design.pool_rows:,}"
-    return f"Drew {numbers.plural(sum(design.sizes), 'row')} from {answers}, with seed {design.seed}."
-
-
-def time_to_notice(sheets: int | None, doubled: float) -> str:
-    rate = f"an FDR of {numbers.setting(doubled)}, twice the target"
-    if sheets is None:
-        return f"Sheets this small are unlikely ever to notice {rate}."
-    return f"It takes about {numbers.plural(sheets, 'such sheet')} to notice {rate}."
-
-
-def still_waits(name: str, blank: int, deleted: int) -> str:
-    lacks = f"lacks {numbers.plural(deleted, 'row')}" if deleted else f"has {numbers.plural(blank, 'row')} to label"
-    return f"{name} {lacks}, so it adds no evidence yet."
 
 
 def progress(design: SheetDesign) -> str:

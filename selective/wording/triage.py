@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from selective.core.concerns import Spell
 from selective.core.refusal import looks_reversed
 from selective.core.results import Summary, summarize
-from selective.core.triage.audit import ByZone, among_all
+from selective.core.triage.audit import among_all
 from selective.core.triage.certificate import TARGETS, Claim, TriageCertificate
 from selective.core.triage.check import TriageCheck
 from selective.core.triage.counts import BinaryCounts, ClaimName
@@ -207,24 +207,6 @@ def cautions(counts: BinaryCounts) -> list[str]:
     if looks_reversed(counts.high):
         return ["Positives score lower than negatives. Check which class is the positive one."]
     return []
-
-
-def labelled_by_zone(rows: ByZone, labelled: ByZone, audit_rate: float | None) -> str:
-    inside, outside = (numbers.percent(part / whole) for part, whole in zip(labelled, rows, strict=True))
-    unlike = f", which is not an audit rate of {numbers.setting(audit_rate)}" if audit_rate else ""
-    return (
-        f"{inside} of the rows called negative have a label, and {outside} of the others{unlike}. Unless that is "
-        "allowed for, the share of missed positives comes out wrong."
-    )
-
-
-def other_zones(rows: ByZone, certified: ByZone, audit_rate: float | None) -> str:
-    here, there = (numbers.percent(zones.negative / max(sum(zones), 1)) for zones in (rows, certified))
-    unlike = f", which an audit rate of {numbers.setting(audit_rate)} does not explain" if audit_rate else ""
-    return (
-        f"{here} of these rows are called negative, against {there} of the certificate's{unlike}. If the file holds "
-        "only the rows that someone looked at, it hides missed positives."
-    )
 
 
 def with_audit(errors: int, among: int, audit_rate: float | None) -> str:

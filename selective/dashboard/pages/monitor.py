@@ -34,7 +34,7 @@ from selective.jobs.monitor import MonitorRequest, OpenLog, Watched, open_log, t
 from selective.jobs.request import Settings
 from selective.wording import monitor as wording
 from selective.wording import numbers
-from selective.wording.applied import listed_groups
+from selective.wording.numbers import listed
 
 # The rows that drift come from the same model as the calibrated ones.
 _EXAMPLE = "drifting"
@@ -168,7 +168,7 @@ def _result(watched: Watched, claim: str, draft: Draft) -> None:
         st.text(watched.description if draft.history else f"On {name}: {watched.description}")
     if wording.words_for(result).has_named_claims:
         named = {"Alarm in": wording.alarmed(result), "No recent label in": list(wording.unwatched(result))}
-        widgets.notes([f"{title} {listed_groups(groups)}." for title, groups in named.items() if groups])
+        widgets.notes([f"{title} {listed(groups)}." for title, groups in named.items() if groups])
     reading_warnings(draft, watched.concerns, "Look at this before you rely on it.")
     widgets.chart(monitor_chart(result, claim))
     if rows := summarize(result).table:

@@ -18,8 +18,8 @@ from selective.dashboard.session import Kept, visit
 from selective.dashboard.slider import Scale, slider
 from selective.dashboard.workspace import Workspace
 from selective.export.csv_text import curve_csv
-from selective.jobs.new_rows import left_to_the_caller
 from selective.jobs.request import Settings
+from selective.jobs.scope import left_to_the_caller
 from selective.rules.code import DEFAULT_DIALECT, DIALECTS, write_rule
 from selective.rules.rule import rule_of
 from selective.wording import certificates

@@ -12,9 +12,6 @@ from selective.core.methods import METHODS
 from selective.core.methods.base import Tested
 from selective.core.samples.units import Sample, observed_fdr
 
-# The search nearly always stops a few rows short, which is not worth a remark.
-_NOTABLE_COVERAGE = 0.01
-
 
 class Inspection(NamedTuple):
     threshold: float
@@ -92,10 +89,3 @@ def _distinct_stops(certificate: Certificate) -> list[Tested]:
 def _agreeing(bounds: Floats, passed: Bools, epsilon: float) -> Floats:
     # The inverse is rounded; the test that decided is not.
     return np.where(passed, np.minimum(bounds, epsilon), np.maximum(bounds, math.nextafter(epsilon, 1)))
-
-
-def missed_coverage(sample: Sample, certificate: Certificate) -> float | None:
-    """The coverage of the loosest passing threshold, if the method settled for notably less."""
-    loosest = METHODS[certificate.method].missed(sample, certificate.epsilon, certificate.level)
-    coverage = 0.0 if loosest is None else float(sample.coverage(loosest))
-    return coverage if coverage > certificate.coverage + _NOTABLE_COVERAGE * certificate.certified else None

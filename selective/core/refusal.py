@@ -11,7 +11,7 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from selective.core.arrays import MOST_EXAMPLES
-from selective.core.bounds import passes, passes_each
+from selective.core.bounds import Tally
 from selective.core.methods.base import Method, Search
 from selective.core.samples.counts import Counts, Curve
 from selective.core.samples.plausible import from_the_top, plausible_populations, trend
@@ -80,17 +80,29 @@ def refusal_of(sample: Sample, epsilon: float, delta: float, method: Method, sea
 def reason_for(sample: Sample, epsilon: float, delta: float, method: Method) -> Refusal:
     """Why it was refused. The errors are looked at first, since no number of rows makes up for them."""
     level = method.level(sample.rows, epsilon, delta)
-    if method.missed(sample, epsilon, level) is not None:
+    if method.overlooks(sample, epsilon, level):
         return Refusal("search_missed")
     if not sample.total_errors:
         return Refusal("too_few_rows")
     curve = _coarse_curve(sample)
     if looks_reversed(sample, curve):
         return Refusal("reversed_score")
-    curve = _as_plain_rows(sample, curve)
-    if _clearly_above(curve, epsilon):
+    return _errors_or_rows(_as_plain_rows(sample, curve), epsilon)
+
+
+def _errors_or_rows(curve: Curve, epsilon: float) -> Refusal:
+    """Noise has a lucky stretch somewhere, so a threshold counts only if the score does tell errors apart."""
+    whole, *stricter = map(Tally, curve.errors.tolist(), curve.accepted.tolist())
+    sizeable = [each for each in stricter if each.accepted >= max(_HANDFUL, whole.accepted / 20)]
+    if all(each.exceeds(epsilon, _LIKELY_LEVEL) for each in reversed([whole, *sizeable])):
         return Refusal("too_many_errors")
-    return Refusal("too_few_rows", cause_unclear=not _clearly_below(curve, epsilon))
+    if whole.passes(epsilon, _LIKELY_LEVEL):
+        return Refusal("too_few_rows")
+    z = trend(curve)
+    if z < _NO_TREND_Z and whole.exceeds(epsilon, _SURE_LEVEL):
+        return Refusal("too_many_errors")
+    is_clear = z > _REVERSED_Z and any(each.passes(epsilon, _LIKELY_LEVEL) for each in reversed(stricter))
+    return Refusal("too_few_rows", cause_unclear=not is_clear)
 
 
 def explain_refusal(sample: Sample, epsilon: float, delta: float, method: Method, search: Search) -> Refusal:
@@ -134,23 +146,6 @@ def _as_plain_rows(sample: Sample, curve: Curve) -> Curve:
     accepted = np.ceil(curve.accepted * units / sample.rows).astype(np.int64)
     rates = np.nan_to_num(sample.fdr(curve.thresholds), nan=1).clip(0, 1)
     return Curve(curve.thresholds, accepted, np.rint(rates * accepted).astype(np.int64))
-
-
-def _clearly_above(curve: Curve, epsilon: float) -> bool:
-    """Whether the FDR is above ε wherever more than a handful of rows are answered. If so, it is at any lower ε."""
-    rows = curve.accepted[0]
-    # That the share of right answers is under 1 − ε is the usual test, turned round.
-    above = passes_each(curve.accepted - curve.errors, curve.accepted, 1 - epsilon, _LIKELY_LEVEL)
-    if above[curve.accepted >= min(rows, max(_HANDFUL, rows / 20))].all():
-        return True
-    # Noise has a lucky stretch somewhere. Where the score shows no sign of telling errors apart, all rows count.
-    return bool(passes(rows - curve.errors[0], rows, 1 - epsilon, _SURE_LEVEL) and trend(curve) < _NO_TREND_Z)
-
-
-def _clearly_below(curve: Curve, epsilon: float) -> bool:
-    """Whether some threshold is likely to be under ε, and not by the luck that noise has somewhere."""
-    likely = passes_each(curve.errors, curve.accepted, epsilon, _LIKELY_LEVEL)
-    return bool(likely[0] or (likely.any() and trend(curve) > _REVERSED_Z))
 
 
 def _nearest_epsilon(sample: Sample, epsilon: float, delta: float, method: Method, level: float) -> float | None:

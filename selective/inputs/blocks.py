@@ -71,9 +71,11 @@ def _doubts_by_column(
 
 def _is_worth_reading(preview: Preview, name: str, kept: Bools, has_error: Bools) -> bool:
     """Most columns are cleared by the preview alone: each of their values has errors, and none hints at training."""
-    cells = preview.classes(name)
-    if len(cells.names) > _FEW_VALUES and not preview.has_large_part(name):
+    # Counting the cells as they are spelled is far quicker than naming a class for each measurement.
+    counts = pc.value_counts(preview.table.text(name)).field("counts").to_numpy()
+    if len(counts) > _FEW_VALUES and counts.max() < 0.05 * counts.sum():
         return False
+    cells = preview.classes(name)
     sizes, errors = (np.bincount(cells.codes, each[preview.places]) for each in (kept, has_error))
     return any(_next_to_no_errors(sizes, errors, 5 * _NEXT_TO_NONE)) or any(_hinted(name, cells.present()))
 

@@ -100,7 +100,11 @@ def _headers(written: list[str], rows: list[list[str]], width: int) -> list[str]
 
 
 def _extent(cells: Sequence[str]) -> int:
-    return next((index + 1 for index in reversed(range(len(cells))) if cells[index].strip()), 0)
+    """How many cells there are, up to the last that is filled."""
+    extent = len(cells)
+    while extent and not cells[extent - 1].strip():
+        extent -= 1
+    return extent
 
 
 def _find_header(rows: list[list[str]]) -> tuple[int, bool]:

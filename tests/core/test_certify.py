@@ -6,8 +6,9 @@ import pytest
 from scipy import stats
 
 import selective
-from selective.core.inspection import inspect_threshold, missed_coverage
+from selective.core.inspection import inspect_threshold
 from selective.core.methods import method_named
+from selective.core.methods.passing import lowest_passing
 from selective.core.samples.counts import count_rows
 from tests.support import METHODS, calibrated_rows, passes_by_hand, recount, sgr_by_hand
 
@@ -116,7 +117,7 @@ def test_a_search_that_walks_away_is_told_apart():
     scores, correct = np.arange(60.0), np.ones(60)
     result = selective.certify(scores, correct, epsilon=0.1)
     assert (result.reason, result.rows_needed) == ("search_missed", 93)
-    assert missed_coverage(count_rows(scores, correct), result) == 1
+    assert lowest_passing(count_rows(scores, correct), result.epsilon, result.level) == 0
 
 
 @pytest.mark.parametrize(("method", "covered"), [("sgr", False), ("scan", True), ("uniform", True)])

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 from selective.core.bounds import upper_bounds
-from selective.core.inspection import missed_coverage
 from selective.core.methods import METHODS
+from selective.core.methods.passing import lowest_passing
 from selective.core.samples.counts import count_rows, draw_rows, draw_sample
 from selective.diagnostics.regions import largest_rise
 from selective.diagnostics.reliability import isotonic, order_preserving, reliability
@@ -50,7 +50,7 @@ def test_each_search_ends_as_its_name_says(seed):
         return (
             result.certified,
             result.certified or result.steps[-1].bound > 0.1,
-            result.certified or bool(missed_coverage(counts, result)),
+            result.certified or lowest_passing(counts, result.epsilon, result.level) is not None,
         )
 
     assert [run(case) for case in samples.SEARCH_CASES] == [

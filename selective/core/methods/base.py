@@ -77,9 +77,9 @@ class Method(ABC):
             return Search(None, level, None)
         return Search(sample.flip(threshold), level, epsilon)
 
-    def missed(self, sample: Sample, epsilon: float, level: float) -> float | None:
-        """The loosest oriented threshold that passes, for a method whose search can overlook it."""
-        return None
+    def overlooks(self, sample: Sample, epsilon: float, level: float) -> bool:
+        """After a refusal: whether its search walked past a threshold that passes."""
+        return False
 
     def could_pass(self, sample: Sample, epsilon: float, level: float) -> bool:
         """Whether the sample would be large enough if it had no error."""

@@ -8,7 +8,7 @@ from selective.core.arrays import Bools, Ints
 from selective.core.bounds import passes_each, upper_bounds
 from selective.core.methods.base import Method, Search, Step, counts_at_ranks
 from selective.core.methods.crossing import cross
-from selective.core.methods.passing import any_passing, lowest_passing
+from selective.core.methods.passing import any_passing
 from selective.core.methods.uniform import UNIFORM
 from selective.core.samples.counts import Counts
 from selective.core.samples.units import Sample
@@ -93,8 +93,8 @@ class Sgr(Method):
             return Search(None, level, None, steps)
         return Search(last.threshold, level, last.bound, steps)
 
-    def missed(self, sample: Sample, epsilon: float, level: float) -> float | None:
-        return lowest_passing(sample.counts, epsilon, level) if any_passing(sample.counts, epsilon, level) else None
+    def overlooks(self, sample: Sample, epsilon: float, level: float) -> bool:
+        return any_passing(sample.counts, epsilon, level)
 
     def could_pass(self, sample: Sample, epsilon: float, level: float) -> bool:
         counts = sample.counts

@@ -6,6 +6,7 @@ way in, and `Counts.flip` converts a threshold in either direction.
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -41,7 +42,7 @@ class SortedScores:
         present = weights > 0
         return cls(sorted_values[present], np.concatenate([[0], np.cumsum(weights[present])]))
 
-    @property
+    @cached_property
     def total(self) -> int:
         return (len(self.values) if self.before is None else int(self.before[-1])) * self.copies
 
@@ -155,7 +156,7 @@ class Counts:
 
     def rank_grid(self, even: int, top: int) -> Floats:
         """Distinct scores placed by rank alone: `even` spread evenly and `top` crowding toward the highest."""
-        accepted = np.linspace(1, self.rows, even)
+        accepted = 1 + np.arange(even) * ((self.rows - 1) / (even - 1))
         if top:
             accepted = np.concatenate([accepted, np.geomspace(1, self.rows, top)])
         return np.unique(self.scores.at_rank(self.rows - np.rint(accepted).astype(np.int64)))

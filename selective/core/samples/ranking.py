@@ -67,7 +67,8 @@ def ranking_of(whole: Sample, groups: Mapping[str, Sample], draw: Draw) -> Ranki
     ordered = [_in_order(groups[name].counts) for name in names]
     scores, correct = (np.concatenate(column) for column in zip(*ordered, strict=True))
     numbers = np.repeat(np.arange(len(names), dtype="<u2"), sizes)
-    learns = _learning_rows(numbers, _dense_ranks(scores, whole.counts), correct)
+    ranks = _dense_ranks(scores)
+    learns = _learning_rows(numbers, ranks, correct)
 
     steps, places, ties = np.unique(scores[learns], return_inverse=True, return_counts=True)
     z = special.ndtri((np.cumsum(ties) - ties / 2) / len(learns))
@@ -75,8 +76,10 @@ def ranking_of(whole: Sample, groups: Mapping[str, Sample], draw: Draw) -> Ranki
     heights = max(slope, _LEAST_SLOPE) * z
     offsets[np.bincount(numbers[learns], minlength=len(names)) == 0] = np.nan
 
+    is_step = np.bincount(ranks[learns], minlength=len(ranks)) > 0
+    steps_reached = np.cumsum(is_step, dtype=np.int32)[ranks]
     # A score below every learning score has no height.
-    worth = offsets.repeat(sizes) + np.append(np.nan, heights)[steps.searchsorted(scores, "right")]
+    worth = offsets.repeat(sizes) + np.append(np.nan, heights)[steps_reached]
     worth[learns] = np.nan
     certifies = ~np.isnan(worth)
     if not certifies.any():
@@ -96,11 +99,12 @@ def _in_order(counts: Counts) -> tuple[Floats, Bools]:
     return scores, correct
 
 
-def _dense_ranks(scores: Floats, whole: Counts) -> Ints:
+def _dense_ranks(scores: Floats) -> Ints:
     """How many distinct scores lie below each. No change of units alters that."""
-    values = whole.scores.values
-    distinct = values[np.append(True, values[1:] != values[:-1])]
-    return distinct.searchsorted(scores).astype("<u4")
+    order = np.argsort(scores, kind="stable")
+    rising, ranks = scores[order], np.zeros(len(scores), "<u4")
+    ranks[order[1:]] = np.cumsum(rising[1:] != rising[:-1], dtype="<u4")
+    return ranks
 
 
 def _learning_rows(numbers: Ints, ranks: Ints, correct: Bools) -> Ints:

@@ -155,19 +155,18 @@ Sample = Counts | UnitSample
 
 def sample_of(rows: Rows) -> Sample:
     """Rows that were deleted from a sheet count as wrong, at the best score."""
-    worst = _with_deleted(rows, right=False)
-    best = _with_deleted(rows, right=True) if rows.draw.deleted else None
+    if not rows.draw.deleted:
+        return _counts_of(rows) if rows.evidence is None else UnitSample(rows, rows.evidence)
+    worst, best = _with_deleted(rows, right=False), _with_deleted(rows, right=True)
     if rows.evidence is None:
-        return replace(_counts_of(worst), if_deleted_were_right=_counts_of(best) if best else None)
+        return replace(_counts_of(worst), if_deleted_were_right=_counts_of(best))
     sample = UnitSample(worst, rows.evidence)
-    sample.if_deleted_were_right = UnitSample(best, rows.evidence) if best else None
+    sample.if_deleted_were_right = UnitSample(best, rows.evidence)
     return sample
 
 
 def _with_deleted(rows: Rows, right: bool) -> Rows:
     deleted = rows.draw.deleted
-    if not deleted:
-        return rows
     best_score = rows.scores.min() if rows.lower_is_better else rows.scores.max()
     scores = np.append(rows.scores, np.full(deleted, best_score))
     correct = np.append(rows.correct, np.full(deleted, right, rows.correct.dtype))

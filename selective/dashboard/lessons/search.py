@@ -6,8 +6,8 @@ from selective.charts.thresholds import ThresholdChart
 from selective.core.bounds import upper_bound
 from selective.core.certificate import Certificate, certify_sample
 from selective.core.delta import Delta
-from selective.core.inspection import missed_coverage
 from selective.core.methods.base import Step
+from selective.core.methods.passing import lowest_passing
 from selective.core.methods.sgr import step_count
 from selective.core.refusal import Depth
 from selective.core.samples.counts import Counts
@@ -96,9 +96,9 @@ def _ending(certificate: Certificate, counts: Counts) -> str:
             f"{numbers.percent_up(certificate.bound)}."
         )
     ended = "No step passed, so there is **no certificate**."
-    if coverage := missed_coverage(counts, certificate):
+    if (loosest := lowest_passing(counts, certificate.epsilon, certificate.level)) is not None:
         return (
-            f"{ended} Yet a τ with coverage {numbers.percent(coverage)} passes. The first test had only half "
-            "of the rows behind it, and the search then walked toward even fewer."
+            f"{ended} Yet a τ with coverage {numbers.percent(counts.coverage(loosest))} passes. The first test had "
+            "only half of the rows behind it, and the search then walked toward even fewer."
         )
     return ended

@@ -20,7 +20,7 @@ _LABEL_REACH = 25
 
 
 def readable_spacing(profile: Profile) -> Spacing:
-    """By rank when a linear axis would squeeze half of the rows into a twelfth of its width."""
+    """Chooses ranks when a linear axis would squeeze half of the rows into a twelfth of its width."""
     counts = profile.counts
     quantiles = counts.scores.at_rank(np.linspace(0, counts.rows - 1, 21).astype(np.int64))
     if profile.distinct_scores == 1 or np.abs(quantiles).max() > 1e15:
@@ -39,7 +39,7 @@ def positions(counts: Counts, spacing: Spacing, thresholds: Any) -> Any:
 
 
 def after_tie(counts: Counts, thresholds: Any) -> Any:
-    """On the rank axis, where the rows that have just that score end."""
+    """Returns the place on the rank axis at which the rows with just that score end."""
     return 1 - counts.scores.above(thresholds) / counts.rows
 
 

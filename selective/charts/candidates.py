@@ -98,7 +98,7 @@ def candidates_chart(profiles: Mapping[str, Profile], certificate: Certificate) 
 
 
 def _curve(index: int, name: str, profile: Profile) -> pa.Table:
-    """Without the wild swings of the last few rows, which would hide every other line."""
+    """Leaves out the wild swings of the last few rows, which would hide every other line."""
     counts = profile.counts
     few = profile.distinct_scores <= FEW_SCORES
     thresholds = profile.outline if few else counts.rank_grid(even=120, top=0)

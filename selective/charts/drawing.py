@@ -51,7 +51,7 @@ def template(build: Callable[..., Any]) -> Callable[..., dict[str, Any]]:
 
 
 def for_lesson(spec: dict[str, Any], **datasets: pa.Table) -> Drawing:
-    """With lettering for a projector, and as tall as the page makes it."""
+    """Returns a drawing with lettering for a projector, which is as tall as the page makes it."""
     config = {**spec["config"], "axis": {"labelFontSize": 15, "titleFontSize": 15}}
     return Drawing({**spec, "config": config, "autosize": {"type": "fit", "contains": "padding"}}, datasets)
 

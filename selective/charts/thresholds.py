@@ -214,7 +214,7 @@ def _pen(passed: bool) -> style.Pen:
 
 
 def _useful_height(content: _Content, lines: dict[str, Floats], accepted: Any, at_marks: Any) -> float:
-    """High enough for ε and the well-supported curve, but not for the climb to 1 over the last few rows."""
+    """The panel shows ε and the well-supported curve, but not the climb to 1 over the last few rows."""
     rows, epsilon = accepted[0], content.epsilon
     observed = np.nan_to_num(np.fmax(lines["fdr"], lines.get("judge", 0)))
     supported = observed[accepted >= min(rows, max(_FEW_ROWS, rows / 200))].max()

@@ -33,7 +33,7 @@ _PENS = {
 
 
 class ScoreAxis:
-    """By value, or by rank where values would squeeze half of the picture into a twelfth of its width."""
+    """It goes by value, or by rank where values would squeeze half of the picture into a twelfth of its width."""
 
     def __init__(self, counts: BinaryCounts) -> None:
         self.scores = counts.high.scores.values

@@ -36,7 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 class _Store(argparse.Action):
-    """As argparse's own, which would keep the last of two files and drop the other without a word."""
+    """Refuses a second file, where argparse would keep the last and drop the other without a word."""
 
     def __call__(self, parser: argparse.ArgumentParser, namespace: Any, values: Any, flag: str | None = None) -> None:
         if self.type is Path and flag and getattr(namespace, self.dest) is not None:
@@ -58,7 +58,7 @@ class _Help(argparse.RawDescriptionHelpFormatter):
     def add_usage(
         self, usage: str | None, actions: Iterable[argparse.Action], groups: Any, prefix: str | None = None
     ) -> None:
-        """With what must be given, where argparse would list fifty flags before saying anything."""
+        """Shows only what must be given, where argparse would list fifty flags before saying anything."""
         needed = [action for action in actions if action.required or not action.option_strings]
         super().add_usage(usage, [*needed, argparse.Action([], "", nargs="?", metavar="options")], [], prefix)
 

@@ -50,7 +50,7 @@ def _harmless(text: str) -> str:
 
 
 def write(text: str) -> None:
-    """To standard output, exactly as it is."""
+    """Writes the text to standard output, exactly as it is."""
     if sys.stdout is None:
         raise InputError("Cannot write the result: standard output is closed.")
     try:

@@ -64,7 +64,7 @@ def rise(values: Floats, marked: Bools) -> Fit:
 
 
 def cut_off(values: Floats, classes: Classes) -> Cut | None:
-    """Where the values part a column of two classes, in more rows than could fall that way by chance."""
+    """Finds the cut at which the values part two classes, in more rows than could fall that way by chance."""
     if len(present := classes.present()) != 2:
         return None
     sides = {name: values[classes.codes == classes.names.index(name)] for name in present}

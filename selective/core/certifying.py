@@ -54,7 +54,7 @@ def certify(
             others = [kind.of(each, target, shared, method, Depth.NONE) for each in (rows, *looks)] if looks else []
             if all(map(_can_switch, [certificate, *others])):
                 certificate = _with_switch(certificate, at(target, shared, Depth.NONE, UNIFORM.name)[0].coverage)
-        return _with_outlook(certificate, look), look
+        return _with_hope_for_later_rounds(certificate, look), look
     shared = shared.among("targets", len(COST_EPSILONS))
     found = {epsilon: at(epsilon, shared, Depth.NONE) for epsilon in COST_EPSILONS}
     costs = priced({epsilon: certificate for epsilon, (certificate, _) in found.items()}, rows, target)
@@ -88,7 +88,7 @@ def certify_best(
         hopeful = any(result.design and result.design.hopeful for result in results.values())
         winner = replace(winner, design=replace(winner.design, hopeful=hopeful))
     return replace(
-        winner, chosen=chosen, candidates={name: _alone(each) for name, each in results.items()}
+        winner, chosen=chosen, candidates={name: _with_its_own_delta(each) for name, each in results.items()}
     ), chosen_look
 
 
@@ -166,7 +166,7 @@ def _with_switch(certificate: Kind, coverage: float) -> Kind:
     return replace(certificate, uniform_coverage=coverage) if is_clear else certificate
 
 
-def _with_outlook(certificate: Kind, look: LabelledRows) -> Kind:
+def _with_hope_for_later_rounds(certificate: Kind, look: LabelledRows) -> Kind:
     """After a refusal, a sheet's design says whether its remaining rounds are worth labelling."""
     design = certificate.design
     if certificate.certified or not (design and design.left):
@@ -192,7 +192,7 @@ def _merit(certificate: Certificate) -> float:
     return -certificate.costs.cost if certificate.costs else certificate.coverage
 
 
-def _alone(candidate: Certificate) -> Certificate:
-    """As it is listed beside the other candidates, with its own δ."""
+def _with_its_own_delta(candidate: Certificate) -> Certificate:
+    """Gives a candidate its own δ, as it is listed beside the others."""
     own = candidate.shared_delta.for_one_of("candidates")
     return replace(candidate, delta=own.total, delta_divisors=own.divisors)

@@ -42,7 +42,7 @@ class Classes(NamedTuple):
         return self.where([class_identity(each) == class_identity(name) for each in self.names])
 
     def renamed(self, spellings: Mapping[str, str]) -> "Classes":
-        """With each key of `spellings` written as its value."""
+        """Returns the same rows, with each key of `spellings` written as its value."""
         if not spellings:
             return self
         known = {class_identity(name): other for name, other in spellings.items()}

@@ -119,5 +119,5 @@ def settled_by(assumed: Collection[str], doubts: Iterable[Concern | None]) -> tu
 
 
 def assumptions_made(kinds: Iterable[str]) -> list[Concern]:
-    """As warnings, for a result that does not record them."""
+    """Words the assumptions as warnings, for a result that does not record them."""
     return [Concern(f"Assumed: {ASSUMPTIONS[kind]}") for kind in kinds]

@@ -58,7 +58,7 @@ class OneThreshold(_OneSided):
 
 @dataclass(frozen=True)
 class GroupThresholds(_OneSided):
-    """By group name. None is a group that was refused; it abstains, as does any group that is not listed."""
+    """A threshold for each group's name. A refused group has None, and abstains like one that is not listed."""
 
     thresholds: Mapping[str, float | None]
     comparison: Comparison

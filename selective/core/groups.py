@@ -92,7 +92,7 @@ class GroupedCertificate(FdrCertificate):
     def _decision(self, thresholds: Mapping[str, float | None]) -> GroupThresholds:
         return GroupThresholds(thresholds, self.comparison, self.provenance.group_spellings if self.provenance else {})
 
-    def _meeting(self, fresh: LabelledRows) -> tuple[dict[str, float], tuple[str, ...], tuple[str, ...]]:
+    def _groups_met(self, fresh: LabelledRows) -> tuple[dict[str, float], tuple[str, ...], tuple[str, ...]]:
         """The thresholds of the groups that have fresh rows, the certified groups that have none, and the new ones."""
         known = self.decision().thresholds
         certified = {name: threshold for name, threshold in known.items() if threshold is not None}
@@ -159,7 +159,7 @@ class GroupCertificate(GroupedCertificate):
 
     def check_on(self, fresh: LabelledRows, epsilon: float | None, delta: Delta) -> "GroupCheck":
         epsilon = self.epsilon if epsilon is None else epsilon
-        thresholds, missing, unseen = self._meeting(fresh)
+        thresholds, missing, unseen = self._groups_met(fresh)
         delta = delta.among("groups", max(len(thresholds) + len(missing), 1))
         checks = {
             name: check_sample(fresh.groups[name], threshold, epsilon, delta.for_one_of("groups"))

@@ -121,7 +121,7 @@ class OverallCertificate(GroupedCertificate):
         answered = decision.answers(fresh.rows.scores, fresh.row_groups).astype(float)
         together = replace(fresh.rows.as_candidate(), scores=answered, lower_is_better=False)
         whole = check_sample(sample_of(replace(together, draw=fresh.draw.for_part())), 1, epsilon, delta)
-        thresholds, missing, unseen = self._meeting(fresh)
+        thresholds, missing, unseen = self._groups_met(fresh)
         groups = {
             name: check_sample(fresh.groups[name], threshold, epsilon, Delta(delta.total))
             for name, threshold in thresholds.items()

@@ -168,7 +168,7 @@ def _plan_sample(
 def _plan_for_top(
     counts: Counts, coverage: float, epsilon: float, delta: Delta, method: str | None, chance: float
 ) -> LabelPlan:
-    """For more labels from the same share of the pool. Its coverages are the pool's."""
+    """Plans for more labels from the same share of the pool. The plan's coverages are the pool's."""
     share = counts.pool_share
     if coverage > share:
         raise InputError(f"These rows were drawn from {share:.1%} of the pool, so they cannot plan for more coverage.")

@@ -18,6 +18,7 @@ Topic = Literal["output", "outcome", "classes", "collection", "groups", "doubts"
 OUTCOME_ROLES = ("correct", "wrong", "credit", "loss", "errors", "correct_count", "label")
 GRADE_ROLES = ("correct", "wrong", "credit", "loss")
 EVIDENCE_ROLES = ("weight", "cluster", "judge")
+SAMPLING_ROLES = (*EVIDENCE_ROLES, "sampling_chance")
 SINGLE_ROLES = ("score", "prediction", "count", "group", *EVIDENCE_ROLES, *OUTCOME_ROLES)
 PER_CLASS_ROLES = ("probabilities", "logits")
 
@@ -101,15 +102,24 @@ class Columns:
     def used(self) -> set[str]:
         return {getattr(self, role) for role in SINGLE_ROLES if role != "group"}.union(self.per_class) - {None}
 
+    def named(self, *roles: str) -> dict[str, str]:
+        """Returns the column of each of these roles that has one."""
+        return {role: name for role in roles if (name := getattr(self, role))}
+
     @property
     def outcome(self) -> str | None:
         """The column that says what was right."""
-        return next((name for role in OUTCOME_ROLES if (name := getattr(self, role))), None)
+        return next(iter(self.named(*OUTCOME_ROLES).values()), None)
+
+    @property
+    def in_hindsight(self) -> set[str]:
+        """The columns that are not known when the model answers."""
+        return set(self.named(*OUTCOME_ROLES, "judge").values())
 
     @property
     def compares_labels(self) -> bool:
         """Whether an answer is judged against the true class, there being no grade."""
-        return [role for role in OUTCOME_ROLES if getattr(self, role)] == ["label"]
+        return list(self.named(*OUTCOME_ROLES)) == ["label"]
 
     @property
     def partial_credit(self) -> bool:
@@ -174,7 +184,7 @@ class Reading:
         }
 
     def revised(self, changes: Mapping[str, Any]) -> Self:
-        """With the changes of a `Remedy`."""
+        """Returns the reading with the changes of a `Remedy`."""
         keywords = self.keywords
         for name, value in changes.items():
             if isinstance(value, dict) and value:

@@ -106,7 +106,7 @@ def _errors_or_rows(curve: Curve, epsilon: float) -> Refusal:
 
 
 def explain_refusal(sample: Sample, epsilon: float, delta: float, method: Method, search: Search) -> Refusal:
-    """With a target and a size that would do."""
+    """Returns the reason, with a target and a size that would do."""
     level = method.level(sample.rows, epsilon, delta)
     # A search that failed throughout would go the same way at any ε under all its bounds.
     hopeless = max(epsilon, min((step.bound for step in search.steps), default=0) * _JUST_UNDER)

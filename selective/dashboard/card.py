@@ -23,7 +23,7 @@ def with_its_note(certified: Certified[Kind], draft: Draft) -> Certified[Kind]:
 
 
 def use_button(certified: Certified[AnyCertificate], draft: Draft, also: Callable[[], None] = lambda: None) -> None:
-    """Beside a result. Once it is the kept one, the ways on take the button's place."""
+    """Draws the button that keeps a result or, once that is kept, the links to its next steps."""
     kept = visit().kept
     if not (kept and kept.certificate == certified.certificate):
         _keep_button(certified, draft, "primary", also)
@@ -88,7 +88,7 @@ def in_use(workspace: Workspace, settings: Settings) -> Kept | None:
 
 
 def for_new_rows(workspace: Workspace, settings: Settings) -> AnyCertificate | None:
-    """As `in_use`, if it has a rule that the visitor's own rows should meet."""
+    """Draws the card, and returns the certificate if it has a rule that the visitor's own rows should meet."""
     found = in_use(workspace, settings)
     if found is None or not found.certificate.certified:
         return None

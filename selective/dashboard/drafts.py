@@ -106,11 +106,11 @@ class Draft:
 
     @property
     def table(self) -> Table | None:
-        """None until the file has been opened with these options."""
+        """The file's table, or None until it has been opened with these options."""
         return self._file.whole if self._file and self._file.options == self.reading.options else None
 
     def revised(self, changes: Mapping[str, Any]) -> "Draft":
-        """With the changes of a remedy. What was said about one sheet says nothing of another."""
+        """Makes the changes of a remedy. What was said about one sheet says nothing of another."""
         other_sheet = changes.get("sheet", self.reading.options.sheet) != self.reading.options.sheet
         draft = self.afresh() if other_sheet else self
         if scores := changes.get("candidates"):
@@ -121,7 +121,7 @@ class Draft:
         return replace(draft, request=draft.request.revised(changes))
 
     def edited(self, changes: Mapping[str, Any]) -> "Draft":
-        """With the changes of a form, whose pairs take the place of the earlier ones."""
+        """Makes the changes of a form, whose pairs take the place of the earlier ones."""
         pairs = [name for name, value in changes.items() if isinstance(value, dict)]
         return self.revised(dict.fromkeys(pairs)).revised(changes)
 
@@ -143,8 +143,7 @@ class Draft:
     def without_file(self, other: "Draft") -> "Draft":
         return replace(self, further=tuple(each for each in self.further if each.file_id != other.file_id))
 
-    def alone(self) -> "Draft":
-        """Without any candidates."""
+    def without_candidates(self) -> "Draft":
         return replace(self.revised({"model": None}), scores=None, pairs={}, further=())
 
 

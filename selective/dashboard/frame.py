@@ -181,7 +181,9 @@ def _heading(workspace: Workspace, contest: Contest) -> None:
         st.text(name, width="content")
         if contest.candidates:
             st.button(
-                ":primary[Stop comparing]", on_click=action(visit().submit, contest.draft.alone()), type="tertiary"
+                ":primary[Stop comparing]",
+                on_click=action(visit().submit, contest.draft.without_candidates()),
+                type="tertiary",
             )
 
 

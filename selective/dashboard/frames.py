@@ -45,7 +45,7 @@ class Frames:
         self._request = str(hash((workspace.draft.token, settings, view))) if self._stale else ""
 
     def show(self, caption: str) -> None:
-        """Inside the container that a frame covers. The browser asks for those that it lacks once it is idle."""
+        """Call it inside the container that a frame covers. The browser asks for missing frames once it is idle."""
         texts: dict[str, list[dict[str, Any]]] = {}
         for number, (name, frame) in enumerate(self._all()):
             if name not in self._stale:
@@ -63,7 +63,7 @@ class Frames:
         return with_frames(drawing, stacked)
 
     def make_if_asked(self, frame_at: Callable[[Settings], Frame]) -> None:
-        """Last on the page, which stays in use meanwhile."""
+        """Call it last, so that the page stays in use meanwhile."""
         if not self._stale or (session.widget(_KEY) or {}).get("wanted") != self._request:
             return
         mark_drawn()

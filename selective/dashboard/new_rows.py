@@ -44,7 +44,7 @@ def with_answers(draft: Draft, certificate: AnyCertificate) -> Draft:
 def request_box(
     draft: Draft, keyword: str, box: Callable[..., object], label: str, in_percent: bool = False, **options: Any
 ) -> None:
-    """For one of the job's own keywords. An empty box withdraws it."""
+    """Draws a box for one of the job's own keywords. An empty box withdraws it."""
     key = f"{keyword}_{draft.token}"
 
     def change() -> None:

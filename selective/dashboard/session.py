@@ -107,7 +107,7 @@ class Visit:
         self.answers.pop(slot, None)
 
     def answered(self, fresh: Draft) -> Draft:
-        """With what the visitor has said about that same file."""
+        """Returns the draft with whatever the visitor has said about that same file."""
         earlier = self.answers.get(fresh.slot)
         return earlier if earlier and earlier.file_id == fresh.file_id else fresh
 
@@ -125,7 +125,7 @@ class Visit:
             self.keep(Kept(certificate))
 
     def key(self, name: str) -> str:
-        """For a widget that `renew` can replace with a fresh one."""
+        """Returns the key of a widget that `renew` can replace with a fresh one."""
         return f"{name}_{self._generations[name]}"
 
     def renew(self, name: str) -> None:
@@ -148,7 +148,7 @@ def begin(new: Visit) -> None:
 
 
 def action(act: Callable[..., object], *arguments: object) -> Callable[[], None]:
-    """For a callback that holds rows. Streamlit keeps every callback until the visit ends, so it gets a weak one."""
+    """Streamlit keeps every callback until the visit ends, so one that holds rows must be a weak reference."""
     visit().actions.add(bound := partial(act, *arguments))
     kept = weakref.ref(bound)
 
@@ -164,5 +164,5 @@ def widget(key: str, default: Any = None) -> Any:
 
 
 def set_widget(key: str, value: Any) -> None:
-    """Only to show a value that the visit or the URL holds."""
+    """This is only for showing a value that the visit or the URL holds."""
     st.session_state[key] = value

@@ -62,7 +62,7 @@ def stepped(stops: Sequence[int], unit: str = "", between: bool = False) -> Scal
 
 
 def typed_number(text: str) -> float:
-    """NaN for anything else. A percentage is divided exactly, so that 7% is 0.07."""
+    """Returns NaN for text that is no number. A percentage is divided exactly, so that 7% is 0.07."""
     text = text.strip()
     # 1,234 may be a thousand.
     if not re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
@@ -122,5 +122,5 @@ def linked_slider(name: str, label: str, scale: Scale, default: Any, **options: 
 
 
 def mark_drawn() -> None:
-    """At the end of a page: tells the sliders that they may send their next value."""
+    """Tells the sliders that the page is drawn, so that they may send their next value."""
     st.html(f'<span data-drawn="{visit().last_message}"></span>')

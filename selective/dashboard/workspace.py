@@ -42,14 +42,14 @@ class Memo:
         self._slots: dict[str, tuple[Hashable, Any]] = {}
 
     def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """For small results; the most recently used are kept."""
+        """Keeps the most recently used results, which must be small."""
         self._results[key] = result = self._results.pop(key) if key in self._results else compute()
         if len(self._results) > _RESULTS_KEPT:
             self._results.popitem(last=False)
         return result
 
     def remember_latest(self, slot: str, key: Hashable, compute: Callable[[], T]) -> T:
-        """For results as large as the file; only one is kept per slot."""
+        """Keeps one result for each slot, so it may be as large as the file."""
         if slot not in self._slots or self._slots[slot][0] != key:
             self._slots.pop(slot, None)
             self._slots[slot] = key, compute()
@@ -89,7 +89,7 @@ class Workspace(Memo):
 
     def certified(self, settings: Settings) -> Certified[Certificate]:
         """What Explore shows."""
-        return self._best(settings) if self._best else self.alone(settings)
+        return self._best(settings) if self._best else self.certified_alone(settings)
 
     def cheapest(self, settings: Settings, prices: Prices) -> Certified[Certificate]:
         """Among all the candidates, if there are any. ε plays no part."""
@@ -97,7 +97,7 @@ class Workspace(Memo):
         certify = self._best or partial(certify_dataset, Certificate, self.dataset)
         return self.remember((settings, prices), lambda: certify(settings, prices))
 
-    def behind(self, look: Dataset) -> "Workspace":
+    def of_look(self, look: Dataset) -> "Workspace":
         """The rows to draw a certificate on, since an earlier look at a sheet may have won."""
         if look.design is None or look.design == self.dataset.design:
             return self
@@ -109,12 +109,12 @@ class Workspace(Memo):
         return not (self.candidate or self.dataset.earlier_looks)
 
     def by_each_method(self, settings: Settings) -> list[Certificate]:
-        """For these rows alone, at their share of δ, since another method may have another winner."""
+        """Certifies these rows alone, at their share of δ, since another method may have another winner."""
         methods = methods_for(self.dataset.sample)
-        return [self.alone(settings._replace(method=method.name)).certificate for method in methods]
+        return [self.certified_alone(settings._replace(method=method.name)).certificate for method in methods]
 
     def grouped(self, column: str | None) -> Dataset | Concern:
-        """By one of the dataset's `group_columns`, or with None by the predicted class."""
+        """Groups the rows by one of the dataset's `group_columns`, or with None by the predicted class."""
 
         def split() -> Dataset:
             dataset = self.dataset.grouped_by(column)
@@ -123,8 +123,8 @@ class Workspace(Memo):
 
         return self.remember_latest("groups", column, lambda: attempt(split))
 
-    def alone(self, settings: Settings) -> Certified[Certificate]:
-        """Of these rows, whether or not they would win."""
+    def certified_alone(self, settings: Settings) -> Certified[Certificate]:
+        """Certifies these rows, whether or not they would win."""
         return self.remember(settings, lambda: certify_dataset(Certificate, self.dataset, settings))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from selective.core.arrays import Bools, Floats, Ints
+from selective.core.arrays import Bools, Floats
 from selective.core.classes import Classes
 from selective.core.concerns import Concern, Remedy, doubt
 from selective.core.conditions import condition_key
@@ -24,7 +24,7 @@ from selective.wording.numbers import listed
 
 _TRAINING = re.compile(r"(is|in)?(train(ing)?(set|data|split)?)|insample")
 _SPLIT = re.compile(r"(?i).*split|(test|val|valid|validation|dev|eval|holdout|held.?out|calibration)(?![a-z])")
-_NAMES_TRAINING = re.compile(r"(?i)(?<![a-z])(train(ing|val)?|trn)(?![a-z])")
+_NAMES_TRAINING = re.compile(r"(?i)(?<![a-z])(train(ing|val|ed)?|trn|fit(ted|ting)?|seen|fine.?tun(e|ed|ing))(?![a-z])")
 _TRAINING_PATH = r"^\S*train\S*$"
 _HELD_OUT = frozenset({"test", "holdout", "heldout", "unseen"})
 _MOST_HINTED = 10
@@ -61,7 +61,7 @@ def _doubts_by_column(
     if not spare:
         return
     has_error = np.zeros(len(rows.kept), dtype=bool)
-    has_error[rows.kept] = rows.correct < (1 if rows.counts is None else rows.counts)
+    has_error[rows.kept] = rows.errors > 0
     for name in preview.affordable(name for name in spare if _is_worth_reading(preview, name, rows.kept, has_error)):
         parts = preview.whole_classes(name).select(rows.kept)
         found = _training_rows(name, parts, rows) or _block_with_no_error(name, parts, rows, name == columns.group)
@@ -109,9 +109,9 @@ def _stacked_models(preview: Preview, name: str) -> Concern | None:
     )
 
 
-def _examples_and_errors(rows: Labelled) -> tuple[Ints, Floats]:
-    examples = np.where(np.isnan(rows.correct), 0, 1 if rows.counts is None else rows.counts)
-    return examples, examples - np.nan_to_num(rows.correct)
+def _losses(rows: Labelled) -> Floats:
+    """The errors of each row, where partial credit counts as part of one."""
+    return rows.examples - np.nan_to_num(rows.correct).astype(float)
 
 
 def _hinted(name: str, values: list[str]) -> list[str]:
@@ -146,8 +146,9 @@ def _training_rows(name: str, parts: Classes, rows: Labelled) -> Concern | None:
 
 
 def _has_far_fewer_errors(part: Bools, rows: Labelled) -> bool:
-    examples, wrong = _examples_and_errors(rows)
-    return errors_foreseen(part, rows.scores, examples, wrong)[part].sum() >= 2 * wrong[part].sum() + _MANY_FORESEEN
+    wrong = _losses(rows)
+    foreseen = errors_foreseen(part, rows.scores, rows.examples, wrong)
+    return foreseen[part].sum() >= 2 * wrong[part].sum() + _MANY_FORESEEN
 
 
 def _training_paths(preview: Preview, name: str, rows: Labelled) -> Concern | None:
@@ -162,8 +163,8 @@ def _training_paths(preview: Preview, name: str, rows: Labelled) -> Concern | No
 
 def _block_with_no_error(name: str, parts: Classes, rows: Labelled, is_group: bool) -> Concern | None:
     """The block may be spread over several values, such as the batches that nobody has reviewed yet."""
-    examples, wrong = _examples_and_errors(rows)
-    sizes, errors = np.bincount(parts.codes, examples), np.bincount(parts.codes, wrong)
+    wrong = _losses(rows)
+    sizes, errors = np.bincount(parts.codes, rows.examples), np.bincount(parts.codes, wrong)
     clean = _next_to_no_errors(sizes, errors, _NEXT_TO_NONE) & (sizes >= _SMALLEST_PART)
     mixed = [parts.names[code] for code in np.argsort(-sizes) if 0 < errors[code] < sizes[code] and not clean[code]]
     # A group may well be easy, and a column may restate the outcome. Then only rows that wait for a label count.
@@ -171,33 +172,37 @@ def _block_with_no_error(name: str, parts: Classes, rows: Labelled, is_group: bo
         clean &= [may_be_gap(value) and not is_null(value) for value in parts.names[: len(sizes)]]
     if errors.sum() < _FEWEST_ELSEWHERE or not clean.any():
         return None
-    foreseen = np.bincount(parts.codes, errors_foreseen(clean[parts.codes], rows.scores, examples, wrong))
+
+    foreseen = np.bincount(parts.codes, errors_foreseen(clean[parts.codes], rows.scores, rows.examples, wrong))
     # The rows of a cluster may all be right together.
     clusters = rows.collection.clusters
     rows_per_cluster = len(wrong) / len(clusters.names) if clusters else 1
-    surprise = (clean & (errors <= _NEXT_TO_NONE * foreseen)) * foreseen / rows_per_cluster
-    block = (surprise >= _MANY_FORESEEN) & (sizes >= _LARGE_BLOCK)
-    if not block.any():
-        block = _small_parts_together(surprise, errors, foreseen)
+    block = _beyond_luck(clean * foreseen / rows_per_cluster, sizes, errors, foreseen)
     if sizes[block].sum() < _LARGE_BLOCK:
         return None
+
     values = [parts.names[code] for code in np.flatnonzero(block)]
     found = f"Only {errors[block].sum():,.0f}" if errors[block].any() else "None"
-    is_one_other = np.count_nonzero(sizes) == 2 and mixed
-    return doubt(
-        "true-labels",
-        f"{found} of the {sizes[block].sum():,.0f} rows "
-        f"with {listed(values, 3) if any(values) else 'a blank'} in {name!r} came out wrong, where the other rows "
+    which = listed(values, 3) if any(values) else "a blank"
+    text = (
+        f"{found} of the {sizes[block].sum():,.0f} rows with {which} in {name!r} came out wrong, where the other rows "
         f"suggest about {foreseen[block].sum():,.0f}. Their labels may be the model's own answers, or it may have been "
-        "trained on them. Review those rows, or leave them out.",
-        *([] if is_one_other or values[1:] else [_leave_out(name, values[0])]),
-        *_keep_only(name, mixed if np.count_nonzero(sizes) <= 10 else []),
+        "trained on them. Review those rows, or leave them out."
     )
+    remedies = _keep_only(name, mixed) if np.count_nonzero(sizes) <= 10 else []
+    is_one_other = np.count_nonzero(sizes) == 2 and mixed
+    if len(values) == 1 and not is_one_other:
+        remedies.insert(0, _leave_out(name, values[0]))
+    return doubt("true-labels", text, *remedies)
 
 
-def _small_parts_together(surprise: Floats, errors: Floats | Ints, foreseen: Floats | Ints) -> Bools:
-    """Among many parts some have no error by luck, and more so where the others differ, as in a log that got worse."""
+def _beyond_luck(missing: Any, sizes: Any, errors: Any, foreseen: Any) -> Bools:
+    """Finds the parts that lack too many errors for luck, alone or else together. `missing` is how many each lacks."""
+    missing = missing * (errors <= _NEXT_TO_NONE * foreseen)
+    if (alone := (missing >= _MANY_FORESEEN) & (sizes >= _LARGE_BLOCK)).any():
+        return alone
+    # Among many parts some have no error by luck, and more so where the others differ, as in a log that got worse.
     others = (errors > 0) & (foreseen > 0)
     luck = 1 + np.log(len(errors))
-    beyond_luck = surprise * np.quantile(errors[others] / foreseen[others], 0.1) - luck
-    return (beyond_luck > 0) & (beyond_luck.clip(0).sum() >= _MANY_FORESEEN)
+    excess = missing * np.quantile(errors[others] / foreseen[others], 0.1) - luck
+    return (excess > 0) & (excess.clip(0).sum() >= _MANY_FORESEEN)

@@ -8,9 +8,12 @@ from typing import Any
 from selective.core.classes import class_identity, group_name
 from selective.core.concerns import Question, supply
 from selective.core.errors import InputError, finite_number
-from selective.core.reading import EVIDENCE_ROLES, OUTCOME_ROLES, PER_CLASS_ROLES, SINGLE_ROLES, Columns
+from selective.core.reading import EVIDENCE_ROLES, OUTCOME_ROLES, PER_CLASS_ROLES, SAMPLING_ROLES, SINGLE_ROLES, Columns
 from selective.inputs.grades import grade_key
 from selective.tables.headers import find_column, named_column, no_such_column
+
+_EVIDENCE = {"credit": "partial credit", "loss": "partial credit", "weight": "weights", "sampling_chance": "weights"}
+_EVIDENCE |= {"cluster": "clusters", "judge": "a judge's grades", "count": "counts"}
 
 
 def resolved(given: Columns, available: Sequence[str]) -> Columns:
@@ -71,17 +74,17 @@ def require_consistent(columns: Columns) -> None:
         raise InputError("Choose probabilities or logits, not both.")
     if columns.group and columns.group_by_prediction:
         raise InputError("Group by a column or by the prediction, not both.")
-    if sum(bool(getattr(columns, role)) for role in OUTCOME_ROLES if role != "label") > 1:
+    if len(columns.named(*OUTCOME_ROLES).keys() - {"label"}) > 1:
         raise InputError("Choose one column that says which answers are right or wrong, not several.")
     if not all(isinstance(right, bool) for right in columns.grades.values()):
         raise InputError("Each grade must mean True (correct) or False (wrong).")
     _require_supported_evidence(columns)
-    parts = [name for role in SINGLE_ROLES if role != "group" and (name := getattr(columns, role))]
+    parts = [name for role, name in columns.named(*SINGLE_ROLES).items() if role != "group"]
     parts += [name for name in columns.per_class if name != columns.score]
     if len(set(parts)) < len(parts):
         twice = next(name for name in parts if parts.count(name) > 1)
         raise InputError(f"The column {twice!r} is chosen for two different parts.")
-    if columns.group is not None and columns.group in (getattr(columns, role) for role in (*OUTCOME_ROLES, "judge")):
+    if columns.group in columns.in_hindsight:
         raise InputError(f"{columns.group!r} is not known when the model answers, so it cannot choose a threshold.")
 
 
@@ -95,13 +98,12 @@ def _require_supported_evidence(columns: Columns) -> None:
     if not columns.cluster and columns.max_cluster_size is not None:
         raise Question("A largest cluster size needs a column of clusters.", supply("cluster"))
     counted = columns.count or columns.errors or columns.correct_count
-    for role in ("credit", "loss", *EVIDENCE_ROLES):
-        name = getattr(columns, role)
-        if name and counted:
+    for role, name in columns.named("credit", "loss", *EVIDENCE_ROLES).items():
+        if counted:
             raise InputError(
                 f"The {role} column {name!r} needs one row per answer, but {counted!r} makes this a table of counts."
             )
-        if name and columns.judge and role in ("weight", "cluster"):
+        if columns.judge and role in ("weight", "cluster"):
             raise InputError(
                 f"The judge's column {columns.judge!r} cannot be combined with the {role} column {name!r}: "
                 "the bound is not known to hold then."
@@ -109,8 +111,12 @@ def _require_supported_evidence(columns: Columns) -> None:
 
 
 def require_plain_rows(columns: Columns, job: str) -> None:
-    kinds = {"weight": "weights", "sampling_chance": "weights", "cluster": "clusters", "judge": "a judge's grades"}
-    for role, kind in (dict.fromkeys(("credit", "loss"), "partial credit") | kinds).items():
-        if name := getattr(columns, role):
-            needs = f"{job} needs independent, unweighted rows with true labels"
-            raise InputError(f"{needs}, so it cannot use {kind} ({name!r}).")
+    for role, name in columns.named("credit", "loss", *SAMPLING_ROLES).items():
+        needs = f"{job} needs independent, unweighted rows with true labels"
+        raise InputError(f"{needs}, so it cannot use {_EVIDENCE[role]} ({name!r}).")
+
+
+def require_drawn_evenly(columns: Columns) -> None:
+    for role, name in columns.named(*SAMPLING_ROLES, "count").items():
+        draws = "A sheet draws single rows, all with the same chance and all to be labelled."
+        raise InputError(f"{draws} It does not cover {_EVIDENCE[role]} ({name!r}).")

@@ -85,7 +85,7 @@ class Dataset(LabelledRows):
         return self.draw.design
 
     def with_its_groups(self) -> "Dataset":
-        """With each row's group, if the columns ask for groups."""
+        """Adds each row's group, if the columns ask for groups."""
         columns = self.columns
         if not columns.grouped:
             return self

@@ -130,8 +130,7 @@ def _from_text(text: pa.ChunkedArray, order: DateOrder | None) -> tuple[Days, li
         unsure = doubt(
             "dates",
             f"The time {only_named[0].as_py()[:60]!r} names its zone without an offset, so its day in UTC is not "
-            "known. "
-            "Add the offset, or let each time count on the day that it names.",
+            "known. Add the offset, or let each time count on the day that it names.",
         )
     return (days[date_codes] + moved[clock_codes])[codes], notes, unsure
 

@@ -70,7 +70,7 @@ def _labelled_at_random(rows: Labelled) -> Concern | None:
 
 def _other_answers(preview: Preview, columns: Columns) -> Concern | None:
     """With models side by side, conf_b goes with pred_b and not with pred_a."""
-    role = next((role for role in GRADE_ROLES if getattr(columns, role)), "prediction")
+    role = next(iter(columns.named(*GRADE_ROLES)), "prediction")
     graded = getattr(columns, role)
     if not (columns.score and graded):
         return None
@@ -126,7 +126,7 @@ def _chances_as_weights(columns: Columns, rows: Labelled) -> Concern | None:
 
 
 def _judge_as_truth(columns: Columns) -> Concern | None:
-    role = next((role for role in GRADE_ROLES if getattr(columns, role)), "label")
+    role = next(iter(columns.named(*GRADE_ROLES)), "label")
     grade = getattr(columns, role)
     if not grade or columns.judge or not names.is_judge(grade):
         return None

@@ -37,7 +37,7 @@ def grade_key(cell: str) -> str:
 
 
 def is_right(cell: str, marks_errors: bool, defined: Mapping[str, bool]) -> bool | None:
-    """None for a grade whose meaning is not known. `defined` holds the user's own, by `grade_key`."""
+    """Returns None for a grade whose meaning is not known. `defined` holds the user's own, by `grade_key`."""
     key = grade_key(cell)
     if key in defined:
         return defined[key]

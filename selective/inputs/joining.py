@@ -147,7 +147,7 @@ def _id_columns(rows: Table, labels: Table, on: str | None) -> tuple[str, str]:
 
 
 def _part_of_the_id(rows: Table, labels: Table, id_column: str) -> str | None:
-    """Where ids repeat, a column of both files that tells those rows apart, such as their model or their set."""
+    """Finds a column of both files that tells rows with one id apart, such as their model or their set."""
     preview = Preview(labels)
     few_valued = [name for name in labels.names if preview.distinct(name) <= MOST_MODELS]
     plain = [name for name in few_valued if names.is_model(name) or not names.is_known(name)]

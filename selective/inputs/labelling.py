@@ -58,6 +58,16 @@ class Labelled:
     unlabelled: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
     unlabelled_scores: Floats = field(default_factory=lambda: np.zeros(0))
 
+    @property
+    def examples(self) -> Ints:
+        """How many examples with a true label each row stands for."""
+        return (~np.isnan(self.correct)).view(np.int8) if self.counts is None else self.counts
+
+    @property
+    def errors(self) -> Ints:
+        """How many of those are wrong. An answer that loses any credit is."""
+        return (self.correct < 1).view(np.int8) if self.counts is None else self.counts - self.correct.astype(np.int64)
+
     def within(self, table_rows: Bools) -> "Labelled":
         """The same as part of a larger table, in which these mark the rows that were read."""
         kept = table_rows.copy()

@@ -15,7 +15,7 @@ from selective.core.arrays import Bools, Ints
 from selective.core.classes import same_class
 from selective.core.concerns import Concern, Question, Remedy, no_labels
 from selective.core.errors import InputError
-from selective.core.reading import EVIDENCE_ROLES, OUTCOME_ROLES, Columns
+from selective.core.reading import EVIDENCE_ROLES, OUTCOME_ROLES, SAMPLING_ROLES, Columns
 from selective.inputs.columns import resolved
 from selective.inputs.guessing.class_columns import find_class_columns
 from selective.inputs.guessing.outcome import prediction_candidates, with_outcome
@@ -28,7 +28,6 @@ from selective.tables.table import Table, as_text, is_blank, is_list
 
 # An outcome, by the keywords of `Columns`.
 Roles = dict[str, Any]
-_THEIR_ROLES = (*OUTCOME_ROLES, *EVIDENCE_ROLES)
 _LABELLED = " (labelled)"
 _MOST_GRADES = 4
 _SHORTEST_EXCERPT = 20
@@ -54,7 +53,7 @@ class Labels:
     differences: Mapping[str, Concern] = field(default_factory=dict)
 
     def doubts_beside(self, columns: Columns) -> list[Concern]:
-        said = [name.removesuffix(_LABELLED) for role in _THEIR_ROLES if (name := getattr(columns, role))]
+        said = [name.removesuffix(_LABELLED) for name in columns.named(*OUTCOME_ROLES, *EVIDENCE_ROLES).values()]
         return [*(each for name, each in self.differences.items() if not find_column(name, said)), *self.doubts]
 
     def take(self, rows: Ints) -> "Labels":
@@ -74,7 +73,7 @@ class Labels:
                 )
 
     def named_outcome(self, rows: Table, given: Columns) -> Roles:
-        roles = {role: name for role in OUTCOME_ROLES if (name := getattr(given, role))}
+        roles = given.named(*OUTCOME_ROLES)
         for role, name in roles.items():
             if find_column(name, self.table.names):
                 continue
@@ -99,14 +98,13 @@ class Labels:
         labelled = np.flatnonzero(np.any(list(started.values()), axis=0))
         both = self._added(rows.without(set(rows.names) - set(clues)), {name: name for name in started})
         found = with_outcome(Preview(both.take(labelled)), resolved(said, both.names))
-        roles = {role: name for role in OUTCOME_ROLES if (name := getattr(found, role))}
+        roles = found.named(*OUTCOME_ROLES)
         _require_one_column(self.table, roles, started)
         return roles
 
     def beside(self, rows: Table, given: Columns, outcome: Roles) -> tuple[Table, Roles]:
         """The model's rows with the outcome and how they were sampled, and the outcome in that table's names."""
-        asked = [getattr(given, role) for role in (*EVIDENCE_ROLES, "sampling_chance")]
-        wanted = [find_column(name, self.own) for name in asked if name]
+        wanted = [find_column(name, self.own) for name in given.named(*SAMPLING_ROLES).values()]
         # These can be no part of a rule, and the doubts must see them.
         wanted += [name for name in self.own if _is_about_the_sample(name) and not find_column(name, rows.names)]
         wanted += [name for role, name in outcome.items() if role in OUTCOME_ROLES]

@@ -61,7 +61,7 @@ class OpenFile:
         return self.table.with_columns({name: self.labels.table.cells[name] for name in self.added_columns})
 
     def with_outcome(self, given: Columns) -> "OpenFile":
-        """With the outcome beside the rows, if it comes from labels."""
+        """Puts the outcome beside the rows, if it comes from labels."""
         labels, rows = self.labels, self.table
         if labels is None or self.outcome is not None:
             return self
@@ -112,7 +112,7 @@ class OpenFile:
 
     @property
     def saved_options(self) -> FileOptions:
-        """As a certificate records them. A sheet adds those of its pool."""
+        """The options that a certificate records. A sheet adds those of its pool."""
         options = self.options
         if self.labels:
             options = replace(options, labels=self.labels.name, on=self.labels.on)

@@ -11,9 +11,9 @@ from selective.core.arrays import Bools, Floats
 from selective.core.concerns import Concern, Question, Remedy, settled_by
 from selective.core.decisions import Decision
 from selective.core.errors import InputError
-from selective.core.reading import Columns
+from selective.core.reading import SAMPLING_ROLES, Columns
 from selective.core.sheet import SheetDesign, Unfinished
-from selective.inputs.columns import resolved
+from selective.inputs.columns import require_drawn_evenly, resolved
 from selective.inputs.guessing import guess_columns
 from selective.inputs.guessing.gaps import with_gaps
 from selective.inputs.guessing.outcome import prediction_candidates
@@ -21,7 +21,7 @@ from selective.inputs.guessing.preview import Preview
 from selective.inputs.labelling import Labelled, label_rows
 from selective.inputs.open_file import OpenFile
 from selective.inputs.scoring import usable_scores
-from selective.inputs.sheet import NOT_COVERED, Sheet, require_drawn_evenly
+from selective.inputs.sheet import Sheet
 from selective.inputs.sheet_format import RESTORE
 from selective.tables.table import Table
 from selective.wording.numbers import plural
@@ -113,7 +113,7 @@ def within_the_design(is_drawn: bool) -> Iterator[None]:
     def is_covered(remedy: Remedy, kind: str) -> bool:
         changes = remedy.changes
         leaves_out = "left-out" in changes.get("assume", ()) or (kind == "bad rows" and "unlabelled" in changes)
-        return not (leaves_out or any(map(changes.get, NOT_COVERED)))
+        return not (leaves_out or any(map(changes.get, (*SAMPLING_ROLES, "count"))))
 
     try:
         yield

@@ -138,7 +138,7 @@ class ScoredPool(Pool):
         return float(sign * best_first[place]) + 0.0
 
     def _batches(self) -> Iterator[tuple[Table, Bools, Floats]]:
-        """Each with its rows that are not empty, and its scores: NaN where there is none."""
+        """Yields each batch with its rows that are not empty, and its scores: NaN where there is none."""
         for batch in read_batches(self._source, self._options, self._progress):
             scores = np.full(len(batch), np.nan)
             if self.columns:
@@ -147,7 +147,7 @@ class ScoredPool(Pool):
 
 
 def _score_columns(table: Table, given: Columns, by_score: bool) -> Columns | None:
-    """None if there are several scores, and the draw does not depend on which will be certified."""
+    """Returns None if there are several scores, and the draw does not depend on which will be certified."""
     try:
         return guess_score(table, given)
     except Question as question:

@@ -150,7 +150,7 @@ def holds_rows_of(rows: Labelled, saved: tuple[int, str]) -> bool:
 
 
 def _hashes(rows: Labelled, part: slice) -> NDArray[np.uint64]:
-    """Of each score and outcome. Single precision outlasts a spreadsheet's rounding."""
+    """Hashes each score with its outcome. Single precision outlasts a spreadsheet's rounding."""
     with np.errstate(over="ignore"):
         mixed = (rows.scores[part].astype(np.float32) + np.float32(0)).view(np.uint32).astype(np.uint64)
     mixed <<= np.uint64(1)

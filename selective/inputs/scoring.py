@@ -42,7 +42,7 @@ def score_rows(table: Table, columns: Columns) -> Scored:
 
 
 def usable_scores(table: Table, columns: Columns) -> Floats:
-    """NaN on each row that a rule could not answer."""
+    """Returns the scores, with NaN on each row that a rule could not answer."""
     scores, _, faults = score_rows(table, columns)
     return np.where(np.any([~np.isfinite(scores), *(fault.rows for fault in faults)], axis=0), np.nan, scores)
 

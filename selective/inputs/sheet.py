@@ -25,13 +25,11 @@ from selective.wording.certificates import score_in_words
 from selective.wording.numbers import plural
 
 _SCORE_ROLES = ("score", "lower_is_better", "probabilities", "logits", "classes")
-NOT_COVERED = {"weight": "weights", "sampling_chance": "weights", "cluster": "clusters", "judge": "a judge"}
-NOT_COVERED |= {"count": "counts"}
 _BLANKS_NAMED = 5
 
 
 def score_identity(columns: Columns) -> tuple[str, ...]:
-    """Equal for two readings that rank the rows alike."""
+    """Two readings have the same identity if they rank the rows alike."""
     sources = tuple(map(squashed, [columns.score] if columns.score else sorted(columns.per_class)[:3]))
     is_last_class = columns.positive_only and columns.classes[-1:] == (columns.positive_class,)
     if columns.score or (is_last_class and len(columns.per_class) == 1):
@@ -163,12 +161,3 @@ def outcome_of(sheets: Sequence[Sheet], labels: Labels, rows: Table, given: Colu
             raise
         outcome = {"correct": grade}
     return {"credit": grade} if first.graded.partial_credit and outcome == {"correct": grade} else outcome
-
-
-def require_drawn_evenly(columns: Columns) -> None:
-    for role, kind in NOT_COVERED.items():
-        if name := getattr(columns, role):
-            raise InputError(
-                f"A sheet draws single rows, all with the same chance and all to be labelled. It does not cover {kind} "
-                f"({name!r})."
-            )

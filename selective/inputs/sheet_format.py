@@ -133,7 +133,7 @@ def carried_columns(sheet: Table, parts: list[str], visible: Table) -> dict[str,
 
 
 def _unpacked(text: str) -> dict[str, str | None]:
-    """Empty if the text is damaged."""
+    """Returns the row's cells, or none if the text is damaged."""
     try:
         unpacker = zlib.decompressobj()
         content = unpacker.decompress(base64.b64decode(text), _MOST_UNPACKED)

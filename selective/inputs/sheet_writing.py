@@ -45,8 +45,8 @@ def laid_out(
     drawn: Table, earlier: Dataset | None, record: Record, design: SheetDesign, score: Columns | None
 ) -> Table:
     """Any earlier rows come first. No grade of the pool's is kept in a column that the labeller fills in."""
-    outcomes = [getattr(earlier.columns, role) for role in OUTCOME_ROLES] if earlier else []
-    drawn = drawn.without([find_column(name, drawn.names) or "" for name in (*record.grades, *outcomes) if name])
+    outcomes = earlier.columns.named(*OUTCOME_ROLES).values() if earlier else []
+    drawn = drawn.without([find_column(name, drawn.names) or "" for name in (*record.grades, *outcomes)])
     cells = _after(earlier, drawn) if earlier else drawn.cells
     for name in record.grades:
         if name not in cells.column_names:

@@ -65,13 +65,13 @@ def _groups(preview: Preview, columns: Columns) -> Classes | None:
 
 
 def _model_columns(preview: Preview, columns: Columns) -> list[str]:
-    """Without the labels' own, which are blank on every other row."""
+    """Leaves out the labels' own columns, which are blank on every other row."""
     spare = [name for name in preview.spare(columns) if not names.has(name, _PICKED)]
     return [name for name in (*spare, columns.prediction) if name and not preview.is_list(name)]
 
 
 def _are_unlike(first: Floats, second: Floats, level: float) -> bool:
-    """By the test of Kolmogorov and Smirnov, which also sees labels that are missing at both ends."""
+    """This is the test of Kolmogorov and Smirnov, which also sees labels that are missing at both ends."""
     if not (np.isfinite(first).any() and np.isfinite(second).any()):
         return False
     fewer, more = sorted((np.sort(each[np.isfinite(each)]) for each in (first, second)), key=len)

@@ -70,7 +70,7 @@ class Lineup:
             raise Question("Predictions and outcomes are paired with candidates.", supply("candidates", "Name them"))
         shared = ["prediction"] if self.predictions else []
         shared += GRADE_ROLES if self.outcomes else ()
-        if named := [role for role in shared if getattr(columns, role)]:
+        if named := columns.named(*shared):
             raise Question("Each candidate has its own answers.", Remedy("Name no others", dict.fromkeys(named)))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from selective.core.arrays import Bools, Ints
+from selective.core.arrays import Bools
 from selective.core.classes import Classes
 from selective.core.decisions import Decision, reaches
 from selective.diagnostics.patterns import Answered, Pattern, pair_patterns, quarters, standing_out, value_patterns
@@ -47,7 +47,9 @@ class _Search(NamedTuple):
 def in_common(dataset: Dataset, threshold: float) -> InCommon:
     """Every threshold in this file is in the user's units."""
     chosen = _answered(dataset, threshold)
-    rows = Answered(_examples(dataset)[chosen], _errors(dataset)[chosen], _one_per_cluster(dataset, chosen))
+    rows = Answered(
+        dataset.labelled.examples[chosen], dataset.labelled.errors[chosen], _one_per_cluster(dataset, chosen)
+    )
     searches = list(_searches(dataset, chosen, rows)) if rows.errors.any() else []
     found = standing_out([search.found for search in searches])
     coarse = {pattern for search in searches if search.is_coarse for pattern in search.found}
@@ -86,7 +88,7 @@ def mistakes(dataset: Dataset, decision: Decision) -> list[tuple[str | None, str
     most_names = max(len(answers.names), len(labels.names) if labels else 0)
     if most_names * _ROWS_PER_VALUE > len(labelled.scores):
         return []
-    errors = _errors(dataset)
+    errors = labelled.errors
     wrong = np.flatnonzero(decision.answers(labelled.scores, dataset.row_groups) & (errors > 0))
     truths = labels.codes[wrong] if labels else np.zeros(len(wrong), np.int64)
     pairs, places = np.unique([truths, answers.codes[wrong]], axis=1, return_inverse=True)
@@ -100,7 +102,7 @@ def mistakes(dataset: Dataset, decision: Decision) -> list[tuple[str | None, str
 def wrong_rows(dataset: Dataset, threshold: float, most: int | None = None) -> tuple[pa.Table, int]:
     """The rows with an error, most confident first, as the file shows them; and how many there are in all."""
     labelled, table, columns = dataset.labelled, dataset.table, dataset.columns
-    wrong = np.flatnonzero(_answered(dataset, threshold) & (_errors(dataset) > 0))
+    wrong = np.flatnonzero(_answered(dataset, threshold) & (labelled.errors > 0))
     total = len(wrong)
     doubt = -dataset.counts.flip(labelled.scores[wrong])
     if most is not None and total > most:
@@ -127,17 +129,6 @@ def wrong_rows_csv(dataset: Dataset, threshold: float) -> bytes:
 def _answered(dataset: Dataset, threshold: float) -> Bools:
     reached = reaches(dataset.labelled.scores, threshold, dataset.counts.comparison)
     return reached & ~np.isnan(dataset.labelled.correct) if dataset.columns.judge else reached
-
-
-def _examples(dataset: Dataset) -> Ints:
-    labelled = dataset.labelled
-    return np.broadcast_to(np.int8(1), len(labelled.scores)) if labelled.counts is None else labelled.counts
-
-
-def _errors(dataset: Dataset) -> Ints:
-    """An answer that loses any credit is an error."""
-    correct, counts = dataset.labelled.correct, dataset.labelled.counts
-    return (correct < 1).view(np.int8) if counts is None else (counts - correct).astype(np.int64)
 
 
 def _one_per_cluster(dataset: Dataset, chosen: Bools) -> Bools | slice:

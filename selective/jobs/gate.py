@@ -76,7 +76,7 @@ class Gate:
         self.rule = bind(self.rule, table, with_rule_columns(Columns(), self._request.reading.columns))
 
     def admit(self, table: Table, only: Mapping[str, str]) -> Decided:
-        """By the bound rule. A score far beyond the confident end is not answered."""
+        """Decides each row by the bound rule. A score far beyond the confident end is not answered."""
         decided = decide(self.rule, table, only)
         counted, scores = decided.counted, decided.scores
         self._tally.update(
@@ -126,9 +126,9 @@ class Gate:
         return self._tally["rounded"] > 0
 
     def require_some_wrong(self, dataset: Dataset, decided: Decided, rows: Ints) -> None:
-        """Of labelled rows, which are at those places among the admitted ones."""
+        """Asks if no labelled row is wrong where some should be. `rows` are their places among the admitted ones."""
         labelled = dataset.labelled
-        sizes = np.where(np.isnan(labelled.correct), 0, 1 if labelled.counts is None else labelled.counts)
+        sizes = labelled.examples
         counted = {name: each[rows] for name, each in decided.counted.items()}
         parts = [int(sizes[counted["accepted"]].sum()), int(sizes[~counted["accepted"]].sum())]
         wrong = dataset.sample.total_errors

@@ -119,7 +119,7 @@ def _even_parts(total: int, count: int) -> Ints:
 
 
 def by_drawing(file: OpenFile) -> tuple[Days, Classes] | None:
-    """For sheets without dates: the day that each row was drawn, and its sheet. None if some do not record that."""
+    """Returns the day that each row was drawn, and its sheet. None if some sheets do not record that."""
     if not file.sheets or not all(sheet.record.drawn for sheet in file.sheets) or not file.is_sheets:
         return None
     sheets = sorted(file.sheets, key=lambda sheet: sheet.record.drawn or "")

@@ -137,7 +137,7 @@ class LabelGaps(NamedTuple):
 
 
 def gaps_in(rows: Admitted) -> LabelGaps:
-    """For a log, in which a row need not have a label."""
+    """Finds the rows of a log that have no label."""
     file, asked = rows.file, rows.columns
     table = file.table
     preview = Preview(table, asked)
@@ -168,7 +168,7 @@ def options_for(certificate: AnyCertificate, source: Source, given: FileOptions,
     if provenance is None:
         return given
     saved = provenance.options
-    unneeded = set() if labelled else {getattr(provenance.columns, role) for role in OUTCOME_ROLES + EVIDENCE_ROLES}
+    unneeded = () if labelled else provenance.columns.named(*OUTCOME_ROLES, *EVIDENCE_ROLES).values()
     made = {name: expression for name, expression in saved.fields.items() if name not in unneeded}
     options = replace(given, rows=given.rows or saved.rows, fields=made | given.fields)
     own = {name: getattr(saved, name) for name in ("sheet", *ABOUT_THE_BYTES) if getattr(given, name) is None}
@@ -199,7 +199,7 @@ def _outcome(saved: Columns, given: Columns, file: OpenFile) -> dict[str, Any]:
     # A judge is only a help: without its column, every row needs a true grade.
     judge = {"judge": given.judge or (find_column(saved.judge, table.names) if saved.judge else None)}
     if not given.outcome:
-        named = {role: name for role in roles if (name := getattr(saved, role))}
+        named = saved.named(*roles)
         found = {role: find_column(name, table.names if role == "count" else truth) for role, name in named.items()}
         # One name may hold grades in a file of rows and totals in a file of counts.
         same_shape = bool(saved.count) if given.count else saved.count or not count_candidates(Preview(table), saved)

@@ -92,7 +92,7 @@ def _candidates(certificate: Certificate, datasets: Entrants) -> Section:
 
 
 def _rise(dataset: Dataset, profile: Profile) -> list[Section]:
-    """Only where the errors above one have something in common, or it is more than chance."""
+    """A rise gets a section only if its errors have something in common, or it is more than chance."""
     common = report_lines(dataset, profile.regions)
     if not (common or any(region.significant for region in profile.regions)):
         return []

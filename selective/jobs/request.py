@@ -13,7 +13,7 @@ from selective.inputs.columns import require_consistent
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    """To read a file. Each job's request adds its own keywords as fields, and its refusals in `__post_init__`."""
+    """A request to read a file. Each job adds its keywords as fields, and its refusals in `__post_init__`."""
 
     reading: Reading = field(default_factory=Reading)
 
@@ -32,7 +32,7 @@ class Request:
         return cls(reading=reading, **{name: keywords[name] for name in own if keywords.get(name) is not None})
 
     def revised(self, changes: Mapping[str, Any]) -> Self:
-        """With the changes of a `Remedy`."""
+        """Returns the request with the changes of a `Remedy`."""
         own = {name: changes.get(name, getattr(self, name)) for name in self.own_keywords()}
         reading = self.reading.revised({name: value for name, value in changes.items() if name not in own})
         return self.of(reading.keywords | own)
@@ -63,7 +63,7 @@ class Request:
 
 @dataclass(frozen=True, kw_only=True)
 class TargetRequest(Request):
-    """For the jobs that search for a threshold."""
+    """What the jobs that search for a threshold have in common."""
 
     epsilon: float | None = None
     delta: float = DEFAULT_DELTA

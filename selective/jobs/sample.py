@@ -25,10 +25,11 @@ from selective.core.sheet import (
 )
 from selective.export.answered import TABLE_SUFFIXES, require_suffix_among, write_answered
 from selective.export.files import replacing
+from selective.inputs.columns import require_drawn_evenly
 from selective.inputs.dataset import Dataset, open_dataset
 from selective.inputs.labels import is_outcome
 from selective.inputs.pool import Pool, ScoredPool, Screened, first_batch
-from selective.inputs.sheet import require_drawn_evenly, rule_identity, score_identity
+from selective.inputs.sheet import rule_identity, score_identity
 from selective.inputs.sheet_format import GRADE, Record
 from selective.inputs.sheet_writing import grade_columns, laid_out
 from selective.inputs.sides import naming_the_file

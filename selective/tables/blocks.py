@@ -46,11 +46,11 @@ class Block:
         return pa.LargeStringArray.from_buffers(self.line_count, pa.py_buffer(self._edges), pa.py_buffer(self._data))
 
     def quoted(self) -> Parsed | None:
-        """None unless the quotes are regular and every row has all its cells."""
+        """Parses it as CSV. Returns None unless the quotes are regular and every row has all its cells."""
         return None if self.starts is None else self._parsed('"', self.starts)
 
     def literal(self) -> Parsed | None:
-        """With quotes as ordinary text. None unless every line is a whole row."""
+        """Parses it with quotes as ordinary text. Returns None unless every line is a whole row."""
         return self._parsed(False, np.arange(self.line_count))
 
     def _parsed(self, quote: str | bool, starts: Ints) -> Parsed | None:
@@ -102,7 +102,7 @@ def count_quotes(data: bytes) -> int:
 
 
 def unquoted(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Without the quotes around whole cells. Any others are part of the text."""
+    """Takes off the quotes around whole cells. Any others are part of the text."""
     if not pc.any(whole := pc.match_substring_regex(column, r'^ *"([^"]|"")*" *$')).as_py():
         return column
     inside = pc.utf8_slice_codeunits(pc.utf8_trim(column, " "), 1, -1)

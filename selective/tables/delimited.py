@@ -154,7 +154,7 @@ def _split(lines: list[str], separator: str) -> _Split:
 
 
 def _with_quotes_paired(data: bytes, file: BinaryIO) -> bytes:
-    """With more lines, if it seems to end inside a quoted cell."""
+    """Reads on while the data seems to end inside a quoted cell."""
     parts, quotes = [data], count_quotes(data)
     while quotes % 2 and len(parts) <= _MOST_LINES_TO_CLOSE_A_QUOTE and (line := _next_line(file)):
         parts.append(line)

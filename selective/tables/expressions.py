@@ -102,7 +102,7 @@ class Functions(functions.Functions):
 
 
 def _boxed(projection: dict[str, Any]) -> dict[str, Any]:
-    """With each result in a tuple, so that none is dropped for being null."""
+    """Puts each result in a tuple, so that none is dropped for being null."""
     left, right, *condition = projection["children"]
     return {**projection, "children": [left, {"type": "box", "children": [right]}, *condition]}
 

@@ -26,7 +26,7 @@ def arrow_table(frame: Any) -> pa.Table:
 
 
 def frame_sha256(table: pa.Table) -> str:
-    """Of the names, types and values, however they are cut into chunks."""
+    """Hashes the names, types and values, however they are cut into chunks."""
     digest = hashlib.sha256()
     for name, column in zip(table.column_names, table.columns, strict=True):
         single = pa.table([column], [name]).combine_chunks()

@@ -21,6 +21,7 @@ from selective.tables.limits import require_rows
 from selective.tables.recognition import JSON_LINES_SUFFIXES
 from selective.tables.records import RecordColumns
 from selective.tables.source import Progress, Source
+from selective.tables.suggestions import quoted_key
 from selective.tables.table import Table
 from selective.wording.numbers import listed
 
@@ -166,11 +167,7 @@ def _keyed_records(value: Any, path: str = "") -> Iterator[str]:
     if len(value) >= _FEWEST_KEYED and all(isinstance(inner, dict) for inner in value.values()):
         yield f"values({path or '@'})"
     for key, inner in value.items():
-        yield from _keyed_records(inner, f"{path}.{_quoted(key)}".removeprefix("."))
-
-
-def _quoted(key: str) -> str:
-    return key if key.isascii() and key.isidentifier() else json.dumps(key, ensure_ascii=False)
+        yield from _keyed_records(inner, f"{path}.{quoted_key(key)}".removeprefix("."))
 
 
 def _flattened(values: Iterable[Any]) -> list[Any]:
@@ -178,9 +175,9 @@ def _flattened(values: Iterable[Any]) -> list[Any]:
 
 
 def _lists_of_objects(value: Any, prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
-    """Each with the expression that finds it."""
+    """Yields each list with the expression that finds it."""
     for key, inner in value.items() if isinstance(value, dict) else ():
-        path = prefix + _quoted(key)
+        path = prefix + quoted_key(key)
         if isinstance(inner, list) and inner and isinstance(inner[0], dict):
             yield path, inner
         yield from _lists_of_objects(inner, f"{path}.")

@@ -47,7 +47,7 @@ def ends_with(name: str, class_name: str) -> bool:
 
 
 def _hint(name: str, marks: frozenset[str], also: frozenset[str] = frozenset()) -> Hint:
-    """Clear if the name says nothing else, and weak if it has one of the marks among other words."""
+    """The hint is clear if the name says nothing else, and weak if it has a mark among other words."""
     found = {word for word in words(name) if not word.isdigit()}
     return Hint.NONE if not found & marks else Hint.CLEAR if found <= marks | also | _FILLER else Hint.WEAK
 
@@ -139,7 +139,7 @@ def wrong(name: str) -> Hint:
 
 
 def grade(name: str) -> Hint:
-    """Certain for a name that can only be about the answer, unlike `success` or `error`."""
+    """The hint is certain for a name that can only be about the answer, unlike `success` or `error`."""
     hint = max(correct(name), wrong(name))
     plain = has(name, _set("correct iscorrect correctness wrong incorrect"))
     return Hint.CERTAIN if hint == Hint.CLEAR and plain else hint
@@ -167,7 +167,7 @@ def correct_count(name: str) -> Hint:
 
 
 def is_sampling_weight(name: str) -> bool:
-    """Not `weight_kg` or `birth_weight`."""
+    """A measurement such as `weight_kg` or `birth_weight` does not count."""
     sampling = _set("sample sampling survey design importance inverse inv final case row example obs population")
     marks = _set("weight weights wt wgt ipw iptw pweight sampleweight")
     return _hint(name, marks, sampling | _PROBABILITY | _set("propensity")) == Hint.CLEAR
@@ -178,19 +178,19 @@ def is_sampling_chance(name: str) -> bool:
 
 
 def may_be_chance(name: str) -> bool:
-    """Of a column that was given as the weight."""
+    """Whether a column that was given as the weight lacks a weight's name."""
     return not has(name, _set("w weight weights wt wgt ipw iptw pweight sampleweight inverse inv"))
 
 
 def is_model(name: str) -> bool:
-    """Not `car_model` or `judge_model`."""
+    """A name such as `car_model` or `judge_model` does not count."""
     about = _set("name id version variant key base run config meta metadata request response output ai ml")
     marks = _set("model models system engine checkpoint ckpt llm classifier estimator")
     return has(name, marks) and set(words(name)) <= marks | about
 
 
 def identifier(name: str) -> Hint:
-    """Clear for the name of the example itself, and weak for that of something which it belongs to."""
+    """The hint is clear for the example's own name, and weak for that of something which it belongs to."""
     if has(name, _CLASS | _PREDICTION | _TRUTH | _SCORE | _NUMBER - _set("number num")):
         return Hint.NONE
     own = _set("id uid uuid guid qid file filename path filepath url")

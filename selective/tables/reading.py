@@ -42,7 +42,7 @@ _DAMAGE = (
 
 
 def no_progress(share: float) -> None:
-    """For callers that show none."""
+    """Ignores the progress."""
 
 
 def read_batches(source: Source, options: FileOptions, progress: Progress = no_progress) -> Iterator[Table]:

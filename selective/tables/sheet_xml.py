@@ -30,7 +30,7 @@ class Gaps:
 
 
 def sheet_xml(archive: zipfile.ZipFile, name: str) -> bytes:
-    """Empty for a binary workbook."""
+    """Returns the sheet's XML, which a binary workbook lacks."""
     if not {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= set(archive.namelist()):
         return b""
     links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))

@@ -36,7 +36,7 @@ class Source:
 
     @classmethod
     def of(cls, data: Any, streamed: bool = False) -> "Source":
-        """From a path, or a pandas, Polars or Arrow frame. A `streamed` file stays on disk, and may be of any size."""
+        """Takes a path, or a pandas, Polars or Arrow frame. A `streamed` file stays on disk, and may be any size."""
         if isinstance(data, cls):
             return data
         if not isinstance(data, str | PathLike):

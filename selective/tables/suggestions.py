@@ -15,11 +15,11 @@ _ROWS, _ITEMS, _KEYS, _DEPTH = 20, 50, 30, 6
 def expression_of(table: Table, name: str) -> str:
     """The column itself, for a field that is made from it."""
     keys = table.paths.get(name) or [table.headers[table.names.index(name)]]
-    return f"({table.fields[name]})" if name in table.fields else ".".join(map(_key, keys))
+    return f"({table.fields[name]})" if name in table.fields else ".".join(map(quoted_key, keys))
 
 
-def _key(key: str) -> str:
-    return key if key.isascii() and key.isidentifier() else json.dumps(key)
+def quoted_key(key: str) -> str:
+    return key if key.isascii() and key.isidentifier() else json.dumps(key, ensure_ascii=False)
 
 
 def numbering(expression: str, ranks: Mapping[str, object]) -> str:
@@ -57,7 +57,7 @@ def measurements_inside(table: Table, name: str) -> list[str]:
 def _numbers(value: Any, path: str, depth: int) -> Iterator[tuple[str, float]]:
     if isinstance(value, dict) and depth:
         for key in list(value)[:_KEYS]:
-            yield from _numbers(value[key], f"{path}.{_key(key)}", depth - 1)
+            yield from _numbers(value[key], f"{path}.{quoted_key(key)}", depth - 1)
     elif isinstance(value, list) and depth:
         # Inside a list of several, only the first of each inner list is taken.
         takes_all = len(value) > 1 and "[*]" not in path

@@ -154,7 +154,7 @@ def _silence(result: Monitoring, stale: dict[str, date], named: bool) -> str:
 
 
 def evidence_text(value: float, line: float) -> str:
-    """With enough digits to stay on its side of the line."""
+    """Writes the evidence with enough digits to stay on its side of the line."""
     digits = next(digits for digits in range(3, 18) if (float(f"{value:.{digits}g}") >= line) == (value >= line))
     rounded = float(f"{value:.{digits}g}")
     return f"{rounded:,.0f}" if 1000 <= rounded < 1e6 and rounded.is_integer() else f"{rounded:.{digits}g}"
@@ -220,7 +220,7 @@ def claim_rows(result: Monitoring) -> list[dict[str, str]]:
 
 
 def group_rows(result: Monitoring) -> list[dict[str, str]]:
-    """Under one promise for all groups. They raise no alarm of their own."""
+    """Describes the groups under one promise for all of them. They raise no alarm of their own."""
     worst = sorted(result.groups.items(), key=lambda item: -item[1]["errors"] / max(item[1]["accepted"], 1))
     return [
         {

@@ -35,7 +35,7 @@ def confidence(delta: float) -> str:
 
 
 def percent(share: float | None, rounding: str = ROUND_HALF_EVEN, digits: int = 3) -> str:
-    """With `digits` significant digits, or more where those would show 100% for less."""
+    """Writes so many significant digits, or more where those would show 100% for less."""
     if share is None:
         return Figure("undefined")
     if 0.999 < share < 1:
@@ -99,7 +99,7 @@ def sign(comparison: str) -> str:
 
 
 def rule_text(threshold: float | None, comparison: str) -> str:
-    """With every digit, since a rounded threshold accepts other rows."""
+    """Writes every digit, since a rounded threshold accepts other rows."""
     return "none" if threshold is None else f"{sign(comparison)} {exact(threshold)}"
 
 
@@ -117,6 +117,6 @@ def listed(items: Iterable[str], most: int = 12) -> str:
 
 
 def rounded_up(number: int) -> int:
-    """To two significant digits."""
+    """Rounds up to two significant digits."""
     step = 10 ** max(len(str(number)) - 2, 0)
     return -(-number // step) * step

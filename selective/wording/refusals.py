@@ -34,7 +34,7 @@ class Advice(NamedTuple):
 
 
 def advice(certificate: AnyFdrCertificate, counts: Counts | None = None) -> Advice | None:
-    """None if there is nothing to do. Given the rows' `counts`, it also says where a search ended."""
+    """Returns None if there is nothing to do. Given the rows' `counts`, it also says where a search ended."""
     design, method = certificate.design, certificate.method
     if design and not design.look:
         return Advice("", sheets.nothing_yet(design))
@@ -193,7 +193,7 @@ def brief(certificate: Certificate) -> str:
 
 
 def with_next_step(part: Certificate) -> str:
-    """For a group or a candidate, in a table's cell. It is empty for one that is certified."""
+    """Words a refused group or candidate for a table's cell. It is empty for one that is certified."""
     if part.reason == "too_few_rows" and not part.cause_unclear and part.units_needed:
         return f"{brief(part)}: needs about {part.units_needed:,}"
     if part.reason == "too_many_errors" and part.suggested_epsilon:

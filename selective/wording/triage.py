@@ -67,7 +67,7 @@ def rule(certificate: TriageCertificate, counts: BinaryCounts | None = None) -> 
 
 
 def guarantee(certificate: TriageCertificate) -> str:
-    """Empty if nothing is certified."""
+    """Returns the claims as a sentence, which is empty if nothing is certified."""
     claims = [claim_text(name, target) for name, target in certificate.certified_claims.items()]
     return f"With {numbers.confidence(certificate.delta)} confidence, {joined(claims)}." if claims else ""
 

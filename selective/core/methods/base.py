@@ -78,7 +78,7 @@ class Method(ABC):
         return Search(sample.flip(threshold), level, epsilon)
 
     def overlooks(self, sample: Sample, epsilon: float, level: float) -> bool:
-        """After a refusal: whether its search walked past a threshold that passes."""
+        """Whether a search that refused walked past a threshold that passes."""
         return False
 
     def could_pass(self, sample: Sample, epsilon: float, level: float) -> bool:
@@ -106,11 +106,11 @@ class Method(ABC):
         return np.asarray(passes_each(errors, accepted, epsilon, level).any(axis=1))
 
     def proved(self, rows: int, epsilon: float, delta: float) -> bool:
-        """False where another method has a proof that this one lacks."""
+        """Whether its guarantee has a proof at these settings."""
         return True
 
 
 def counts_at_ranks(errors: Ints, accepted: Ints, ranks: Ints) -> tuple[Ints, Ints]:
-    """For `certifies_each`: each sample's counts at the strictest thresholds that accept that many rows."""
+    """Returns each sample's counts at the strictest thresholds that accept that many rows."""
     columns = np.count_nonzero(accepted[:, None, :] >= ranks[:, None], axis=2) - 1
     return np.take_along_axis(errors, columns, 1), np.take_along_axis(accepted, columns, 1)

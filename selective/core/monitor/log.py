@@ -66,7 +66,7 @@ def calendar_of(log: Log, every: Every) -> Calendar:
 
 
 class Tallies(NamedTuple):
-    """By period, along the last axis."""
+    """Counts for each period, which run along the last axis."""
 
     rows: Ints
     answered: Ints

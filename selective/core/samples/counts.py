@@ -91,7 +91,7 @@ class Counts:
 
     @classmethod
     def from_totals(cls, scores: Floats, totals: Ints, errors: Ints, lower_is_better: bool = False) -> "Counts":
-        """From oriented scores in rising order, with the rows and the wrong rows at each."""
+        """Takes oriented scores in rising order, with the rows and the wrong rows at each."""
         return cls(SortedScores.weighted(scores, totals), SortedScores.weighted(scores, errors), lower_is_better)
 
     @property

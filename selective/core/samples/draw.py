@@ -36,5 +36,5 @@ class Draw:
         return self.design.cut if self.design else None
 
     def for_part(self, unlabelled: Floats | None = None) -> "Draw":
-        """For some of the rows, such as a group, whose size in the pool is not known."""
+        """Returns the draw of some of the rows, such as a group, whose size in the pool is not known."""
         return Draw(deleted=self.deleted, unlabelled=unlabelled)

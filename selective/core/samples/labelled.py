@@ -75,7 +75,7 @@ class LabelledRows:
 
     @cached_property
     def binary_counts(self) -> BinaryCounts:
-        """For triage, where `correct` says that a row is positive."""
+        """The counts for triage, where `correct` says that a row is positive."""
         return binary_counts(self.rows, self.sample.counts)
 
     def among(self, rivals: int) -> Self:

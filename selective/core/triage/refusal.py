@@ -30,7 +30,7 @@ def explain_upper(counts: BinaryCounts, target: float, share: float, runs: Float
 def explain_lower(
     counts: BinaryCounts, targets: Mapping[ClaimName, float], share: float, runs: Mapping[ClaimName, Floats]
 ) -> dict[ClaimName, ClaimRefusal]:
-    """For each claim about the negative side. Their suggested targets pass together."""
+    """Explains each claim about the negative side. Their suggested targets pass together."""
     refusals: dict[ClaimName, ClaimRefusal] = {
         claim: ClaimRefusal("overlap" if len(lower_runs(runs)) else "conflict")
         for claim in targets

@@ -81,16 +81,13 @@ def displaced(start: Columns, changes: dict[str, Any]) -> dict[str, Any]:
     }
     grades = {"credit", "loss", *_OUTCOMES} - {"label"}
     regraded = any(changes.get(role) for role in (*grades, "label"))
-    return {
-        role: None
-        for role in SINGLE_ROLES
-        if (name := getattr(start, role)) and (name in taken or (regraded and role in grades))
-    }
+    named = start.named(*SINGLE_ROLES)
+    return {role: None for role, name in named.items() if name in taken or (regraded and role in grades)}
 
 
 def _outcome_choices(shown: Columns, available: list[str], key: str) -> dict[str, Any]:
     st.markdown("**What was right**")
-    was = next((role for role in _OUTCOMES if getattr(shown, role)), "correct")
+    was = next(iter(shown.named(*_OUTCOMES)), "correct")
     column = choice("Outcome column", available, getattr(shown, was), f"{key}outcome")
     role = st.selectbox(
         "That column…", list(_OUTCOMES), list(_OUTCOMES).index(was), _OUTCOMES.__getitem__, f"{key}role"

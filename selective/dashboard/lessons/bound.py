@@ -17,8 +17,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
     parts.opening(
         "How bad could the true FDR be?",
         "Suppose we saw k errors in m answers. The upper bound U is the true FDR at which so few errors would be a "
-        "fluke, "
-        f"with a chance of only δ = {setting(settings.delta)}.",
+        f"fluke, with a chance of only δ = {setting(settings.delta)}.",
     )
     with parts.controls():
         accepted = linked_slider("answers", "Answers seen (m)", stepped(SIZES), 100)

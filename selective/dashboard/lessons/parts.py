@@ -73,14 +73,14 @@ def own_data(workspace: Workspace, unsuitable: str | None) -> bool:
 
 
 def against_target(rate: float, epsilon: float) -> str:
-    """With as many digits as it takes to show the rate on its own side of ε."""
+    """Writes the rate with as many digits as it takes to stay on its own side of ε."""
     above = rate > epsilon
     digits = next(count for count in range(3, 18) if (float(f"{rate:.{count}g}") > epsilon) == above)
     return f"**{percent(rate, digits=digits)}**, {'above' if above else 'within'} ε = {setting(epsilon)}"
 
 
 def pictures(scene: Scene) -> None:
-    """Side by side where there is room."""
+    """Draws them side by side where there is room."""
     with st.container(key="pictures", horizontal=True, gap="medium"):
         for index, drawing in enumerate(scene.pictures):
             with st.container(key=f"picture_{index}", height=_PICTURE_HEIGHT, border=False):
@@ -92,7 +92,7 @@ def takeaway(scene: Scene) -> None:
 
 
 def formulas(*formulas: str, key: str = "formulas") -> None:
-    """Set in the line, where a formula can wrap."""
+    """They are set in the line, where a formula can wrap."""
     with st.container(key=key, horizontal=True, horizontal_alignment="center", gap="medium"):
         for formula in formulas:
             st.markdown(rf"$\displaystyle {formula}$", width="content")

@@ -25,8 +25,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
     parts.opening(
         "How does the binary search find τ?",
         f"It tests the middle of the scores still in play, {steps} times. This lesson has its own {SEARCH_ROWS} "
-        "simulated rows, "
-        f"with ε = {SEARCH_EPSILON:.0%} and δ = {SEARCH_DELTA:.0%}.",
+        f"simulated rows, with ε = {SEARCH_EPSILON:.0%} and δ = {SEARCH_DELTA:.0%}.",
     )
     with parts.controls():
         case = parts.choice("case", "A search that…", list(SEARCH_CASES))
@@ -52,7 +51,7 @@ def _search(case: str, seed: int) -> tuple[ThresholdChart, Certificate]:
 
 
 def scene(case: str, number: int, seed: int) -> tuple[parts.Scene, list[dict[str, str]]]:
-    """With the table of the steps so far."""
+    """Returns the scene, and the table of the steps so far."""
     chart, certificate = _search(case, seed)
     counts, steps = chart.counts, certificate.steps
     step = steps[number - 1]

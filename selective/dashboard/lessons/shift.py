@@ -22,8 +22,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
     parts.opening(
         "Does the guarantee survive new data?",
         f"We certify τ on {ROWS:,} simulated rows, then replace a share of the inputs. On unfamiliar ones the model "
-        "is as "
-        "confident as ever, but guesses. On harder ones it is honest, but less sure.",
+        "is as confident as ever, but guesses. On harder ones it is honest, but less sure.",
     )
     with parts.controls():
         share = linked_slider("replaced", "Inputs replaced", stepped(range(0, 101, 2), "%"), 20) / 100

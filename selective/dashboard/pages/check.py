@@ -99,7 +99,7 @@ def _fixed(read: Workspace, threshold: float, settings: Settings, was_picked: bo
 
 
 def _verdict(check: AnyCheck, sentence: str, read: Workspace) -> None:
-    """With the rows that it is about."""
+    """Draws the verdict, and names the rows that it is about."""
     dataset = read.dataset
     with st.container(key="verdict", gap="xsmall"):
         widgets.verdict_box(check.verdict, sentence)

@@ -152,7 +152,7 @@ def _candidates(contest: Contest, settings: Settings) -> None:
     certified = winner.certified(settings)
     certificate = certified.certificate
     looks = certified.candidates
-    profiles = {name: each.behind(looks[name]()).profile for name, each in contest.candidates.items()}
+    profiles = {name: each.of_look(looks[name]()).profile for name, each in contest.candidates.items()}
     reading_warnings(winner.draft, winner.dataset.concerns)
 
     def adopt() -> None:

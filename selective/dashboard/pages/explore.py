@@ -52,7 +52,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
     certified = with_its_note(workspace.certified(settings), workspace.draft)
     certificate = certified.certificate
     framed = workspace.keeps_its_rows
-    workspace = workspace.behind(certified.dataset)
+    workspace = workspace.of_look(certified.dataset)
     reading_warnings(workspace.draft, workspace.dataset.concerns)
     with st.container(key="summary", gap="xsmall"):
         for_frames = st.container(key="frames_place")
@@ -86,7 +86,7 @@ def show(workspace: Workspace, settings: Settings) -> None:
 
 
 def _frame(workspace: Workspace, view: _View, settings: Settings) -> Frame:
-    certificate = workspace.alone(settings).certificate
+    certificate = workspace.certified_alone(settings).certificate
     drawing = workspace.chart(view.spacing).certificate(certificate, view.picked, view.full)
     return Frame(
         wording.verdict(certificate, workspace.dataset.counts), _figures(workspace, certificate), varying(drawing)

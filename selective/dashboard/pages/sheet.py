@@ -146,7 +146,7 @@ def _download(sheet: DrawnSheet, stem: str) -> None:
 
 
 def _forecast(workspace: Workspace, settings: Settings, design: dict[str, Any]) -> None:
-    """Only from a pilot of plain rows that stands for the whole pool."""
+    """A forecast needs a pilot of plain rows that stands for the whole pool."""
     pilot = workspace.dataset
     if pilot.sample.evidence or (pilot.design and pilot.design.cut is not None):
         return

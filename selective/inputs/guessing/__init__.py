@@ -67,7 +67,7 @@ def _require_some_label(preview: Preview, columns: Columns) -> None:
 
 
 def guess_score(table: Table, given: Columns) -> Columns:
-    """For rows without an outcome: enough of a reading to give each its score."""
+    """Guesses just enough to give a score to rows that have no outcome."""
     given = resolved(given, table.names)
     preview = Preview(table, given)
     columns = with_model_output(preview, given)

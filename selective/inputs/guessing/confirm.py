@@ -98,7 +98,7 @@ def _own_abstention(tryout: Tryout) -> Concern | None:
 
 
 def _mostly_wrong(tryout: Tryout) -> Concern | None:
-    """Unless the column was named, or the score bears it out."""
+    """Asks if most rows are wrong, unless the column was named or the score bears that out."""
     name, columns = tryout.outcome, tryout.columns
     grades = [grade_key(cell) for cell in tryout.labels.names]
     right = tryout.labels.where([bool(is_right(grade, name == columns.wrong, columns.grades)) for grade in grades])

@@ -18,7 +18,7 @@ _NEVER_MISSED = 30
 
 
 def with_gaps(preview: Preview, columns: Columns, prediction: str | None) -> Columns:
-    """With the labels that are evidently gaps among `unlabelled`. Those in doubt go to the preview's doubts."""
+    """Adds the labels that are evidently gaps to `unlabelled`. Those in doubt go to the preview's doubts."""
     if not columns.compares_labels or columns.label is None or columns.tolerance:
         return columns
     labels = preview.whole_classes(columns.label)

@@ -101,13 +101,13 @@ def possible_outcomes(preview: Preview, columns: Columns) -> list[Remedy]:
                 found.append(Remedy(f"{name!r} marks the {marks}", {role: name}))
             if is_chance:
                 found.append(Remedy(f"{name!r} holds the true class", {"label": name}))
-    withdrawn = {role: None for role in OUTCOME_ROLES if getattr(columns, role)}
+    withdrawn = dict.fromkeys(columns.named(*OUTCOME_ROLES))
     found = [*found[:_MOST_OFFERED], *answers_and_truths(preview, columns)]
     return [Remedy(remedy.title, withdrawn | dict(remedy.changes)) for remedy in found]
 
 
 def _goes_with(preview: Preview, score: str, marked: Bools) -> bool:
-    """True also where there is too little to tell. A column that the score decides is the model's own."""
+    """Whether the marks follow the score, or the rows are too few to tell. Any that it decides are the model's."""
     if not score or len(marked) < 5 * ENOUGH_TO_TELL:
         return True
     fit = rise(preview.numbers(score), marked)

@@ -13,7 +13,7 @@ from selective.wording.numbers import listed
 
 
 def answer_columns(preview: Preview, besides: Sequence[str]) -> dict[str, list[str]]:
-    """By the keyword that pairs them: the columns that look like some model's answers, and like their grades."""
+    """Finds the columns that look like some model's answers or grades, under the keyword that pairs them."""
     free = [name for name in preview.spare(Columns()) if name not in besides and not preview.is_list(name)]
     predictions = [name for name in free if names.prediction(name) and not preview.is_fractional(name)]
     plainly = list(filter(names.is_prediction, predictions))
@@ -29,7 +29,7 @@ def answer_columns(preview: Preview, besides: Sequence[str]) -> dict[str, list[s
 
 
 def by_name(scores: Sequence[str], answers: Sequence[str]) -> tuple[str, ...] | None:
-    """For each score, the answers whose name has its tag, as conf_b has that of pred_b. None unless all pair off."""
+    """Pairs each score with the answers that have its tag, as conf_b with pred_b. None unless all pair off."""
     common = set.intersection(*(set(words(name)) for name in answers)) if answers else set()
     tags = {name: set(words(name)) - common for name in answers}
     found = []

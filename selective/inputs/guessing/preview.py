@@ -71,7 +71,7 @@ class Preview:
         return parse_classes(pa.chunked_array([[item[1] if item else "" for item in items]], pa.string()))
 
     def all_labels(self, columns: Columns) -> list[str]:
-        """From every row, since a rare class may miss the sample."""
+        """Reads every row, since a rare class may miss the sample."""
         if not columns.label:
             return []
         return self.whole_classes(columns.label).renamed(columns.spellings).present()

@@ -11,7 +11,7 @@ from selective.core.classes import same_class
 from selective.core.concerns import Question, Remedy
 from selective.core.conditions import column_and_operator
 from selective.core.errors import InputError
-from selective.core.reading import OUTCOME_ROLES, Columns
+from selective.core.reading import Columns
 from selective.inputs.guessing.preview import ENOUGH_TO_TELL, Preview
 from selective.inputs.labelling import label_rows
 from selective.inputs.scoring import score_rows
@@ -38,7 +38,6 @@ def require_known_group(preview: Preview, columns: Columns) -> None:
 
 def in_hindsight(preview: Preview, columns: Columns, among: list[str]) -> set[str]:
     """The outcome and the judge, and unused columns whose names or values show them to be the truth or a grade."""
-    named = {getattr(columns, role) for role in (*OUTCOME_ROLES, "judge")}
     grade = columns.correct or columns.wrong
     grades = preview.grades(grade, grade == columns.wrong, columns) if grade else None
     answers = score_rows(preview.table, columns).predictions if grade else None
@@ -60,14 +59,13 @@ def in_hindsight(preview: Preview, columns: Columns, among: list[str]) -> set[st
         matches = same_class(cells, answers, ignore_case=True)
         return bool(matches[grades == 1].mean() > 0.9 and matches[grades == 0].mean() < 0.1)
 
-    return {name for name in among if name in named or (name not in columns.used and reveals(name))}
+    return {name for name in among if name in columns.in_hindsight or (name not in columns.used and reveals(name))}
 
 
 def require_chosen_blindly(columns: Columns, choosing: Iterable[str], available: Sequence[str]) -> None:
     """Rows that were picked by their outcome would certify anything."""
-    outcomes = {getattr(columns, role) for role in (*OUTCOME_ROLES, "judge")} - {None}
     for name in choosing:
-        if (found := find_column(column_and_operator(name)[0], available)) in outcomes:
+        if (found := find_column(column_and_operator(name)[0], available)) in columns.in_hindsight:
             raise InputError(
                 f"{found!r} says what was right, which is not known when the model answers. It cannot choose the rows."
             )
@@ -101,7 +99,7 @@ def other_scores(preview: Preview, columns: Columns) -> list[str]:
 
 
 def telling_column(preview: Preview, columns: Columns, among: Sequence[str]) -> str | None:
-    """Of the first few, the one whose groups' error rates are furthest apart, if that is far and beyond chance."""
+    """Finds the column whose groups' error rates are furthest apart, if that is far and beyond chance."""
     try:
         rows = label_rows(preview.table, replace(columns, skip_bad_rows=True))
     except InputError:

@@ -69,7 +69,7 @@ def _by_meaning(spellings: list[str]) -> dict[str | bool, str]:
 
 
 def leftover_classes(tryout: Tryout) -> Concern | None:
-    """For columns that share some classes: the leftovers of each, if they mostly go together."""
+    """Warns of a prediction that is never a label, if it mostly goes with a label that is never predicted."""
     answers, labels = tryout.answers, tryout.labels
     predicted, true = (set(map(loose_identity, each.present())) for each in (answers, labels))
     pairs = {}

@@ -39,7 +39,7 @@ def settle(preview: Preview, columns: Columns, concern: Concern) -> None:
         preview.doubts.append(concern)
         return
     mends = tuple(remedy for remedy in concern.remedies if not remedy.confirms)
-    named = all(getattr(preview.given, role) == getattr(columns, role) for role in _ROLES if getattr(columns, role))
+    named = columns.named(*_ROLES).items() <= preview.given.named(*_ROLES).items()
     if len(mends) < len(concern.remedies) and not named:
         raise Question.of(concern)
     preview.concerns.append(replace(concern, remedies=mends))

@@ -107,7 +107,7 @@ class Recipe:
 
     @property
     def group_column(self) -> str | None:
-        """None where the group is a class that no column names."""
+        """The column of groups, or None where the group is a class that no column names."""
         columns = self.rule.columns
         if columns.group or columns.positive_only:
             return columns.group

@@ -198,7 +198,7 @@ def _case(key: str, table: Iterable[tuple[str, str]]) -> str:
 
 
 def _sum(terms: Sequence[str], gap: str) -> str:
-    """In NumPy's order, which decides a score that is nearly 1: by halves, and within those in eight lanes."""
+    """Adds in NumPy's order, which decides a score that is nearly 1: by halves, and within those in eight lanes."""
 
     def added(*parts: str) -> str:
         return f"({f'{gap}+ '.join(parts)})" if len(parts) > 1 else parts[0]

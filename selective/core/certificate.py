@@ -252,6 +252,10 @@ class Certificate(FdrCertificate):
     def tests(self) -> list["Certificate"]:
         return [self]
 
+    @property
+    def scores_recorded(self) -> list[float]:
+        return [*super().scores_recorded, *(tried.threshold for tried in self.steps or self.tested)]
+
     def samples_tested(self, rows: LabelledRows) -> list[Sample]:
         return [rows.sample]
 

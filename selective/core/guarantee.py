@@ -125,6 +125,12 @@ class Guarantee(Result, ABC):
     def claims_on(self, log: Log, periods: Calendar) -> Claims:
         """The counts by which monitoring tests its claims."""
 
+    @property
+    def scores_recorded(self) -> list[float]:
+        """The few of its own rows' scores that it holds, as thresholds and as the ends of their range."""
+        ends = self.provenance.score_range if self.provenance and not self.design else None
+        return [*self.decision().cuts, *(ends or ())]
+
     def has_the_counts_of(self, fresh: LabelledRows) -> bool:
         """Whether its counts show that these are the rows that it was made from."""
         return False

@@ -132,9 +132,9 @@ def _settings_used(path: str) -> tuple[str, ...]:
     view = _view(path)
     if (path, view) in _SETTINGS_USED:
         return _SETTINGS_USED[path, view]
-    # A kept certificate has its own, but can be checked at others.
-    if path in USE and visit().kept and url.read("log", str, "") != "example":
-        return _TARGETS if path == "check" else ()
+    # A kept certificate has its own, but one that has an ε can be checked at others.
+    if path in USE and (kept := visit().kept) and url.read("log", str, "") != "example":
+        return _TARGETS if path == "check" and "epsilon" in kept.certificate.settings else ()
     return _SETTINGS_USED.get(path, Settings._fields)
 
 

@@ -10,6 +10,7 @@ from selective.core.concerns import Concern, Question, Remedy, settled_by, suppl
 from selective.core.guarantee import require_rule
 from selective.core.kinds import AnyCertificate
 from selective.core.reading import ABOUT_THE_BYTES, EVIDENCE_ROLES, OUTCOME_ROLES, Columns, FileOptions, Reading
+from selective.core.samples.dependence import hold_most_of
 from selective.inputs.columns import resolved
 from selective.inputs.dataset import Dataset, Purpose, dataset_of
 from selective.inputs.grades import is_gap, lacks_outcome
@@ -180,6 +181,9 @@ def options_for(certificate: AnyCertificate, source: Source, given: FileOptions,
 def is_own_input(certificate: AnyCertificate, dataset: Dataset) -> bool:
     """Whether the dataset may share rows with the one that was certified."""
     provenance = certificate.provenance
+    # This still knows the rows once labels have been corrected, but only if their scores seldom tie.
+    if hold_most_of(dataset.labelled.scores, certificate.scores_recorded):
+        return True
     if provenance and provenance.fingerprint and holds_rows_of(dataset.labelled, provenance.fingerprint):
         return True
     if provenance is None or provenance.sha256 != dataset.file.sha256:

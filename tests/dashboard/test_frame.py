@@ -44,6 +44,13 @@ def test_a_kept_certificate_needs_no_controls():
     assert controls(app) == []
 
 
+@pytest.mark.parametrize(("path", "shown"), [("explore", ["epsilon", "delta"]), ("triage", [])])
+def test_check_offers_other_targets_only_where_it_can_use_them(path, shown):
+    app = open_page(path, example="fraud")
+    keep(app)
+    assert controls(go(app, "check")) == shown
+
+
 def test_the_sidebar_names_the_file_in_use():
     assert open_page(upload=csv(model_rows(0))).sidebar.text[0].value == "scores.csv"
     assert "fraud" in run(open_page().menu_button("example").click("fraud")).sidebar.text[0].value.lower()

@@ -66,6 +66,15 @@ def test_training_rows_are_asked_about_even_with_errors(column, values):
     assert (concern.kind, totals(follow(csv(rows), concern.remedies[0]))) == ("unseen", size(rows[PART == 2]))
 
 
+@pytest.mark.parametrize(("trained", "fresh"), [("fit", "score"), ("seen", "unseen"), ("fine-tuned", "eval")])
+def test_other_words_for_training_rows_count_if_those_have_far_fewer_errors(trained, fresh):
+    rows = frame(6000, phase=np.resize([trained, trained, fresh], 6000))
+    assert totals(read(csv(rows))) == size(rows)
+    rows.loc[(rows.phase == trained) & (rows.index % 5 > 0), "correct"] = 1
+    concern = asked(csv(rows)).concern
+    assert (concern.kind, totals(follow(csv(rows), concern.remedies[0]))) == ("unseen", size(rows[rows.phase == fresh]))
+
+
 @pytest.mark.parametrize("values", [["train"], ["train", "bus", "car"], ["test", "validation"]])
 def test_a_train_is_not_always_a_split(values):
     assert read(csv(frame(domain=np.resize(values, 1500)))).warnings == ()

@@ -25,6 +25,21 @@ def test_the_certificates_own_grades_are_used_beside_a_likelier_name():
         assert selective.check_certificate(certificate, new, correct="correct").errors < check.errors / 3
 
 
+@pytest.mark.parametrize("method", ["sgr", "uniform", "walk"])
+def test_the_same_rows_are_noticed_after_their_errors_were_relabelled(method):
+    certificate = selective.certify_file(FRAME, method=method)
+    relabelled = FRAME.assign(correct=FRAME.correct | (FRAME.score > 0.95)).drop(index=7)
+    with pytest.raises(selective.InputError, match="no new evidence"):
+        selective.check_certificate(certificate, relabelled)
+
+
+@pytest.mark.parametrize("digits", [1, 2, 3, 4, 5, 9])
+def test_fresh_rows_that_share_rounded_scores_are_not_taken_for_its_own(digits):
+    certificate = selective.certify_file(FRAME.round(digits), epsilon=0.1)
+    for seed in range(1, 8):
+        assert selective.check_certificate(certificate, fresh(seed).round(digits)).warnings == ()
+
+
 def test_the_same_rows_are_noticed_in_another_file(tmp_path):
     certificate = selective.certify_file(FRAME)
     FRAME[::-1].to_csv(tmp_path / "copy.csv", index=False)

@@ -1,5 +1,7 @@
 """Whether rows that should be independent draws go together, or stand apart from the rest."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import special
 
@@ -92,3 +94,18 @@ def answers_of_one_score(answers: Classes, at_score: Bools) -> Bools:
         share_of_others = (here.sum() - own.max() + 1) / (len(at_score) - own.max() + 1)
         found = (own == own.max()) & (len(own) * share_of_others ** own.max() < _BY_CHANCE**2)
     return found[answers.codes] & (own[found].sum() > len(at_score) / 200)
+
+
+def hold_most_of(scores: Floats, others: Sequence[float]) -> bool:
+    """Whether most of these other rows' scores are among them, and more than ties could explain.
+
+    A score from elsewhere is found here about as often as one from here repeats (Good and Turing).
+    """
+    # Single precision outlasts a spreadsheet's rounding.
+    with np.errstate(over="ignore"):
+        here, sought = scores.astype(np.float32), np.unique(np.array(others, np.float32))
+    found = len(np.unique(here[np.isin(here, sought)]))
+    if 2 * found <= len(sought):
+        return False
+    singles = np.count_nonzero(np.unique(here, return_counts=True)[1] == 1)
+    return bool(special.bdtrc(found - 1, len(sought), 1 - singles / (len(here) + 1)) < _BY_CHANCE**2)

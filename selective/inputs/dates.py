@@ -12,9 +12,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from selective.core.arrays import Bools
 from selective.core.concerns import Concern, Question, Remedy, doubt
 from selective.core.errors import InputError
-from selective.core.monitor.log import Days
+from selective.core.monitor.log import Days, far_from_the_rest
+from selective.inputs.bad_rows import RowFault
+from selective.tables.several import file_numbers
 from selective.tables.table import Table, as_text
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
@@ -213,3 +216,33 @@ def _in_order(dates: Any, given: DateOrder | None) -> tuple[Days, DateOrder]:
         choices = " or ".join(ORDERS[order] for order in fitting)
         raise _which_order(f"Is the date {dates.iloc[np.argmax(differing)]!r} {choices}?", fitting)
     return readings[fitting[0]], fitting[0]
+
+
+def mixed_cells(table: Table, name: str) -> Concern | None:
+    """A spreadsheet makes dates of the cells that it can, perhaps swapping day and month, and leaves the rest."""
+    if table.sheet is None:
+        return None
+    cells, files = table.text(name), file_numbers(table)
+    real = pc.match_substring_regex(cells, r"^\d{4}-\d\d-\d\d").to_numpy()
+    typed = ~real & pc.match_substring_regex(cells, r"\d\D+\d").to_numpy() & np.isin(files, files[real])
+    if not typed.any():
+        return None
+    text = RowFault(name, "mixes real dates with text", typed).described(table)
+    return doubt("dates", f"{text} The spreadsheet may have swapped day and month in the others. Import it as text.")
+
+
+def far_dates(table: Table, name: str, days: Days, kept: Bools) -> Concern | None:
+    far = kept.copy()
+    far[kept] = far_from_the_rest(days[kept])
+    if not far.any():
+        return None
+    text = RowFault(name, "has dates far from all the others", far).described(table)
+    usual = days[kept & ~far]
+    is_iso = pc.all(pc.match_substring_regex(table.text(name), r"^(\d{4}-\d\d-\d\d|$)")).as_py()
+    # With a last day, a scheduled run would stop seeing new rows.
+    leave_out = (
+        [Remedy("Leave them out", {"where": {f"{name}>=": str(usual.min())}})]
+        if is_iso and days[far].max() < usual.min()
+        else []
+    )
+    return doubt("dates", f"{text} One wrong year can hide an alarm, so correct them.", *leave_out)

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from scipy import special
 
 from selective.core.arrays import Bools, Floats, Ints
@@ -16,7 +17,7 @@ from selective.inputs.labelling import Labelled
 from selective.inputs.scoring import score_rows
 from selective.tables import names
 from selective.tables.table import Table
-from selective.wording.numbers import percent, plural
+from selective.wording.numbers import percent
 
 _FALSE_ALARMS = 0.001
 # A smaller difference between two shares hardly moves an FDR, however certain it is.
@@ -42,9 +43,6 @@ def unlike_the_rest(
     if within_groups and (groups := _groups(preview, columns)):
         largest = np.argsort(-np.bincount(groups.codes[labelled]))[:_MOST_GROUPS_TESTED]
         parts = [counted & (groups.codes == code) for code in largest]
-    few_valued = preview.affordable(
-        name for name in _model_columns(preview, columns) if preview.distinct(name) <= _FEW_VALUES
-    )
     dates = [name for name in date_columns(preview.table, columns.used) if not names.has(name, _PICKED)]
     level = _FALSE_ALARMS / len(parts)
     for part in parts:
@@ -54,9 +52,8 @@ def unlike_the_rest(
         for name in dates:
             if concern := _unlike_days(name, preview.whole, inside, outside, level):
                 return concern
-        for name in few_valued:
-            if concern := _unlike_mix(name, preview.whole_classes(name), inside, outside, level / len(few_valued)):
-                return concern
+        if concern := unlike_in_some_column(preview, columns, inside, outside, level):
+            return concern
     return None
 
 
@@ -64,10 +61,15 @@ def _groups(preview: Preview, columns: Columns) -> Classes | None:
     return preview.whole_classes(columns.group) if columns.group else score_rows(preview.whole, columns).predictions
 
 
-def _model_columns(preview: Preview, columns: Columns) -> list[str]:
-    """Leaves out the labels' own columns, which are blank on every other row."""
+def unlike_in_some_column(
+    preview: Preview, columns: Columns, inside: Ints, outside: Ints, level: float = _FALSE_ALARMS
+) -> Concern | None:
+    """Tests the mix of values in each of the model's columns that has few of them."""
     spare = [name for name in preview.spare(columns) if not names.has(name, _PICKED)]
-    return [name for name in (*spare, columns.prediction) if name and not preview.is_list(name)]
+    plain = [name for name in (*spare, columns.prediction) if name and not preview.is_list(name)]
+    tested = preview.affordable(name for name in plain if preview.distinct(name) <= _FEW_VALUES)
+    found = (_unlike_mix(name, preview.whole_classes(name), inside, outside, level / len(tested)) for name in tested)
+    return next(filter(None, found), None)
 
 
 def _are_unlike(first: Floats, second: Floats, level: float) -> bool:
@@ -90,10 +92,18 @@ def unlike_scores(without: Floats, labelled: Floats, level: float = _FALSE_ALARM
         return None
     return doubt(
         "random-labels",
-        f"The {plural(len(without), 'row')} without a label have clearly different scores from the rest "
+        "The rows without a label have clearly different scores from the rest "
         f"(median {np.median(without):.3g} against {np.median(labelled):.3g}). Label a random sample.",
         _WEIGHTS,
     )
+
+
+def matched(strata: Ints, is_labelled: Bools) -> Bools:
+    """Picks about as many labelled rows as unlabelled ones from each stratum, so that the strata cannot part them."""
+    codes = pa.array(strata).dictionary_encode().indices.to_numpy()
+    labelled, others = (np.bincount(codes, side)[codes] for side in (is_labelled, ~is_labelled))
+    chance = np.minimum(labelled, others) / np.where(is_labelled, labelled, others)
+    return np.random.default_rng(0).random(len(codes)) < chance
 
 
 def _unlike_days(name: str, table: Table, inside: Ints, outside: Ints, level: float) -> Concern | None:

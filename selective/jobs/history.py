@@ -1,9 +1,10 @@
 """How the files of a monitored history add up: later exports of the same rows, and sheets that stand for their logs."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from selective.core.arrays import Bools, Floats, Ints
@@ -11,7 +12,7 @@ from selective.core.classes import Classes
 from selective.core.concerns import Concern, doubt
 from selective.core.errors import InputError
 from selective.core.kinds import AnyCertificate
-from selective.core.monitor.log import Days
+from selective.core.monitor.log import Days, Log
 from selective.core.reading import Columns
 from selective.inputs.dates import date_columns
 from selective.inputs.joining import first_places, id_text, row_keys
@@ -22,6 +23,8 @@ from selective.tables import names
 from selective.tables.several import file_numbers
 from selective.tables.table import Table, is_blank
 from selective.wording.numbers import listed, plural
+
+_FEWEST_TO_MATCH = 3
 
 
 def superseded(table: Table, columns: Columns, scores: Floats, unlabelled: Bools) -> Bools:
@@ -129,3 +132,19 @@ def by_drawing(file: OpenFile) -> tuple[Days, Classes] | None:
     except ValueError:
         raise InputError("A sheet's design is damaged: it does not say when it was drawn.") from None
     return days[codes], Classes(codes, [sheet.name for sheet in sheets])
+
+
+def days_in_two_files(table: Table, log: Log, kept: Bools) -> Concern | None:
+    """An export that starts where an earlier one did would count its rows twice."""
+    if not table.files:
+        return None
+    with np.errstate(over="ignore"):
+        scores = np.nan_to_num(log.scores).astype(np.float32).view(np.uint32)
+    rows = pa.table({"file": file_numbers(table)[kept], "day": log.days, "rows": log.totals, "scores": scores})
+    seen: dict[tuple[Any, ...], int] = {}
+    for day in rows.group_by(["file", "day"]).aggregate([("rows", "sum"), ("scores", "sum")]).to_pylist():
+        first = seen.setdefault((day["day"], day["rows_sum"], day["scores_sum"]), day["file"])
+        if first != day["file"] and day["rows_sum"] >= _FEWEST_TO_MATCH:
+            names = " and ".join(table.files[number][0] for number in sorted((first, day["file"])))
+            return doubt("independent", f"{names} hold the same rows for {day['day']}. Give each row only once.")
+    return None

@@ -6,38 +6,35 @@ from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from selective.core.arrays import Bools, Floats, Ints
 from selective.core.classes import Classes
-from selective.core.concerns import Concern, Question, Remedy, assumptions_made, doubt, settled_by, supply
+from selective.core.concerns import Concern, Question, Remedy, assumptions_made, settled_by, supply
 from selective.core.errors import InputError
 from selective.core.kinds import AnyCertificate
 from selective.core.monitor.alarms import Monitoring, monitor_log, require_monitorable
-from selective.core.monitor.log import DEFAULT_EVERY, Days, Every, Log, far_from_the_rest, waiting
+from selective.core.monitor.log import DEFAULT_EVERY, Days, Every, Log, waiting
 from selective.core.reading import Columns
 from selective.inputs.bad_rows import RowFault, bad_rows
 from selective.inputs.columns import require_plain_rows
 from selective.inputs.dataset import Dataset
-from selective.inputs.dates import DateOrder, date_columns, parse_dates
+from selective.inputs.dates import DateOrder, date_columns, far_dates, mixed_cells, parse_dates
 from selective.inputs.description import describe_columns
+from selective.inputs.guessing.preview import Preview
 from selective.inputs.labelling import row_totals
 from selective.inputs.open_file import OpenFile
+from selective.inputs.unevenness import matched, unlike_in_some_column, unlike_scores
 from selective.jobs.audit import audit_doubt, require_auditable
 from selective.jobs.gate import NewRowsRequest
-from selective.jobs.history import by_drawing, drawn_twice, sheet_rows, superseded
+from selective.jobs.history import by_drawing, days_in_two_files, drawn_twice, sheet_rows, superseded
 from selective.jobs.new_rows import admitted, gaps_in, is_own_input, labelled_part, without_answer
 from selective.tables.headers import named_column
 from selective.tables.reading import no_progress
-from selective.tables.several import file_numbers
 from selective.tables.source import Progress
-from selective.tables.table import Table
 from selective.wording import monitor as wording
 from selective.wording.numbers import listed, plural
 
 _DATE_FORMAT = supply("date_format", "Say how the dates are written, as in %d.%m.%Y %H.%M")
-_FEWEST_TO_MATCH = 3
 _SAME_ROWS = "These rows include those that the certificate was made from. Monitor only the rows that came after."
 
 
@@ -169,6 +166,8 @@ class Watched(NamedTuple):
 
 class _Dated(NamedTuple):
     log: Log
+    # Which rows of the table the log starts with.
+    kept: Bools
     # The column of dates, and how its cells were taken.
     column: str | None = None
     notes: Sequence[str] = ()
@@ -181,6 +180,8 @@ def watch(request: MonitorRequest, opened: OpenLog) -> Watched:
     dated = _dated(request, opened)
     doubts = [*dated.doubts, drawn_twice(file)]
     result, cautions = monitor_rows(request, certificate, dated.log, doubts, on_sheets=file.is_drawn)
+    # Late labels are no random sample either, so the question about those comes first.
+    cautions += assumptions_made(settled_by(request.reading.columns.assume, [_picked_labels(request, opened, dated)]))
     names = result.sheets or tuple(sheet.name for sheet in file.sheets)
     concerns = (*opened.concerns, *cautions)
     left_out = dated.bad_rows + (opened.dataset.labelled.left_out if opened.dataset else 0)
@@ -222,7 +223,7 @@ def _dated(request: MonitorRequest, opened: OpenLog) -> _Dated:
     drawing = by_drawing(opened.file)
     if drawing and not (request.time or request.date_format or time_columns(opened)):
         days, sheets = drawing
-        return _Dated(opened.dated(days, present, sheets))
+        return _Dated(opened.dated(days, present, sheets), present)
     name = _time_column(opened, request.time, request.date_format)
     table.require_usable({name})
     days, notes, unsure = parse_dates(table.cells[name], request.date_order, request.date_format)
@@ -238,57 +239,33 @@ def _dated(request: MonitorRequest, opened: OpenLog) -> _Dated:
         raise bad_rows(int(bad.sum()), details, *([_DATE_FORMAT] if faults[0].rows.any() else []))
     doubts = [
         unsure,
-        None if request.date_format else _mixed_cells(table, name),
-        _far_dates(table, name, days, kept),
-        None if opened.file.is_sheets else _shared_days(table, log, kept),
+        None if request.date_format else mixed_cells(table, name),
+        far_dates(table, name, days, kept),
+        None if opened.file.is_sheets else days_in_two_files(table, log, kept),
     ]
-    return _Dated(log, name, notes, int(bad.sum()), doubts)
+    return _Dated(log, kept, name, notes, int(bad.sum()), doubts)
 
 
-def _mixed_cells(table: Table, name: str) -> Concern | None:
-    """A spreadsheet makes dates of the cells that it can, perhaps swapping day and month, and leaves the rest."""
-    if table.sheet is None:
+def _picked_labels(request: MonitorRequest, opened: OpenLog, dated: _Dated) -> Concern | None:
+    """Holds labelled answers against unlabelled ones of the same day and claim, since the data may well drift."""
+    log, certificate, file = dated.log, opened.certificate, opened.file
+    if file.is_drawn or opened.columns.count:
         return None
-    cells, files = table.text(name), file_numbers(table)
-    real = pc.match_substring_regex(cells, r"^\d{4}-\d\d-\d\d").to_numpy()
-    typed = ~real & pc.match_substring_regex(cells, r"\d\D+\d").to_numpy() & np.isin(files, files[real])
-    if not typed.any():
-        return None
-    text = RowFault(name, "mixes real dates with text", typed).described(table)
-    return doubt("dates", f"{text} The spreadsheet may have swapped day and month in the others. Import it as text.")
-
-
-def _far_dates(table: Table, name: str, days: Days, kept: Bools) -> Concern | None:
-    far = kept.copy()
-    far[kept] = far_from_the_rest(days[kept])
-    if not far.any():
-        return None
-    text = RowFault(name, "has dates far from all the others", far).described(table)
-    usual = days[kept & ~far]
-    is_iso = pc.all(pc.match_substring_regex(table.text(name), r"^(\d{4}-\d\d-\d\d|$)")).as_py()
-    # With a last day, a scheduled run would stop seeing new rows.
-    leave_out = (
-        [Remedy("Leave them out", {"where": {f"{name}>=": str(usual.min())}})]
-        if is_iso and days[far].max() < usual.min()
-        else []
-    )
-    return doubt("dates", f"{text} One wrong year can hide an alarm, so correct them.", *leave_out)
-
-
-def _shared_days(table: Table, log: Log, kept: Bools) -> Concern | None:
-    """An export that starts where an earlier one did would count its rows twice."""
-    if not table.files:
-        return None
-    with np.errstate(over="ignore"):
-        scores = np.nan_to_num(log.scores).astype(np.float32).view(np.uint32)
-    rows = pa.table({"file": file_numbers(table)[kept], "day": log.days, "rows": log.totals, "scores": scores})
-    seen: dict[tuple[Any, ...], int] = {}
-    for day in rows.group_by(["file", "day"]).aggregate([("rows", "sum"), ("scores", "sum")]).to_pylist():
-        first = seen.setdefault((day["day"], day["rows_sum"], day["scores_sum"]), day["file"])
-        if first != day["file"] and day["rows_sum"] >= _FEWEST_TO_MATCH:
-            names = " and ".join(table.files[number][0] for number in sorted((first, day["file"])))
-            return doubt("independent", f"{names} hold the same rows for {day['day']}. Give each row only once.")
-    return None
+    decision = certificate.decision()
+    due = np.flatnonzero(decision.answers(log.scores, log.groups) & ~waiting(log.days, request.label_delay))
+    claims = np.zeros(len(log.days), np.int64)
+    if certificate.is_two_sided:
+        claims += log.scores > min(decision.cuts)
+    elif certificate.claims_within_groups and log.groups:
+        claims += log.groups.codes
+    strata = log.days.astype(np.int64) * (claims.max() + 1) + claims
+    compared = due[matched(strata[due], log.labelled[due] > 0)]
+    rows, is_labelled = np.flatnonzero(dated.kept)[compared], log.labelled[compared] > 0
+    inside, outside = rows[is_labelled], rows[~is_labelled]
+    if concern := unlike_scores(opened.scores[outside], opened.scores[inside]):
+        return concern
+    # In a log that holds its own labels, any other column may be the labeller's too.
+    return unlike_in_some_column(Preview(file.table), opened.columns, inside, outside) if file.labels else None
 
 
 def time_columns(opened: OpenLog, form: str | None = None) -> list[str]:

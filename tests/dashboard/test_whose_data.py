@@ -90,7 +90,7 @@ def test_check_says_whose_epsilon_it_uses():
 def test_check_grades_by_the_certificates_column_as_the_command_does():
     scores, correct = calibrated_rows(3000)
     certificate = selective.certify_file(pd.DataFrame({"score": scores, "reviewed": correct}), correct="reviewed")
-    new = pd.DataFrame({"score": scores, "correct": 1, "reviewed": np.arange(3000) % 5 > 0})
+    new = pd.DataFrame({"score": calibrated_rows(3000, 1)[0], "correct": 1, "reviewed": np.arange(3000) % 5 > 0})
     for rows in (new, new.drop(columns="correct")):
         app = checking(to_json(certificate), rows.to_csv(index=False))
         assert app.error[0].value == f"**{verdict(selective.check_certificate(certificate, rows), is_headline=True)}**"

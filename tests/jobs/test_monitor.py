@@ -155,7 +155,7 @@ def test_a_blank_prediction_is_a_bad_row_only_where_the_score_would_answer():
     certificate = selective.certify_file(rows, epsilon=0.08)
     log = rows.assign(prediction=rows.prediction.where(rows.score >= certificate.threshold))
     assert selective.monitor_file(certificate, log).periods == selective.monitor_file(certificate, rows).periods
-    assert selective.check_certificate(certificate, log).coverage == certificate.coverage
+    assert selective.check_certificate(certificate, log, assume="fresh-rows").coverage == certificate.coverage
     log.loc[log.score.idxmax(), "prediction"] = None
     with pytest.raises(selective.InputError, match="1 row cannot be used"):
         selective.monitor_file(certificate, log)
@@ -201,3 +201,34 @@ def test_a_zone_by_name_alone_is_a_question_and_any_other_date_has_a_format():
     assert selective.monitor_file(PLAIN, odd, date_format="%Y, day %j").periods == expected
     with pytest.raises(selective.InputError, match="not a date format"):
         selective.monitor_file(PLAIN, odd, date_format="%Q")
+
+
+def labels_for(log, chances, seed=0):
+    return log[np.random.default_rng(seed).random(len(log)) < chances][["id", "correct"]]
+
+
+def test_labels_that_favour_some_scores_are_a_question():
+    log = log_of([0.03] * 8, id=range(1600))
+    labels = labels_for(log, np.where(log.score < 0.93, 0.8, 0.1))
+    for rows, more in ((log.drop(columns="correct"), {"labels": labels}), (log.assign(correct=labels.correct), {})):
+        with pytest.raises(selective.InputError, match="clearly different scores"):
+            selective.monitor_file(PLAIN, rows, **more)
+        assert selective.monitor_file(PLAIN, rows, assume="random-labels", **more).alarm is None
+
+
+def test_quotas_are_a_question_unless_each_group_has_its_own_claim():
+    log = log_of([0.03] * 8, 500, id=range(4000), group=np.resize(["common"] * 9 + ["rare"], 4000))
+    labels = labels_for(log, np.where(log.group == "rare", 0.9, 0.1))
+    with pytest.raises(selective.InputError, match="have 'rare' in 'group'"):
+        selective.monitor_file(PLAIN, log.drop(columns="correct"), labels=labels)
+    each = selective.certify_groups([0.9, 0.9], [980, 980], ["common", "rare"], counts=[1000, 1000])
+    assert selective.monitor_file(each, log.drop(columns="correct"), labels=labels).alarm is None
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_labelling_more_while_the_data_drifts_is_no_question(seed):
+    is_late = np.arange(4000) >= 2000
+    log = log_of([0.03] * 8, 500, seed, id=range(4000), topic=np.where(is_late, "new", "old"))
+    log.loc[is_late, "score"] -= 0.04
+    labels = labels_for(log, np.where(is_late, 0.7, 0.1), seed + 10)
+    assert selective.monitor_file(PLAIN, log.drop(columns="correct"), labels=labels).alarm is None

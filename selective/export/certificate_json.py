@@ -116,7 +116,7 @@ def _parsed(content: bytes | str) -> Document:
     if len(content) > MOST_BYTES:
         raise InputError("This file is far too large to be a certificate.")
     try:
-        document: Any = json.loads(content)
+        document: Any = json.loads(content, parse_float=_whole_if_possible)
         # Python reads NaN and half characters, which strict JSON does not have.
         json.dumps(document, allow_nan=False, ensure_ascii=False).encode()
     except (ValueError, RecursionError) as error:
@@ -127,6 +127,12 @@ def _parsed(content: bytes | str) -> Document:
     if version > FORMAT_VERSION:
         raise InputError(f"This certificate has format version {version}. Upgrade Selective to open it.")
     return document
+
+
+def _whole_if_possible(text: str) -> float:
+    """Some JSON tools write every number as a float, including the counts."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
 def _migrated(document: Document) -> Document:

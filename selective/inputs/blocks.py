@@ -19,6 +19,7 @@ from selective.inputs.guessing.spare import in_hindsight
 from selective.inputs.labelling import Labelled
 from selective.tables import names
 from selective.tables.headers import squashed, words
+from selective.tables.names import Hint
 from selective.tables.table import Table
 from selective.wording.numbers import listed
 
@@ -54,10 +55,10 @@ def doubtful_labels(both: Table, theirs: Sequence[str], columns: Columns, rows: 
 def _doubts_by_column(
     preview: Preview, spare: Sequence[str], columns: Columns, rows: Labelled
 ) -> Iterator[Concern | None]:
-    # Another model's grade, as correct_b is beside correct_a, may well be right only where this one is.
-    spare = [
-        name for name in spare if not (names.grade(name) and names.has(name, frozenset(words(columns.outcome or ""))))
-    ]
+    # A second score may well spot the errors, and correct_b beside correct_a may be right only where this model is.
+    outcome = frozenset(words(columns.outcome or ""))
+    spare = [name for name in spare if names.score(name) < Hint.CLEAR]
+    spare = [name for name in spare if not (names.grade(name) and names.has(name, outcome))]
     if not spare:
         return
     has_error = np.zeros(len(rows.kept), dtype=bool)

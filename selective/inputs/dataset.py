@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from selective.core.arrays import Bools
 from selective.core.classes import Classes
 from selective.core.concerns import Concern, settled_by
-from selective.core.decisions import Decision
 from selective.core.errors import InputError
 from selective.core.provenance import Provenance, columns_read
 from selective.core.reading import Columns, Reading
@@ -47,8 +46,7 @@ class Purpose(NamedTuple):
 
     # Whether each claim is within one group, so that the mix of groups plays no part.
     within_groups: bool = False
-    # To test a certificate: its rule, the rows that it answers, and any that need no label.
-    decision: Decision | None = None
+    # To test a certificate: the rows that it answers, and any that need no label.
     answered: Bools | None = None
     unlabelled: Bools | None = None
 
@@ -209,7 +207,8 @@ def dataset_of(opened: OpenFile, given: Columns, purpose: Purpose = Purpose()) -
     with within_the_design(opened.is_drawn):
         file = opened.with_outcome(given)
         asked = replace(given, assume=(*given.assume, *file.assumed))
-        columns, concerns, labelled, design, deleted = read_rows(file, asked, purpose.decision, purpose.unlabelled)
+        is_test = purpose.answered is not None
+        columns, concerns, labelled, design, deleted = read_rows(file, asked, is_test, purpose.unlabelled)
         spare.require_chosen_blindly(columns, file.options.where, file.table.names)
         rows = _checked(labelled, columns, design)
         sample = sample_of(rows)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from selective.core.conditions import in_words
 from selective.core.reading import Columns
 from selective.inputs.dataset import Dataset
 from selective.inputs.scoring import score_rows
@@ -19,11 +20,17 @@ def describe(dataset: Dataset) -> str:
     size = f"Read {plural(dataset.counts.rows, 'row')}{sheet}{_size(dataset)}{left_out}."
     comma = ["Numbers have a decimal comma."] if table.decimal == "," else []
     gaps = [f"{listed(dataset.columns.unlabelled)} stands for no label."] if dataset.columns.unlabelled else []
-    if design := dataset.design:
-        size += (
-            f" They are {sheets.rounds_used(design)} of a sheet." if design.sizes[1:] else " They come from a sheet."
-        )
-    return " ".join([size, describe_columns(dataset), *gaps, *table.notes, *comma])
+    return " ".join([size, *_sheet(dataset), describe_columns(dataset), *gaps, *table.notes, *comma])
+
+
+def _sheet(dataset: Dataset) -> Iterator[str]:
+    if not ((design := dataset.design) and (sheet := dataset.file.sheet)):
+        return
+    start = f"They are {sheets.rounds_used(design)} of" if design.sizes[1:] else "They come from"
+    where = sheet.reading.options.where
+    yield f"{start} a sheet, drawn where {in_words(where)}." if where else f"{start} a sheet."
+    if design.deleted:
+        yield f"That counts {plural(design.deleted, 'deleted row')} as wrong, in any group too."
 
 
 def _size(dataset: Dataset) -> str:

@@ -9,7 +9,6 @@ import numpy as np
 
 from selective.core.arrays import Bools, Floats
 from selective.core.concerns import Concern, Question, Remedy, settled_by
-from selective.core.decisions import Decision
 from selective.core.errors import InputError
 from selective.core.reading import SAMPLING_ROLES, Columns
 from selective.core.sheet import SheetDesign, Unfinished
@@ -36,13 +35,14 @@ class ReadRows(NamedTuple):
     deleted: Concern | None = None
 
 
-def read_rows(file: OpenFile, given: Columns, decision: Decision | None, unlabelled: Bools | None) -> ReadRows:
-    """`decision` is the rule that the rows are to test, if any, and `unlabelled` marks those that need no label."""
+def read_rows(file: OpenFile, given: Columns, is_test: bool, unlabelled: Bools | None) -> ReadRows:
+    """`is_test` says that the rows are to test a certificate, and `unlabelled` marks those that need no label."""
     table, known = file.table, file.known(given)
     if len(file.sheets) > 1 or (file.sheets and not file.is_drawn):
         raise InputError("A sheet is one draw, and cannot be joined with other labels. Certify or check it alone.")
     if sheet := file.sheet:
-        sheet.require_drawn_for(decision)
+        if not is_test:
+            sheet.require_drawn_for(None)
         is_part = file.model or file.options.where.items() - sheet.reading.options.where.items()
         if is_part and (sheet.design.cut is not None or sheet.record.rule):
             raise InputError(

@@ -1,6 +1,5 @@
 """A sheet that has come back: what its design allows, and how far the labelling has come."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +9,6 @@ import numpy as np
 from selective.core.arrays import Ints
 from selective.core.concerns import UNLABELLED, Concern, Question, doubt, settled_by
 from selective.core.conditions import column_and_operator, in_words
-from selective.core.decisions import Decision
 from selective.core.errors import InputError
 from selective.core.reading import OPTIONS, Columns, Reading
 from selective.core.sheet import SheetDesign, Unfinished
@@ -35,10 +33,6 @@ def score_identity(columns: Columns) -> tuple[str, ...]:
     if columns.score or (is_last_class and len(columns.per_class) == 1):
         return (*sources, "lower" if columns.lower_is_better else "higher")
     return (*sources, f"class {columns.positive_class}" if columns.positive_only else "likeliest")
-
-
-def rule_identity(decision: Decision) -> str:
-    return hashlib.sha256(repr((sorted(decision.cuts), decision.comparison)).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,11 +131,12 @@ class Sheet:
         text = f"{self.name} was drawn from a pool of {plural(self.design.pool_rows, 'row')}, so it is no random sample"
         return doubt("random-labels", f"{text} of these {rows:,}. On its own, the sheet speaks of its pool.")
 
-    def require_drawn_for(self, decision: Decision | None) -> None:
-        if self.record.rule not in (None, decision and rule_identity(decision)):
+    def require_drawn_for(self, rule: str | None) -> None:
+        """Takes the identity of the rule that the sheet is to test, if there is one."""
+        if self.record.rule not in (None, rule):
             raise InputError(
                 f"{self.name} was drawn from the rows that one certificate answers, so it can only check or monitor "
-                "that certificate."
+                "that certificate, on its own score."
             )
 
 

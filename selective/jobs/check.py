@@ -16,6 +16,7 @@ from selective.inputs.labelling import row_totals
 from selective.jobs.audit import audit_doubt, require_auditable
 from selective.jobs.gate import NewRowsRequest
 from selective.jobs.new_rows import Admitted, admitted, gaps_in, is_own_input, labelled_for, labelled_part
+from selective.jobs.scope import drawn_from_a_part
 from selective.tables.reading import no_progress
 from selective.tables.source import Progress
 from selective.wording import checks as wording
@@ -51,9 +52,10 @@ def check_fixed(request: CheckRequest, dataset: Dataset) -> Check:
     assert request.threshold is not None
     epsilon = DEFAULT_EPSILON if request.epsilon is None else request.epsilon
     delta = DEFAULT_DELTA if request.delta is None else request.delta
-    settled_by(dataset.given.assume, [_which_score(dataset.columns)])
+    needed = settled_by(dataset.given.assume, [_which_score(dataset.columns), drawn_from_a_part(dataset.file, None)])
     check = check_one_threshold(dataset, request.threshold, epsilon, delta)
-    return replace(check, warnings=dataset.warnings, score=score_in_words(dataset.columns))
+    assumed = (concern.text for concern in assumptions_made((*dataset.columns.assume, *needed)))
+    return replace(check, warnings=(*assumed, *dataset.warnings), score=score_in_words(dataset.columns))
 
 
 def _which_score(columns: Columns) -> Concern | None:

@@ -126,6 +126,9 @@ def open_log(
         dataset = labelled_part(certificate, new._replace(file=replace(file, sheets=())), gaps, rows)
         kept = rows[dataset.labelled.kept]
         skipped[kept] = False
+        if file.labels:
+            # These were drawn to stand for other rows, which the rule does not answer either.
+            skipped[rows[np.isnan(scores[rows])]] = False
         labelled[kept] = totals[kept]
         hits[kept] = dataset.labelled.correct
         concerns = list(dataset.concerns)

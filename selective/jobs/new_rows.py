@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from selective.core.arrays import Bools, Ints
-from selective.core.concerns import Concern, Question, Remedy, settled_by, supply
+from selective.core.concerns import Concern, Question, Remedy, assumptions_made, settled_by, supply
 from selective.core.guarantee import require_rule
 from selective.core.kinds import AnyCertificate
+from selective.core.provenance import Provenance
 from selective.core.reading import ABOUT_THE_BYTES, EVIDENCE_ROLES, OUTCOME_ROLES, Columns, FileOptions, Reading
 from selective.core.samples.dependence import hold_most_of
+from selective.core.sheet import SheetDesign
 from selective.inputs.columns import resolved
 from selective.inputs.dataset import Dataset, Purpose, dataset_of
 from selective.inputs.grades import is_gap, lacks_outcome
@@ -22,11 +24,13 @@ from selective.inputs.open_file import OpenFile
 from selective.inputs.partly import within_the_design
 from selective.inputs.repeats import holds_rows_of
 from selective.inputs.scoring import usable_scores
+from selective.inputs.sheet import Sheet
 from selective.inputs.sides import open_file, sources_of
 from selective.jobs.gate import Gate, NewRowsRequest
 from selective.jobs.history import grades_passed_over
-from selective.jobs.scope import OTHER_ROWS
+from selective.jobs.scope import OTHER_ROWS, drawn_from_a_part
 from selective.rules.applying import Decided, decide
+from selective.rules.rule import rule_of
 from selective.tables.cells import parse_classes
 from selective.tables.headers import find_column
 from selective.tables.source import FRAME_NAME, Progress, Source
@@ -52,17 +56,22 @@ def admitted(
     sources = [source_for(certificate, source) for source in sources_of(data)]
     file = open_file(sources, options_for(certificate, sources[0], request.reading.options, labelled=True), progress)
     for sheet in file.sheets:
-        sheet.require_drawn_for(certificate.decision())
+        sheet.require_drawn_for(rule_of(certificate).identity)
     request = _as_drawn(request, file)
     given = request.reading.columns
     gate = Gate(request, certificate)
     gate.bind(file.table)
-    gate.settle([grades_passed_over(file)])
+    gate.settle([grades_passed_over(file), drawn_from_a_part(file, certificate)])
     rows = len(file.table)
     file = file.narrowed(gate.scope([file.table]) | gate.rule.scope)
     notes = [OTHER_ROWS] if len(file.table) < rows and not gate.rule.model else []
     decided = gate.admit(file.table, {})
     gate.close(may_abstain=False)
+    if file.is_sheets:
+        # Its rule answered every row of a sheet of answers, so any other row shows that another column is being read.
+        refused = np.isfinite(decided.scores) & ~decided.counted["accepted"]
+        for sheet in (sheet for sheet in file.sheets if sheet.numbers[refused].any()):
+            sheet.require_drawn_for(None)
     if decided.counted["off_scale"].any():
         file = file.take(np.flatnonzero(~decided.counted["off_scale"]))
         decided = decide(gate.rule, file.table, {})
@@ -105,14 +114,16 @@ def labelled_for(certificate: AnyCertificate, rows: Admitted, places: Ints | Non
         file = file.take(places)
         answered = answered[places]
     unlabelled = None if places is not None or columns.count else without_answer(rows)
-    purpose = Purpose(certificate.claims_within_groups, gate.rule.decision, answered, unlabelled)
+    purpose = Purpose(certificate.claims_within_groups, answered, unlabelled)
     dataset = dataset_of(file, columns, purpose)
     if dataset.columns.score != columns.score:
         grades = supply("correct", "Name the column that marks right answers")
         raise Question("This file has labels but no predictions.", supply("prediction", "Name them"), grades)
     kept = np.flatnonzero(dataset.labelled.kept)
     gate.require_some_wrong(dataset, decided, kept if places is None else places[kept])
-    concerns = [*gate.warnings]
+    recorded = certificate.provenance.columns.assume if certificate.provenance else ()
+    assumed = assumptions_made(kind for kind in dataset.columns.assume if kind not in recorded)
+    concerns = [*gate.warnings, *(each for each in assumed if each not in gate.warnings)]
     was = certificate.provenance.columns.outcome if certificate.provenance else None
     now = dataset.columns.outcome
     if was and now and not (find_column(was, [now]) or rows.file.sheets):
@@ -184,6 +195,8 @@ def is_own_input(certificate: AnyCertificate, dataset: Dataset) -> bool:
     # This still knows the rows once labels have been corrected, but only if their scores seldom tie.
     if hold_most_of(dataset.labelled.scores, certificate.scores_recorded):
         return True
+    if provenance and _is_its_sheet(certificate.design, provenance, dataset.file.sheet):
+        return True
     if provenance and provenance.fingerprint and holds_rows_of(dataset.labelled, provenance.fingerprint):
         return True
     if provenance is None or provenance.sha256 != dataset.file.sha256:
@@ -237,3 +250,14 @@ def _collection(saved: Columns, given: Columns, table: Table, same_file: bool) -
         "max_weight": own.max_weight if given.max_weight is None else given.max_weight,
         "max_cluster_size": own.max_cluster_size if given.max_cluster_size is None else given.max_cluster_size,
     }
+
+
+def _is_its_sheet(design: SheetDesign | None, provenance: Provenance, sheet: Sheet | None) -> bool:
+    """Whether it is the same draw from the same pool, although more of it may be labelled by now."""
+    if not (design and sheet) or sheet.record.score_range not in (None, provenance.score_range):
+        return False
+    return (design.seed, design.sizes, design.pool_rows) == (
+        sheet.design.seed,
+        sheet.design.sizes,
+        sheet.design.pool_rows,
+    )

@@ -29,7 +29,7 @@ from selective.inputs.columns import require_drawn_evenly
 from selective.inputs.dataset import Dataset, open_dataset
 from selective.inputs.labels import is_outcome
 from selective.inputs.pool import Pool, ScoredPool, Screened, first_batch
-from selective.inputs.sheet import rule_identity, score_identity
+from selective.inputs.sheet import score_identity
 from selective.inputs.sheet_format import GRADE, Record
 from selective.inputs.sheet_writing import grade_columns, laid_out
 from selective.inputs.sides import naming_the_file
@@ -189,7 +189,7 @@ def _draw_from_answers(
         seed=design.seed,
         reading=_to_remember(Reading(pool.options, renamed)),
         assumed=given.assume,
-        rule=rule_identity(certificate.decision()),
+        rule=rule_of(certificate).identity,
         drawn=datetime.now(UTC).isoformat(timespec="microseconds"),
     )
     # With a claim for each group, the largest group shows a change first.

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from selective.core.concerns import Concern, doubt
+from selective.core.concerns import Concern, Remedy, doubt
 from selective.core.conditions import column_and_operator, condition_key, in_words
+from selective.core.errors import InputError
 from selective.core.kinds import AnyCertificate
 from selective.core.provenance import Provenance
+from selective.inputs.open_file import OpenFile
 from selective.tables import names
-from selective.tables.headers import find_column
+from selective.tables.headers import find_column, squashed
 from selective.tables.table import Table
 from selective.tables.where import rows_with
 
@@ -63,6 +65,22 @@ def scope_in(batches: Iterable[Table], provenance: Provenance, given: Mapping[st
     return scope
 
 
+def drawn_from_a_part(file: OpenFile, certificate: AnyCertificate | None) -> Concern | None:
+    """A sheet that was drawn with a filter says nothing of the rows that the filter kept out."""
+    scope = certificate.provenance.scope if certificate and certificate.provenance else {}
+    for sheet in file.sheets:
+        beyond = _not_among(sheet.reading.options.where, scope)
+        text = f"{sheet.name} was drawn only from rows where {in_words(beyond)}"
+        is_cut = any(squashed(column_and_operator(key)[0]) in sheet.record.drawn_by for key in beyond)
+        if is_cut and certificate and certificate.needs_audit:
+            raise InputError(f"{text}, so it cannot tell how many positives are missed.")
+        # The filter of a sheet of answers was typed together with its certificate.
+        if _not_among(beyond, file.options.where) and not sheet.record.rule:
+            remedy = Remedy("Test those rows alone", {"where": beyond})
+            return doubt("same-population", f"{text}, so it says nothing of any others.", remedy)
+    return None
+
+
 def left_to_the_caller(certificate: AnyCertificate) -> list[str]:
     """What someone who runs the exported code must see to, where applying the certificate would do it for them."""
     provenance = certificate.provenance
@@ -90,3 +108,12 @@ def _in_its_names(key: str, table: Table) -> str | None:
     column, operator = column_and_operator(key)
     found = find_column(column, table.names)
     return found and condition_key(found, operator)
+
+
+def _not_among(conditions: Mapping[str, str], others: Mapping[str, str]) -> dict[str, str]:
+    found = {}
+    for key, value in conditions.items():
+        column, operator = column_and_operator(key)
+        if (operator, value) not in _conditions_on(column, others):
+            found[key] = value
+    return found

@@ -1,16 +1,18 @@
 """How to get a score, an answer and a group from a row, and which thresholds apply to them."""
 
+import hashlib
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from selective.core.applied import confident_limit
-from selective.core.decisions import Decision
+from selective.core.decisions import Decision, GroupThresholds
 from selective.core.guarantee import require_rule
 from selective.core.kinds import AnyCertificate
 from selective.core.provenance import Place
 from selective.core.reading import Columns
 from selective.core.samples.counts import Comparison
+from selective.inputs.sheet import score_identity
 
 _ABOUT_THE_ANSWER = ["score", "lower_is_better", "prediction", "probabilities", "logits", "classes", "positive_class"]
 _ABOUT_THE_ANSWER += ["positive_only", "count", "group", "group_by_prediction"]
@@ -32,7 +34,7 @@ class Rule:
     assumed: tuple[str, ...] = ()
     # Scores beyond these are far from any that were calibrated, and are not answered.
     scale: tuple[float, float] | None = None
-    # The certificate's sentence, and the row filters that it was made with. They only go into comments.
+    # The certificate's sentence, and the row filters that it was made with. Exported code only has them as comments.
     claim: str = ""
     where: Mapping[str, str] = field(default_factory=dict)
 
@@ -40,6 +42,15 @@ class Rule:
     def scope(self) -> dict[str, str]:
         """The values that a row must have for the rule to speak of it."""
         return dict([self.model] if self.model else [])
+
+    @property
+    def identity(self) -> str:
+        """Two rules have the same one only if they answer the same rows."""
+        columns, decision = self.columns, self.decision
+        cuts = sorted(decision.thresholds.items()) if isinstance(decision, GroupThresholds) else decision.sides
+        score = score_identity(columns), sorted(filter(None, (place.expression for place in self.places.values())))
+        rows = columns.group, columns.group_by_prediction, sorted((self.scope | dict(self.where)).items())
+        return hashlib.sha256(repr((cuts, score, rows)).encode()).hexdigest()[:16]
 
     @property
     def comparison(self) -> Comparison:

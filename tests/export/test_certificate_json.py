@@ -121,6 +121,8 @@ def test_reformatting_is_no_edit(path):
     document = json.loads(path.read_text(), parse_float=lambda text: int(n) if (n := float(text)).is_integer() else n)
     rewritten = json.dumps(document, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     assert from_json(rewritten.encode("utf-16")) == selective.load_certificate(path)
+    # Others write 1 as 1.0.
+    assert from_json(json.dumps(json.loads(rewritten, parse_int=float))) == selective.load_certificate(path)
 
 
 @pytest.mark.parametrize(

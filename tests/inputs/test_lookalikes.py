@@ -159,6 +159,12 @@ def test_a_weaker_models_grade_is_no_block():
     assert totals(read(csv(rows), correct="correct_a")) == (3000, (rows.correct_a == 0).sum())
 
 
+def test_the_top_of_a_second_score_is_no_block():
+    rows = frame(3000)
+    rows["margin"] = np.where((rows.correct == 1) & (rows.index % 2 == 0), 0.9, 0.5)
+    assert totals(read(csv(rows), score="score")) == size(rows)
+
+
 def test_a_block_in_a_table_of_counts():
     lines = [f"0.{step},100,{errors},{site}\n" for step in (7, 8, 9) for errors, site in ((0, "a"), (20, "b"))]
     assert "None of the 300 rows with 'a'" in str(asked("score,count,errors,site\n" + "".join(lines)))

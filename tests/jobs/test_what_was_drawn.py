@@ -1,5 +1,7 @@
 """A result says no more than the way its rows were drawn allows."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from scipy import stats
 import selective
 from selective.cli import main
 from selective.core.sheet import top_rank
+from selective.export.certificate_json import from_json, to_json
 from tests.support import ROOT, topics
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -117,3 +120,87 @@ def test_costs_say_what_was_searched_and_what_is_not_promised():
     assert picked.costs.cost_at_epsilon > 1 and "The saving is not promised" in picked._repr_html_()
     refused = selective.certify_file(topics(300), cost_wrong=1e6, cost_review=1, epsilon=None)
     assert "none of the 24 targets that were tried, from 0.1% to 50%" in str(refused)
+
+
+def by_language(seed, german_errors, rows=6000):
+    """Two coarse scores, so that different rules have the same threshold."""
+    rng = np.random.default_rng(seed)
+    language = rng.choice(["en", "de"], rows)
+    score, margin = rng.choice([0.5, 0.9], (2, rows))
+    errors = np.where(np.maximum(score, margin) < 0.9, 0.4, np.where(language == "de", german_errors, 0.01))
+    columns = {"id": range(rows), "language": language, "score": score, "margin": margin}
+    return pd.DataFrame(columns | {"correct": 1 * (rng.random(rows) > errors), "date": "2026-01-05"})
+
+
+def labelled_sheet(log, **design):
+    sheet = selective.sample_file(log.drop(columns="correct"), budget=600, seed=1, **design)
+    return sheet.assign(correct=log.correct.to_numpy()[sheet.id])
+
+
+BOTH_LANGUAGES = selective.certify_file(by_language(0, 0.01), score="score")
+WORSE_IN_GERMAN = by_language(1, 0.15)
+
+
+@pytest.mark.parametrize("use", [selective.check_certificate, selective.monitor_file])
+def test_a_filtered_sheet_does_not_speak_for_the_other_rows(use):
+    sheet = labelled_sheet(WORSE_IN_GERMAN, score="score", where={"language": "en"})
+    for rows, more in ((sheet, {}), (WORSE_IN_GERMAN.drop(columns="correct"), {"labels": sheet})):
+        with pytest.raises(selective.InputError, match="drawn only from rows where 'language' is 'en'") as asked:
+            use(BOTH_LANGUAGES, rows, **more)
+        assert use(BOTH_LANGUAGES, rows, **more, **asked.value.concern.remedies[0].changes).warnings == ()
+    english = selective.certify_file(by_language(0, 0.01), score="score", where={"language": "en"})
+    assert use(english, sheet).warnings == ()
+
+
+def test_a_typed_threshold_names_the_filter_of_its_sheet(cli, write):
+    sheet = write(labelled_sheet(WORSE_IN_GERMAN, score="score", where={"score>=": 0.9}).to_csv(index=False))
+    run = cli("check", sheet, "--threshold", 0.5)
+    assert (run.status, run.out) == (2, "") and "--where 'score>=0.9'" in run.err
+    assert (
+        "drawn where 'score' is at least '0.9'" in cli("check", sheet, "--threshold", 0.5, "--where", "score>=0.9").err
+    )
+
+
+def test_missed_positives_are_not_counted_on_a_sheet_without_the_low_scores(triage):
+    where = {"score>=": 0.15}
+    for typed in ({}, where):
+        with pytest.raises(selective.InputError, match="cannot tell how many positives are missed"):
+            selective.check_certificate(triage, triage_sheet(where=where), where=typed)
+
+
+@pytest.mark.parametrize("use", [selective.check_certificate, selective.monitor_file])
+def test_a_sheet_of_answers_serves_no_other_rule_with_the_same_threshold(use):
+    english_only = selective.certify_file(by_language(2, 0.4), score="score", group="language")
+    by_margin = selective.certify_file(by_language(0, 0.01), score="margin")
+    for drawn_for in (english_only, by_margin):
+        assert drawn_for.decision().cuts == [BOTH_LANGUAGES.threshold]
+        sheet = labelled_sheet(WORSE_IN_GERMAN, certificate=drawn_for)
+        with pytest.raises(selective.InputError, match="only check or monitor that certificate"):
+            use(BOTH_LANGUAGES, sheet)
+        reformatted = json.dumps(json.loads(to_json(drawn_for)), sort_keys=True)
+        assert use(from_json(reformatted), sheet) == use(drawn_for, sheet)
+    with pytest.raises(selective.InputError, match="on its own score"):
+        use(by_margin, sheet, score="score")
+
+
+def test_a_certificates_own_sheet_is_known_once_more_of_it_is_labelled():
+    sheet = labelled_sheet(by_language(0, 0.01), score="score", rounds=2)
+    certificate = selective.certify_file(sheet[:300], epsilon=0.1)
+    with pytest.raises(selective.InputError, match="no new evidence"):
+        selective.check_certificate(certificate, sheet.sort_values("id"))
+
+
+def test_a_check_says_that_deleted_rows_count_as_wrong(cli, write):
+    sheet = labelled_sheet(by_language(1, 0.01), score="score")[50:]
+    assert "deleted" in selective.check_certificate(BOTH_LANGUAGES, sheet, assume="deleted-wrong").warnings[0]
+    for command in (["check", "--threshold", 0.9], ["groups", "--group", "language", "--threshold", 0.9]):
+        run = cli(*command, write(sheet.to_csv(index=False)), "--assume", "deleted-wrong")
+        assert "counts 50 deleted rows as wrong" in run.err
+
+
+def test_drawn_rows_without_a_score_count_against_the_monitors_coverage():
+    log = by_language(1, 0.01)
+    log.loc[::4, "score"] = np.nan
+    sheet = labelled_sheet(log, score="score")
+    watched = selective.monitor_file(BOTH_LANGUAGES, sheet, skip_bad_rows=True)
+    assert (watched.periods[0].rows, watched.latest_coverage) == (6000, pytest.approx((sheet.score >= 0.9).mean()))

@@ -14,7 +14,6 @@ from selective.core.applied import Applied, Triaged, chance_of_at_most, is_shift
 from selective.core.arrays import MOST_EXAMPLES
 from selective.core.concerns import Concern, Question, Remedy, doubt, supply
 from selective.core.conditions import condition_key
-from selective.core.decisions import Zones
 from selective.core.errors import InputError
 from selective.core.kinds import AnyCertificate
 from selective.core.samples.dependence import answers_of_one_score
@@ -216,7 +215,7 @@ class Application:
             "unseen_groups": tuple(self._gate.unseen),
             "warnings": tuple(concern.text for concern in self.concerns),
         }
-        if isinstance(self._gate.rule.decision, Zones):
+        if certificate.is_two_sided:
             return Triaged(**found, review=counts["rows"] - counts["accepted"])
         return Applied(**found)
 

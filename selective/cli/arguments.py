@@ -122,11 +122,11 @@ def add_for_new_rows(parser: Any) -> None:
 def request_from(options: argparse.Namespace, kind: type[Request]) -> Request:
     given: dict[str, Any] = {name: getattr(options, name, None) for name in (*OPTIONS, *kind.own_keywords())}
     for name in _PAIRS:
-        if given.get(name):
-            texts, form = given[name], f"{flag(name)} {_FORMS[name]}"
-            given[name] = (
-                parse_conditions(texts, form) if name == "where" else parse_pairs(texts, form, _MEANINGS.get(name))
-            )
+        texts, form = given.get(name), f"{flag(name)} {_FORMS[name]}"
+        if texts and name == "where":
+            given[name] = parse_conditions(texts, form)
+        elif texts:
+            given[name] = parse_pairs(texts, form, _MEANINGS.get(name))
     if given.get("certificate"):
         given["certificate"] = read_certificate(given["certificate"])
     given["assume"] = [kind for text in given["assume"] or () for kind in text.split(",")]

@@ -67,13 +67,9 @@ def confident_limit(lowest: float, highest: float) -> float:
 
 def chance_of_at_most(found: int, rows: int, seen: int, seen_rows: int) -> float:
     """The chance of so few in fresh rows, allowing for the doubt in a rate that was seen as `seen` of `seen_rows`."""
-    few = np.arange(min(found, _MOST_TERMS) + 1)
+    hits, misses = seen + 0.5, seen_rows - seen + 0.5
     if found > _MOST_TERMS:
-        return (
-            1.0
-            if found / rows > seen / seen_rows
-            else float(special.betainc(seen + 0.5, seen_rows - seen + 0.5, found / rows))
-        )
+        return 1.0 if found / rows > seen / seen_rows else float(special.betainc(hits, misses, found / rows))
+    few = np.arange(found + 1)
     ways = special.gammaln(rows + 1) - special.gammaln(few + 1) - special.gammaln(rows - few + 1)
-    after = special.betaln(few + seen + 0.5, rows - few + seen_rows - seen + 0.5)
-    return float(np.exp(ways + after - special.betaln(seen + 0.5, seen_rows - seen + 0.5)).sum())
+    return float(np.exp(ways + special.betaln(few + hits, rows - few + misses) - special.betaln(hits, misses)).sum())

@@ -46,9 +46,9 @@ class Pattern:
 def value_patterns(column: str, values: Classes, rows: Answered) -> list[Pattern]:
     """Values with more of the errors than their share of the answers explains."""
     examples, errors = _tallies(values, rows, slice(None))
-    drawn, wrong = (
-        (examples, errors) if isinstance(rows.independent, slice) else _tallies(values, rows, rows.independent)
-    )
+    drawn, wrong = examples, errors
+    if not isinstance(rows.independent, slice):
+        drawn, wrong = _tallies(values, rows, rows.independent)
     expected = examples * (errors.sum() / max(examples.sum(), 1))
     found = np.flatnonzero((errors >= _FEWEST_ERRORS) & (errors >= _LEAST_RATIO * expected))
     # Errors are drawn without replacement, so this tail is on the safe side of Fisher's, and it is quick at any size.

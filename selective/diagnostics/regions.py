@@ -79,11 +79,7 @@ def _worst_units(sample: Sample, curve: Curve, places: Ints) -> Floats | Ints:
     thresholds = curve.thresholds[places]
     if evidence.judged:
         return sample.labelled(thresholds)
-    held = (
-        sample.coverage(thresholds) * sample.total_weight
-        if evidence.weighted
-        else sample.counts.scores.at_least(thresholds)
-    )
+    held = sample.coverage(thresholds) * sample.total_weight if evidence.weighted else curve.accepted[places]
     return held / (evidence.max_cluster_size or evidence.max_weight or 1)
 
 

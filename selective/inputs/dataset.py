@@ -31,7 +31,7 @@ from selective.inputs.partly import (
 )
 from selective.inputs.places import group_spellings, places_of
 from selective.inputs.repeats import fingerprint
-from selective.inputs.scoring import score_rows
+from selective.inputs.scoring import groups_of
 from selective.inputs.sheet import score_identity
 from selective.inputs.sides import open_file
 from selective.inputs.unevenness import unlike_rounds, unlike_the_rest
@@ -90,10 +90,7 @@ class Dataset(LabelledRows):
         own = self.classes(columns.group) if columns.group else self.labelled.predictions
         others = None
         if self.draw.unlabelled is not None:
-            table = self.table.take(self.labelled.unlabelled)
-            others = (
-                parse_classes(table.cells[columns.group]) if columns.group else score_rows(table, columns).predictions
-            )
+            others = groups_of(self.table.take(self.labelled.unlabelled), columns)
         if own is None:
             raise InputError("The file has no predictions to group by.")
         return replace(self, row_groups=own, unlabelled_groups=others)

@@ -240,9 +240,6 @@ def far_dates(table: Table, name: str, days: Days, kept: Bools) -> Concern | Non
     usual = days[kept & ~far]
     is_iso = pc.all(pc.match_substring_regex(table.text(name), r"^(\d{4}-\d\d-\d\d|$)")).as_py()
     # With a last day, a scheduled run would stop seeing new rows.
-    leave_out = (
-        [Remedy("Leave them out", {"where": {f"{name}>=": str(usual.min())}})]
-        if is_iso and days[far].max() < usual.min()
-        else []
-    )
+    can_filter = is_iso and days[far].max() < usual.min()
+    leave_out = [Remedy("Leave them out", {"where": {f"{name}>=": str(usual.min())}})] if can_filter else []
     return doubt("dates", f"{text} One wrong year can hide an alarm, so correct them.", *leave_out)

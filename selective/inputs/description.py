@@ -69,9 +69,7 @@ def _outcome(columns: Columns) -> str:
     if name := columns.credit or columns.loss:
         return f"{name!r} is each answer's {'credit' if columns.credit else 'loss'}, from 0 to 1"
     if columns.correct or columns.wrong:
-        text = (
-            f"{columns.correct!r} marks the right answers" if columns.correct else f"{columns.wrong!r} marks the errors"
-        )
+        text = f"{columns.outcome!r} marks the {'right answers' if columns.correct else 'errors'}"
         text += "".join(
             f", with {repr(grade) if grade else 'a blank'} {'right' if right else 'wrong'}"
             for grade, right in columns.grades.items()
@@ -115,6 +113,6 @@ def first_rows(dataset: Dataset, most: int) -> list[list[str]]:
 
 
 def _grade(credit: float) -> str:
-    return (
-        "no true label" if np.isnan(credit) else {0.0: "wrong", 1.0: "right"}.get(float(credit), f"credit {credit:.4g}")
-    )
+    if np.isnan(credit):
+        return "no true label"
+    return {0.0: "wrong", 1.0: "right"}.get(float(credit), f"credit {credit:.4g}")

@@ -13,6 +13,7 @@ from selective.core.arrays import Bools, Ints
 from selective.core.concerns import Concern, Remedy, doubt, supply
 from selective.core.reading import Columns
 from selective.core.samples import dependence
+from selective.inputs.dates import date_columns
 from selective.inputs.grades import may_be_gap
 from selective.inputs.guessing.preview import MOST_MODELS, Preview
 from selective.inputs.guessing.spare import in_hindsight
@@ -27,7 +28,6 @@ _ROWS_ALL_CHECKED = 100_000
 # Up to this many values may be folds or sites.
 _FEW_IDS = 10
 _MOST_TOPICS, _FEWEST_IN_A_TOPIC = 50, 5000
-_DATE = r"^\s*(\d{4}[-/]\d\d|\d\d?[-/.]\d\d?[-/.]\d\d)"
 _SERIAL_NUMBER = r"^\D{0,12}\d{1,7}$"
 _TOPICS = ("subject", "topic", "task", "domain", "language", "locale")
 _HARM = "The guarantee needs independent rows, so it may not hold."
@@ -90,7 +90,7 @@ def _repeats_in(name: str, preview: Preview, columns: Columns, rows: Labelled) -
 
 def _follows_the_day(preview: Preview, columns: Columns, name: str) -> bool:
     """Whether it is a date, or has one value for each day, as a nightly batch does."""
-    dates = [other for other in preview.spare(columns) if preview.matches(other, _DATE)]
+    dates = date_columns(preview.table, columns.used)
     days = (parse_classes(pc.utf8_slice_codeunits(preview.table.text(date), 0, 10)) for date in dates)
     return names.is_time(name) or name in dates or any(respells(each, preview.classes(name)) for each in days)
 

@@ -47,15 +47,19 @@ def usable_scores(table: Table, columns: Columns) -> Floats:
     return np.where(np.any([~np.isfinite(scores), *(fault.rows for fault in faults)], axis=0), np.nan, scores)
 
 
+def groups_of(table: Table, columns: Columns) -> Classes | None:
+    """Returns each row's group, which is its predicted class unless a column is named."""
+    return parse_classes(table.cells[columns.group]) if columns.group else score_rows(table, columns).predictions
+
+
 def _positive_index(columns: Columns) -> int:
     return 1 if columns.positive_class is None else columns.classes.index(columns.positive_class)
 
 
 def _number_fault(table: Table) -> str:
-    unsure = (
-        " (1,234 counts only once the decimal mark is set)" if table.decimal is None and table.separator == ";" else ""
-    )
-    return f"needs a finite number{unsure}"
+    if table.decimal is None and table.separator == ";":
+        return "needs a finite number (1,234 counts only once the decimal mark is set)"
+    return "needs a finite number"
 
 
 def is_binary(table: Table, per_class: Sequence[str]) -> bool:

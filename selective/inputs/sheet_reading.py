@@ -108,9 +108,8 @@ def _design(table: Table, found: dict[str, str], name: str) -> Sheet:
 
 def _require_in_their_places(table: Table, found: dict[str, str], numbers: Any, sheet: Sheet) -> None:
     written = parse_classes(table.cells[found[ROUND]])
-    stated = written.where(
-        [int(match[1]) if (match := re.match(r"(\d\d?) of", text)) else -1 for text in written.names]
-    )
+    matches = (re.match(r"(\d\d?) of", text) for text in written.names)
+    stated = written.where([int(match[1]) if match else -1 for match in matches])
     is_place = (numbers == np.floor(numbers)) & (numbers >= 1) & (numbers <= sum(sheet.design.sizes))
     if (altered := ~is_place | (replace(sheet, numbers=numbers).rounds != stated)).any():
         raise InputError(f"{RowFault(found[ROUND], f'does not go with {ROW!r}', altered).described(table)} {RESTORE}")

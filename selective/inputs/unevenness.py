@@ -14,7 +14,7 @@ from selective.core.reading import Columns
 from selective.inputs.dates import date_columns, parse_dates
 from selective.inputs.guessing.preview import Preview
 from selective.inputs.labelling import Labelled
-from selective.inputs.scoring import score_rows
+from selective.inputs.scoring import groups_of
 from selective.tables import names
 from selective.tables.table import Table
 from selective.wording.numbers import percent
@@ -40,7 +40,7 @@ def unlike_the_rest(
     scores[labelled], scores[without] = rows.scores, rows.unlabelled_scores
     counted = np.isfinite(scores) if answered is None else answered
     parts = [counted]
-    if within_groups and (groups := _groups(preview, columns)):
+    if within_groups and (groups := groups_of(preview.whole, columns)):
         largest = np.argsort(-np.bincount(groups.codes[labelled]))[:_MOST_GROUPS_TESTED]
         parts = [counted & (groups.codes == code) for code in largest]
     dates = [name for name in date_columns(preview.table, columns.used) if not names.has(name, _PICKED)]
@@ -55,10 +55,6 @@ def unlike_the_rest(
         if concern := unlike_in_some_column(preview, columns, inside, outside, level):
             return concern
     return None
-
-
-def _groups(preview: Preview, columns: Columns) -> Classes | None:
-    return preview.whole_classes(columns.group) if columns.group else score_rows(preview.whole, columns).predictions
 
 
 def unlike_in_some_column(

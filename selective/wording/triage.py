@@ -61,9 +61,9 @@ def rule(certificate: TriageCertificate, counts: BinaryCounts | None = None) -> 
     left = numbers.percent(1 - certificate.coverage) if certificate.coverage < 1 else "nothing"
     sentence = f"Call scores {joined(calls)}: {left} is left to review."
     missed, positives = certificate.wrong_calls["negative"], certificate.positives
-    return (
-        f"{sentence} But it misses {missed:,} of the {positives:,} positives." if 2 * missed > positives else sentence
-    )
+    if 2 * missed > positives:
+        sentence += f" But it misses {missed:,} of the {positives:,} positives."
+    return sentence
 
 
 def guarantee(certificate: TriageCertificate) -> str:
@@ -184,14 +184,11 @@ def _(check: TriageCheck) -> Summary:
         }
         for name, claim in check.claims.items()
     ]
-    audit = (
-        [("Audit", f"{numbers.setting(check.audit_rate)} of the rows called negative; the counts are of labelled rows")]
-        if check.audit_rate and check.audit_rate < 1
-        else []
-    )
-    return Summary(
-        sentence, [*zone_figures(check), *audit, ("δ", delta_text(check.delta, check.delta_divisors))], table
-    )
+    figures = zone_figures(check)
+    if check.audit_rate and check.audit_rate < 1:
+        share = numbers.setting(check.audit_rate)
+        figures.append(("Audit", f"{share} of the rows called negative; the counts are of labelled rows"))
+    return Summary(sentence, [*figures, ("δ", delta_text(check.delta, check.delta_divisors))], table)
 
 
 def cautions(counts: BinaryCounts) -> list[str]:

@@ -4,7 +4,7 @@ import pytest
 
 import selective
 from selective.export.certificate_json import from_json, to_json
-from selective.jobs.rare_class import missed_rare_class
+from selective.jobs.certify import missed_rare_class
 from tests.support import certify_sample, read
 
 RNG = np.random.default_rng(0)

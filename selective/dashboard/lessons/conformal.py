@@ -82,16 +82,11 @@ def scene(result: SplitComparison) -> parts.Scene:
 def _about_the_promises(result: SplitComparison) -> str:
     epsilon = result.certificate.epsilon
     wrong, answered = result.answers
-    text = (
-        "Selective prediction promises it for the answers themselves."
-        if result.certificate.certified
-        else "Selective prediction certified nothing here, and gives no answer."
-    )
-    if (result.labels < 0).mean() > epsilon:
-        return (
-            f"{text} The sets miss more than ε because {percent((result.labels < 0).mean())} of the labels have no "
-            "column."
-        )
+    text = "Selective prediction promises it for the answers themselves."
+    if not result.certificate.certified:
+        text = "Selective prediction certified nothing here, and gives no answer."
+    if (unlisted := (result.labels < 0).mean()) > epsilon:
+        return f"{text} The sets miss more than ε because {percent(unlisted)} of the labels have no column."
     if result.missed.mean() > epsilon or wrong > epsilon * answered:
         return f"{text} A promised bar is above ε by the chance of this split."
     return text

@@ -8,7 +8,6 @@ from selective.charts.planning import chance_chart, costs_chart, tradeoff_chart
 from selective.core.costs import Prices
 from selective.core.errors import InputError
 from selective.core.planning import plan_rows, tradeoff_of
-from selective.core.reading import Columns
 from selective.dashboard import widgets
 from selective.dashboard.card import use_button, with_its_note
 from selective.dashboard.downloads import report_download
@@ -82,11 +81,9 @@ _PRICES = Scale(
 def _as_kept(workspace: Workspace) -> Dataset:
     """The sidebar's rows, in the groups of the kept certificate if they have those."""
     kept = visit().kept
-    columns = (
-        kept.certificate.provenance.columns
-        if kept and kept.certificate.provenance and "groups" in kept.certificate.delta_divisors
-        else Columns()
-    )
+    if not (kept and kept.certificate.provenance and "groups" in kept.certificate.delta_divisors):
+        return workspace.dataset
+    columns = kept.certificate.provenance.columns
     if columns.group_by_prediction or (columns.group and columns.group in workspace.dataset.group_columns):
         grouped = workspace.grouped(columns.group)
         if isinstance(grouped, Dataset):

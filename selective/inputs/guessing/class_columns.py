@@ -185,11 +185,9 @@ def _which_positive(question: str, classes: Sequence[str]) -> Question:
 
 
 def _with_column_classes(preview: Preview, columns: Columns, labels: list[str]) -> Columns:
-    width = (
-        len(columns.per_class)
-        if len(columns.per_class) > 1
-        else class_values(preview.table, columns.per_class).shape[1]
-    )
+    width = len(columns.per_class)
+    if width == 1:
+        width = class_values(preview.table, columns.per_class).shape[1]
     if columns.classes:
         if len(columns.classes) != width or len(set(columns.classes)) != width:
             raise InputError(f"The class columns need {width} different class names, one each and in order.")
@@ -214,12 +212,10 @@ def _binary_classes(preview: Preview, columns: Columns, labels: list[str]) -> tu
     if len(columns.classes) == 2 and columns.positive_class == columns.classes[0]:
         return columns.classes[::-1]
     # Any further label is reported as a bad row.
-    seen = (
-        preview.classes(columns.label).renamed(columns.spellings)
-        if columns.label
-        else Classes(np.zeros(0, dtype=np.int64), [])
-    )
-    frequency = dict(zip(seen.names, np.bincount(seen.codes, minlength=len(seen.names)), strict=True))
+    frequency = {}
+    if columns.label:
+        seen = preview.classes(columns.label).renamed(columns.spellings)
+        frequency = dict(zip(seen.names, np.bincount(seen.codes, minlength=len(seen.names)), strict=True))
     pair = sorted(labels, key=lambda label: -frequency.get(label, 0))[:2]
     spelling = {class_identity(label).casefold(): label for label in reversed(pair)}
     usual = next((option for option in _OPPOSITES if spelling.keys() <= set(option)), None)

@@ -69,11 +69,8 @@ def unpaired(preview: Preview, scores: Sequence[str], given: Columns) -> Concern
     pairs = suggested_pairs(preview, scores)
     if len(scores) < 2 or not (several or pairs):
         return None
-    remedies = (
-        [pairing(scores, pairs)]
-        if pairs
-        else [supply(keyword, "Name each score's own, in their order") for keyword in several]
-    )
+    by_hand = [supply(keyword, "Name each score's own, in their order") for keyword in several]
+    remedies = [pairing(scores, pairs)] if pairs else by_hand
     columns = listed([name for found in (several or pairs).values() for name in found], 6)
     return doubt(
         "same-answers",

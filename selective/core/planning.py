@@ -138,9 +138,8 @@ def _plan_sample(
 
     def succeeds(rows: int, trial: int) -> bool:
         drawn = np.random.default_rng([rows, trial]).multinomial(rows, shares[trial].ravel()).reshape(2, -1)
-        threshold = procedure.threshold(
-            Counts.from_totals(population.thresholds, drawn.sum(axis=0), drawn[0]), epsilon, delta.share
-        )
+        sample = Counts.from_totals(population.thresholds, drawn.sum(axis=0), drawn[0])
+        threshold = procedure.threshold(sample, epsilon, delta.share)
         return threshold is not None and bool(covers[trial, population.thresholds.searchsorted(threshold)])
 
     needed, chances, span = _search(succeeds, chance) if best_fdr < epsilon else (None, {}, (None, None))

@@ -132,9 +132,8 @@ class Draft:
         """The same answers, on top of another reading."""
         before, now = self.inherited.keywords, self.reading.keywords
         own = {name: now.get(name) for name in before | now if before.get(name) != now.get(name)}
-        return replace(
-            self, inherited=reading, request=replace(self.request, reading=Reading.of(reading.keywords | own))
-        )
+        request = replace(self.request, reading=Reading.of(reading.keywords | own))
+        return replace(self, inherited=reading, request=request)
 
     def with_file(self, other: "Draft") -> "Draft":
         files = {each.file_id: each for each in (*self.further, other)}

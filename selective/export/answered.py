@@ -67,9 +67,8 @@ def _write_json_lines(batches: Batches, output: BinaryIO, records: Records | Non
             keys = {path[0] for name in batch.names if (path := batch.paths.get(name))}
             gone = {path[0] for path in batch.paths.values() if path} - keys
             wanted = set(batch.lines.tolist())
-            own = (
-                {key: record[key] for key in record if key not in gone} for line, record in records if line in wanted
-            )
+            kept = (record for line, record in records if line in wanted)
+            own = ({key: record[key] for key in record if key not in gone} for record in kept)
         new = pa.table(list(added.values()), _free_names(added, batch.own_headers)).to_pylist()
         for record, decision in zip(own, new, strict=True):
             line = json.dumps(record | decision, ensure_ascii=False, default=str)

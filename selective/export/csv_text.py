@@ -49,9 +49,8 @@ class CsvLines:
         pattern = r'^"|[\r\n\t]' if self.separator == "\t" else rf'["\r\n;\t{self.separator}]'
         if not pc.any(special := pc.match_substring_regex(text, pattern)).as_py():
             return text
-        return pc.if_else(
-            special, pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', ""), text
-        )
+        in_quotes = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
+        return pc.if_else(special, in_quotes, text)
 
     def _guarded(self, text: Any, formula: str) -> Any:
         if not self.guard_formulas or not pc.any(risky := pc.match_substring_regex(text, formula)).as_py():

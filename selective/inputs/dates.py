@@ -124,9 +124,8 @@ def _from_text(text: pa.ChunkedArray, order: DateOrder | None) -> tuple[Days, li
     moved = _parsed("2000-01-02 " + clocks.to_pandas(), "mixed") - np.datetime64("2000-01-02")
     if clocks.to_pylist() != [""]:
         notes.append("UTC")
-    only_named = cells.filter(
-        pc.match_substring_regex(pc.binary_join_element_wise(utc, zone, "|", named, ""), r"(?i)^\|.")
-    )
+    offset_then_name = pc.binary_join_element_wise(utc, zone, "|", named, "")
+    only_named = cells.filter(pc.match_substring_regex(offset_then_name, r"^\|."))
     only_named = only_named.filter(pc.invert(pc.match_substring_regex(only_named, r"(?i)[(\[](Etc/)?(UTC|GMT|Z)[)\]]")))
     unsure = None
     if len(only_named):

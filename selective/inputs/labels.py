@@ -201,9 +201,8 @@ def differing_cells(first: Table, name: str, second: Table, other: str) -> Bools
 
 def _differ_in_meaning(first: Table, name: str, second: Table, other: str) -> Bools:
     sides: Sequence[tuple[Table, str]] = ((first, name), (second, other))
-    one, two = (
-        pc.replace_substring_regex(pc.utf8_lower(t.text(n)), r"<br ?/?>|[^\pL\pN\p{Sm}-]", "") for t, n in sides
-    )
+    lowered = (pc.utf8_lower(table.text(column)) for table, column in sides)
+    one, two = (pc.replace_substring_regex(text, r"<br ?/?>|[^\pL\pN\p{Sm}-]", "") for text in lowered)
     are_alike = pc.equal(one, two).to_numpy() | is_blank(one) | is_blank(two)
     are_alike |= [_is_cut_short(*sorted(pair, key=len)) for pair in zip(one.to_pylist(), two.to_pylist(), strict=True)]
     are_alike |= same_class(parse_classes(first.cells[name]), parse_classes(second.cells[other]))

@@ -202,9 +202,8 @@ def _within_tolerance(table: Table, columns: Columns, tolerance: str) -> Outcome
     )
     with np.errstate(invalid="ignore", over="ignore"):
         # 0.4 − 0.3 is a little over 0.1 in floating point.
-        correct = ~unread & (
-            np.abs(answers - truth) <= size * (np.abs(truth) if relative else 1) + 1e-12 * np.abs(truth)
-        )
+        allowed = size * (np.abs(truth) if relative else 1) + 1e-12 * np.abs(truth)
+        correct = ~unread & (np.abs(answers - truth) <= allowed)
     missing = RowFault(columns.label, "needs a number", unread & (columns.grades.get("") is not False))
     return Outcome(correct, missing, remedies=tuple(_ways_to_keep(columns, [], True)))
 

@@ -129,9 +129,8 @@ def _sides(table: Table, visible: Table, record: Record) -> tuple[Table, Labels]
     own = tuple(name for name in visible.names if name not in shown.values())
     labels, run_together = _spelled_as_carried(visible, own, rows, shown)
     doubts = (*_moved_scores(rows, visible, shown, record), *run_together)
-    return rows, Labels(
-        table=labels, own=own, found=np.ones(len(rows), dtype=bool), is_drawn=True, carries_rows=True, doubts=doubts
-    )
+    every_row = np.ones(len(rows), dtype=bool)
+    return rows, Labels(table=labels, own=own, found=every_row, is_drawn=True, carries_rows=True, doubts=doubts)
 
 
 def _spelled_as_carried(
@@ -186,9 +185,8 @@ def _sides_of_version_1(table: Table, visible: Table, record: Record) -> tuple[T
         return bool(is_outcome) or (is_in_order and table.names.index(name) > start)
 
     own = tuple(filter(is_the_labellers, visible.names))
-    return visible.without(own), Labels(
-        table=visible, own=own, found=np.ones(len(table), dtype=bool), is_drawn=True, carries_rows=True
-    )
+    every_row = np.ones(len(table), dtype=bool)
+    return visible.without(own), Labels(table=visible, own=own, found=every_row, is_drawn=True, carries_rows=True)
 
 
 def _with_fields(rows: Table, labels: Labels, drawn: dict[str, str], asked: dict[str, str]) -> tuple[Table, Labels]:

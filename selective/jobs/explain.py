@@ -47,16 +47,14 @@ class _Search(NamedTuple):
 def in_common(dataset: Dataset, threshold: float) -> InCommon:
     """Every threshold in this file is in the user's units."""
     chosen = _answered(dataset, threshold)
-    rows = Answered(
-        dataset.labelled.examples[chosen], dataset.labelled.errors[chosen], _one_per_cluster(dataset, chosen)
-    )
+    labelled = dataset.labelled
+    rows = Answered(labelled.examples[chosen], labelled.errors[chosen], _one_per_cluster(dataset, chosen))
     searches = list(_searches(dataset, chosen, rows)) if rows.errors.any() else []
     found = standing_out([search.found for search in searches])
     coarse = {pattern for search in searches if search.is_coarse for pattern in search.found}
     shareable = [each for each in found if each in coarse and each.errors >= _FEWEST_ERRORS_REPORTED]
-    return InCommon(
-        errors=int(rows.errors.sum()), answered=int(rows.examples.sum()), patterns=found, shareable=shareable
-    )
+    errors, answered = int(rows.errors.sum()), int(rows.examples.sum())
+    return InCommon(errors=errors, answered=answered, patterns=found, shareable=shareable)
 
 
 def main_region(regions: list[Region]) -> Region | None:

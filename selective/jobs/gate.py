@@ -134,9 +134,8 @@ class Gate:
         wrong = dataset.sample.total_errors
         if self._triage:
             positives = labelled.correct
-            wrong = int(
-                (sizes - positives)[counted["called_positive"]].sum() + positives[counted["called_negative"]].sum()
-            )
+            negatives = sizes - positives
+            wrong = int(negatives[counted["called_positive"]].sum() + positives[counted["called_negative"]].sum())
         rates = zip(parts, self._certificate.error_rates, strict=False)
         if not wrong and math.prod(chance_of_at_most(0, size, *rate) for size, rate in rates) < _ALL_BUT_IMPOSSIBLE:
             text = (

@@ -163,9 +163,8 @@ def gaps_in(rows: Admitted) -> LabelGaps:
 
 
 def labelled_part(certificate: AnyCertificate, rows: Admitted, gaps: LabelGaps, places: Ints) -> Dataset:
-    return labelled_for(
-        certificate, rows._replace(columns=replace(rows.columns, unlabelled=gaps.columns.unlabelled)), places
-    )
+    columns = replace(rows.columns, unlabelled=gaps.columns.unlabelled)
+    return labelled_for(certificate, rows._replace(columns=columns), places)
 
 
 def source_for(certificate: AnyCertificate, source: Source) -> Source:

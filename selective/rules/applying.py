@@ -38,9 +38,8 @@ def decide(rule: Rule, table: Table, only: Mapping[str, str]) -> Decided:
     outside = ~rows_with(table, rule.scope | dict(only))
     off_scale = np.zeros(len(table), dtype=bool)
     if scale := rule.scale:
-        off_scale = ~outside & np.where(
-            missing, _no_probabilities(columns, table, missing), (scores < scale[0]) | (scores > scale[1])
-        )
+        is_beyond = (scores < scale[0]) | (scores > scale[1])
+        off_scale = ~outside & np.where(missing, _no_probabilities(columns, table, missing), is_beyond)
     scores = np.where(missing | outside | off_scale, np.nan, scores)
     groups = predictions if columns.group_by_prediction else None
     if columns.group:

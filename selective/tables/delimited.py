@@ -87,9 +87,8 @@ def _find_layout(head: list[str], options: FileOptions) -> tuple[_Layout, int]:
     if hint := re.fullmatch(r'"?sep=(.)"?\s*', head[0], re.IGNORECASE):
         head = ["\n", *head[1:]]
     separator = options.separator or (hint[1] if hint and hint[1] in SEPARATORS.values() else _find_separator(head))
-    dialect = Dialect(
-        separator, padded=separator == " " or any(f'{separator} "' in line for line in head[:SAMPLE_ROWS])
-    )
+    is_padded = separator == " " or any(f'{separator} "' in line for line in head[:SAMPLE_ROWS])
+    dialect = Dialect(separator, is_padded)
     records = _first_records(head, dialect)
     grid = find_grid(records, options)
     rows = [cells for _, cells in records[grid.body :] if cells]

@@ -90,6 +90,5 @@ def _column(series: Any) -> pa.Array:
             if not isinstance(getattr(column.type, "value_type", column.type), pa.BaseExtensionType):
                 return column
     values = (value.tolist() if isinstance(value, np.ndarray | np.generic) else value for value in series)
-    return text_array(
-        None if missing else value_text(value) for value, missing in zip(values, series.isna(), strict=True)
-    )
+    cells = zip(values, series.isna(), strict=True)
+    return text_array(None if missing else value_text(value) for value, missing in cells)

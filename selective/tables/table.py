@@ -90,9 +90,8 @@ class Table:
             return self.stored
         uses = Counter(self.own_headers)
         pairs = zip(self.own_headers, self.names, strict=False)
-        return pa.table(
-            self.own_columns(), [header if header and uses[header] == 1 else name for header, name in pairs]
-        )
+        headers = [header if header and uses[header] == 1 else name for header, name in pairs]
+        return pa.table(self.own_columns(), headers)
 
     def place(self, line: int) -> str:
         """Where one of `lines` is, for a message."""

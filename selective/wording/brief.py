@@ -150,9 +150,8 @@ def _(certificate: Certificate) -> _Plainly:
     if not (certificate.provenance and certificate.provenance.missed_class):
         return _about_fdr(certificate, "")
     missed, rows = certificate.provenance.missed_class
-    return _about_fdr(
-        certificate, f"But it misses the rare class: {missed:,} of its {rows:,} cases got the other answer."
-    )
+    caution = f"But it misses the rare class: {missed:,} of its {rows:,} cases got the other answer."
+    return _about_fdr(certificate, caution)
 
 
 @_words.register

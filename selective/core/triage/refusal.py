@@ -55,9 +55,8 @@ def _explain(counts: BinaryCounts, claim: ClaimName, target: float, share: float
     side = counts.high if claim == "positive" else counts.low
     alone = explain_refusal(side, target, share, METHOD, METHOD.run(side, target, share))
     assert alone.reason in ("too_few_rows", "too_many_errors", "reversed_score")
-    return ClaimRefusal(
-        alone.reason, alone.rows_needed or alone.fewest_rows, alone.suggested_epsilon, alone.cause_unclear
-    )
+    rows_needed = alone.rows_needed or alone.fewest_rows
+    return ClaimRefusal(alone.reason, rows_needed, alone.suggested_epsilon, alone.cause_unclear)
 
 
 def _explain_missed(counts: BinaryCounts, target: float, share: float) -> ClaimRefusal:

@@ -35,15 +35,13 @@ class TypedPairs(NamedTuple):
     def parsed(self, name: str) -> dict[str, Any]:
         if name == "where":
             return parse_conditions(self.lines, self.form)
-        return parse_pairs(
-            self.lines, self.form, (lambda word: is_right(word, False, {})) if name == "grades" else None
-        )
+        meaning = (lambda word: is_right(word, False, {})) if name == "grades" else None
+        return parse_pairs(self.lines, self.form, meaning)
 
 
 def pairs(label: str, value: Mapping[str, Any], key: str, form: str, about: str) -> Mapping[str, Any] | TypedPairs:
-    shown = "\n".join(
-        as_typed(first, {True: "correct", False: "wrong"}.get(second, second), " ") for first, second in value.items()
-    )
+    words = {True: "correct", False: "wrong"}
+    shown = "\n".join(as_typed(first, words.get(second, second), " ") for first, second in value.items())
     text = st.text_area(label, shown, key=key, placeholder=form, help=about, height=80)
     return value if text == shown else TypedPairs([line for line in text.splitlines() if line.strip()], form)
 

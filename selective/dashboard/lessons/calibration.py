@@ -60,9 +60,8 @@ def scene(before: Counts, repair: str, seed: int | None) -> parts.Scene:
 
     diagram = reliability(observed(after))
     rise = largest_rise(coarse_curve(before))
-    is_visible = rise.height > 0 and (
-        rise.height >= _VISIBLE_RISE * coarse_curve(before).fdr.max() or (own and rise.high >= 2 * rise.low)
-    )
+    is_high = rise.height >= _VISIBLE_RISE * coarse_curve(before).fdr.max()
+    is_visible = rise.height > 0 and (is_high or (own and rise.high >= 2 * rise.low))
     shaded = rise if is_visible else None
     hidden = ""
     if shaded and repair != "isotonic" and diagram.ece < _SMALL_ECE:

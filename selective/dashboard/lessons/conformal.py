@@ -171,6 +171,5 @@ def class_matrix(dataset: Dataset) -> ClassMatrix:
     probabilities = class_probabilities(class_values(table, columns.per_class, len(names)), bool(columns.logits))
     labels = dataset.classes(columns.label).select(chosen).renamed(columns.same_class)
     position = {class_identity(columns.same_class.get(name, name)): index for index, name in enumerate(names)}
-    return ClassMatrix(
-        probabilities, labels.where([position.get(class_identity(name), -1) for name in labels.names]), names
-    )
+    truths = labels.where([position.get(class_identity(name), -1) for name in labels.names])
+    return ClassMatrix(probabilities, truths, names)

@@ -47,9 +47,8 @@ def scene(share: float, kind: str, settings: Settings, seed: int) -> parts.Scene
     else:
         standing = _standing(float(after.fdr(threshold)), settings.epsilon, share)
         takeaway = f"{standing} {_without_labels(before, after, threshold, share)}"
-    return parts.Scene(
-        shift_charts(before, after, certificate), takeaway, _exercises(kind, share, threshold, settings.epsilon)
-    )
+    exercises = _exercises(kind, share, threshold, settings.epsilon)
+    return parts.Scene(shift_charts(before, after, certificate), takeaway, exercises)
 
 
 def _exercises(kind: str, share: float, threshold: float | None, epsilon: float) -> list[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """Check: test a threshold in production, or a certificate, on labelled rows."""
 
 from dataclasses import replace
-from functools import singledispatch
+from functools import partial, singledispatch
 from typing import cast
 
 import streamlit as st
@@ -114,9 +114,8 @@ def _is_chosen_by(workspace: Workspace, settings: Settings, check: Check) -> boo
     if not check.accepted or counts.flip(check.threshold) < counts.scores.values[0]:
         return False
     settings = settings._replace(method=None) if dataset.sample.evidence else settings
-    at_other_targets = workspace.remember(
-        ("stops", *settings[1:]), lambda: tradeoff_of(dataset, settings.delta, settings.method, SCALES["epsilon"].stops)
-    )
+    at_each_stop = partial(tradeoff_of, dataset, settings.delta, settings.method, SCALES["epsilon"].stops)
+    at_other_targets = workspace.remember(("stops", settings.delta, settings.method), at_each_stop)
     thresholds = [each.threshold for each in workspace.by_each_method(settings)]
     thresholds += [point.threshold for point in at_other_targets]
     return any(counts.at(counts.flip(each)).accepted == check.accepted for each in thresholds if each is not None)

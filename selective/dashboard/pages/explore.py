@@ -88,9 +88,8 @@ def show(workspace: Workspace, settings: Settings) -> None:
 def _frame(workspace: Workspace, view: _View, settings: Settings) -> Frame:
     certificate = workspace.certified_alone(settings).certificate
     drawing = workspace.chart(view.spacing).certificate(certificate, view.picked, view.full)
-    return Frame(
-        wording.verdict(certificate, workspace.dataset.counts), _figures(workspace, certificate), varying(drawing)
-    )
+    sentence = wording.verdict(certificate, workspace.dataset.counts)
+    return Frame(sentence, _figures(workspace, certificate), varying(drawing))
 
 
 def _figures(workspace: Workspace, certificate: Certificate) -> tuple[tuple[str, str, str, str], ...]:

@@ -1,5 +1,7 @@
 """Groups: who bears the errors at the overall threshold, and a threshold for each group."""
 
+from functools import partial
+
 import streamlit as st
 
 from selective.charts.groups import MOST_DRAWN, groups_chart
@@ -94,9 +96,8 @@ def _other_threshold(dataset: Dataset) -> float | None:
 
 def _certified(workspace: Workspace, dataset: Dataset, settings: Settings) -> None:
     def certify(promise: Promise) -> _Choice:
-        return workspace.remember_latest(
-            promise, (dataset, settings), lambda: attempt(lambda: certify_dataset(kind_for(promise), dataset, settings))
-        )
+        job = partial(certify_dataset, kind_for(promise), dataset, settings)
+        return workspace.remember_latest(promise, (dataset, settings), lambda: attempt(job))
 
     with st.spinner("Certifying the groups…"):
         found: dict[str, _Choice] = {promise: certify(promise) for promise in PROMISE_KINDS}

@@ -73,9 +73,8 @@ def _price(text: str) -> float:
     return value
 
 
-_PRICES = Scale(
-    [float(step * 10**power) / 10 for power in range(5) for step in (1, 1.5, 2, 3, 5, 7)], "{:.12g}".format, _price
-)
+_PRICE_STOPS = [float(step * 10**power) / 10 for power in range(5) for step in (1, 1.5, 2, 3, 5, 7)]
+_PRICES = Scale(_PRICE_STOPS, "{:.12g}".format, _price)
 
 
 def _as_kept(workspace: Workspace) -> Dataset:
@@ -95,9 +94,8 @@ def _tradeoff(workspace: Workspace, dataset: Dataset, settings: Settings) -> Non
     epsilon, delta, method = settings
     st.header("What does a stricter ε cost?", anchor=False)
     with st.spinner("Trying each ε…"):
-        points = workspace.remember(
-            ("tradeoff", repr(dataset.columns), delta, method), lambda: tradeoff_of(dataset, delta, method)
-        )
+        key = "tradeoff", repr(dataset.columns), delta, method
+        points = workspace.remember(key, lambda: tradeoff_of(dataset, delta, method))
     own = tradeoff_of(dataset, delta, method, [epsilon])
     widgets.chart(tradeoff_chart(sorted({*points, *own}, key=lambda point: point.epsilon), epsilon))
     st.caption(f"The coverage that {method} certifies on these rows. {CHOOSING_AFTERWARDS}")

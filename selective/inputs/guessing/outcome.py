@@ -81,9 +81,8 @@ def prediction_candidates(preview: Preview, columns: Columns) -> list[str]:
     measured = columns.tolerance or (columns.label and preview.is_fractional(columns.label))
     named = [name for name in named if (measured or not preview.is_fractional(name)) and not preview.is_list(name)]
     # A model may give one answer throughout, but then the name must leave no doubt.
-    return best_named(
-        [name for name in named if names.is_prediction(name) or not preview.is_constant(name)], names.prediction
-    )
+    plausible = [name for name in named if names.is_prediction(name) or not preview.is_constant(name)]
+    return best_named(plausible, names.prediction)
 
 
 def _grade_candidates(preview: Preview, columns: Columns) -> dict[str, bool]:
@@ -110,9 +109,8 @@ def _has_predictions(preview: Preview, columns: Columns) -> bool:
 def _holds_verdicts(preview: Preview, name: str) -> bool:
     cells = preview.classes(name)
     # A status of ok or error tells how the request went, not the answer.
-    verdicts = [
-        grade_key(cell) in VERDICTS.keys() - {"ok", "success", "failure", "failed", "error"} for cell in cells.names
-    ]
+    of_answers = VERDICTS.keys() - {"ok", "success", "failure", "failed", "error"}
+    verdicts = [grade_key(cell) in of_answers for cell in cells.names]
     return bool(cells.where(verdicts).mean() > 0.6) and not names.has(name, frozenset({"status"}))
 
 

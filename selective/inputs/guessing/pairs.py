@@ -34,9 +34,8 @@ def by_name(scores: Sequence[str], answers: Sequence[str]) -> tuple[str, ...] | 
     tags = {name: set(words(name)) - common for name in answers}
     found = []
     for score in scores:
-        fitting = sorted(
-            (name for name in answers if tags[name] <= set(words(score))), key=lambda name: -len(tags[name])
-        )
+        fitting = [name for name in answers if tags[name] <= set(words(score))]
+        fitting.sort(key=lambda name: -len(tags[name]))
         if not fitting or (fitting[1:] and len(tags[fitting[0]]) == len(tags[fitting[1]])):
             return None
         found.append(fitting[0])

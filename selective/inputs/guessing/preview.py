@@ -144,9 +144,8 @@ class Preview:
         """A question that choosing a column for `role` answers."""
         candidates = [name for name in candidates if not self.is_constant(name)] or candidates
         choices = [Remedy(f"It is {name!r}", {role: name}) for name in candidates]
-        return self.ask(
-            question, candidates, *first, *(choices if 0 < len(choices) <= _MOST_OFFERED else [supply(role)]), *others
-        )
+        offered = choices if 0 < len(choices) <= _MOST_OFFERED else [supply(role)]
+        return self.ask(question, candidates, *first, *offered, *others)
 
 
 def best_named(candidates: Sequence[str], hint: Callable[[str], Hint]) -> list[str]:

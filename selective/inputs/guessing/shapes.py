@@ -45,9 +45,8 @@ def require_tolerance(preview: Preview, columns: Columns) -> None:
     both = np.isfinite(truth) & np.isfinite(answers)
     if columns.tolerance or both.mean() < 0.5 or (truth == answers)[both].mean() > 0.2:
         return
-    spread_out = (
-        len(np.unique(truth[both])) > _MANY_VALUES and rise(answers[both], truth[both] > np.median(truth[both])).real
-    )
+    has_many_values = len(np.unique(truth[both])) > _MANY_VALUES
+    spread_out = has_many_values and rise(answers[both], truth[both] > np.median(truth[both])).real
     if (
         preview.is_fractional(label)
         or (preview.is_fractional(prediction) and not preview.is_probability(prediction))

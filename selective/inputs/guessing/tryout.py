@@ -57,9 +57,8 @@ def _shortened(per_class: tuple[str, ...], available: list[str]) -> tuple[str, .
     start = os.path.commonprefix(per_class)
     end = os.path.commonprefix([name[::-1] for name in per_class])[::-1]
     pattern = f"{start}*{end}"
-    fits = (
-        len(per_class) > _MOST_OFFERED and "," not in pattern and tuple(fnmatch.filter(available, pattern)) == per_class
-    )
+    is_worth_it = len(per_class) > _MOST_OFFERED and "," not in pattern
+    fits = is_worth_it and tuple(fnmatch.filter(available, pattern)) == per_class
     return (pattern,) if fits else per_class
 
 

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping
 
+from selective.core.classes import class_identity, group_name
 from selective.core.errors import InputError
 
+ISO_DATE = r"^\d{4}-\d\d(-\d\d)?"
+_NUMBER = r"-?\d*\.?\d+"
 _WORDS = {"!=": "is not", "<=": "is at most", ">=": "is at least", "<": "is below", ">": "is above", "=": "is"}
 
 
@@ -28,6 +31,40 @@ def parse_conditions(texts: Iterable[str], form: str) -> dict[str, str]:
         if conditions.setdefault(key, found[3].strip()) != found[3].strip():
             raise InputError(f"{key!r} is given twice. It can have only one value.")
     return conditions
+
+
+def implies(first: tuple[str, str], second: tuple[str, str]) -> bool:
+    """Whether every cell that meets the first operator and value is sure to meet the second."""
+    (operator, value), (other, limit) = first, second
+    is_same = class_identity(group_name(value)) == class_identity(group_name(limit))
+    if other in ("=", "!="):
+        return is_same if operator == other else operator == "=" and not is_same
+    if operator[0] not in ("=", other[0]):
+        return False
+    if re.fullmatch(_NUMBER, value) and re.fullmatch(_NUMBER, limit):
+        is_less, is_more = float(value) < float(limit), float(value) > float(limit)
+    elif re.fullmatch(ISO_DATE, value) and re.fullmatch(ISO_DATE, limit) and len(value) == len(limit):
+        is_less, is_more = value < limit, value > limit
+    else:
+        return first == second
+    if is_less or is_more:
+        return is_less if other[0] == "<" else is_more
+    return "=" in other or "=" not in operator
+
+
+def both(first: Mapping[str, str], second: Mapping[str, str]) -> dict[str, str]:
+    """Returns the conditions of the rows that meet both. Of two with one key, the narrower stays."""
+    found = {**first, **second}
+    for key in first.keys() & second.keys():
+        operator = column_and_operator(key)[1]
+        if implies((operator, first[key]), (operator, second[key])):
+            found[key] = first[key]
+        elif not implies((operator, second[key]), (operator, first[key])):
+            raise InputError(
+                f"These rows were chosen where {in_words({key: first[key]})}, and a column takes only one such "
+                "condition. Keep a single value of it instead, or draw a new sheet."
+            )
+    return found
 
 
 def as_typed(key: str, value: str, space: str = "") -> str:

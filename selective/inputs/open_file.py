@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from selective.core.arrays import Ints
-from selective.core.conditions import column_and_operator, in_words
+from selective.core.conditions import both, column_and_operator, in_words
 from selective.core.errors import InputError
 from selective.core.reading import OUTCOME_ROLES, Columns, FileOptions, Reading
 from selective.inputs.labels import Labels, Roles
@@ -122,6 +122,6 @@ class OpenFile:
                 options,
                 rows=options.rows or pool.rows,
                 fields=pool.fields | options.fields,
-                where=pool.where | options.where,
+                where=both(pool.where, options.where),
             )
         return options

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from selective.core.classes import group_name
-from selective.core.concerns import ASSUMPTIONS, Concern, doubt
+from selective.core.concerns import ASSUMPTIONS, Concern, Question, Remedy, doubt
 from selective.core.errors import InputError
 from selective.core.reading import Columns, FileOptions, Reading
 from selective.core.sheet import MOST_ROUNDS, MOST_SHEET_ROWS, SheetDesign
@@ -61,7 +61,13 @@ def read_sheet(table: Table, name: str, fields: dict[str, str]) -> tuple[Table, 
         rows, labels = _sides_of_version_1(table, visible, sheet.record)
     else:
         rows, labels = _sides(table, visible, sheet.record)
-    rows, labels = _with_fields(rows, labels, sheet.reading.options.fields, fields)
+    drawn = sheet.reading.options.fields
+    other = {name: drawn[name] for name in drawn.keys() & fields.keys() if fields[name] != drawn[name]}
+    # A sheet of answers was drawn by its certificate's score, however the log had to be read for that.
+    if other and not sheet.record.rule:
+        text = f"The sheet was drawn with another expression for {listed(other)}, and holds what that gave."
+        raise Question(f"{text} A new field needs a new name.", Remedy("Use the sheet's", {"fields": other}))
+    rows, labels = _with_fields(rows, labels, drawn, fields)
     return rows, labels, sheet.on_rows(numbers.astype(np.int64))
 
 

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from selective.core.arrays import Ints
 from selective.core.concerns import Question, concern_of, supply
+from selective.core.conditions import both
 from selective.core.errors import InputError
 from selective.core.reading import FileOptions
 from selective.inputs.bad_rows import RowFault
@@ -79,6 +80,9 @@ def open_file(data: Any, options: FileOptions, progress: Progress = no_progress)
     file = _read_all(sources, replace(options, where={}) if filters_later else options, progress)
     if options.labels is not None:
         file = _with_other_labels(file, sources_of(options.labels), options.on)
+    if file.sheet:
+        # It raises now if a certificate could not record both filters.
+        both(file.sheet.reading.options.where, options.where)
     return replace(file, options=options).narrowed(options.where if filters_later or file.sheets else {})
 
 

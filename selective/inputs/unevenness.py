@@ -136,12 +136,11 @@ def _unlike_mix(name: str, values: Classes, inside: Ints, outside: Ints, level: 
     if np.abs(gaps).sum() < _SMALLEST_GAP:
         return None
     code = int(gaps.argmax())
-    share = float(np.mean(values.codes[inside] == code))
+    here, there = (percent(np.mean(values.codes[rows] == code)) for rows in (inside, outside))
     return doubt(
         "random-labels",
-        f"{percent(share)} of the labelled rows have {values.names[code][:60]!r} in {name!r}, "
-        f"against {percent(share - gaps[code])} of all the rows. Label a random sample. Quotas do no "
-        f"harm only with a threshold and a promise for each {name!r}.",
+        f"{here} of the labelled rows have {values.names[code][:60]!r} in {name!r}, against {there} of the others. "
+        f"Label a random sample. Quotas do no harm only with a threshold and a promise for each {name!r}.",
         _WEIGHTS,
     )
 

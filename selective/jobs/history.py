@@ -25,6 +25,7 @@ from selective.tables.table import Table, is_blank
 from selective.wording.numbers import listed, plural
 
 _FEWEST_TO_MATCH = 3
+_CLEARLY_MORE = 1.25
 
 
 def superseded(table: Table, columns: Columns, scores: Floats, unlabelled: Bools) -> Bools:
@@ -110,6 +111,27 @@ def drawn_twice(file: OpenFile) -> Concern | None:
             return doubt(
                 "independent", f"{one.name} and {other.name} hold some of the same rows. Draw once from each log."
             )
+    return None
+
+
+def unevenly_drawn(file: OpenFile, days: Days, kept: Bools) -> Concern | None:
+    """All the answers of a day must have had the same chance of being drawn, or some would count for too much."""
+    sheets = [sheet for sheet in file.sheets if sheet.numbers[kept].any()]
+    spans = [days[kept & (sheet.numbers > 0)].astype(np.int64) for sheet in sheets]
+    firsts, lasts = np.array([span.min() for span in spans]), np.array([span.max() for span in spans])
+    chances = np.array([sum(sheet.design.sizes) / sheet.design.drawn_from for sheet in sheets])
+    pools = np.array([sheet.design.pool_rows for sheet in sheets])
+    in_order = np.sort(days[kept].astype(np.int64)) if sheets else np.zeros(0)
+    for sheet, first, last, chance in zip(sheets, firsts, lasts, chances, strict=True):
+        shared_days = np.minimum(last, lasts) - np.maximum(first, firsts) + 1
+        unlike = (shared_days > 0.75 * (last - first + 1)) & (chances > _CLEARLY_MORE * chance)
+        if unlike.any():
+            text = f"{sheets[unlike.argmax()].name} holds a larger share of its log than {sheet.name}"
+            return doubt("random-labels", f"{text}, for the same days. Draw one sheet from all those rows.")
+        rows = in_order.searchsorted(last, "right") - in_order.searchsorted(first)
+        if not file.is_sheets and rows > _CLEARLY_MORE * pools[shared_days > 0].sum():
+            text = f"{sheet.name} was drawn from a pool of {plural(sheet.design.pool_rows, 'row')}"
+            return doubt("random-labels", f"{text}, so it is no random sample of the {rows:,} on its days.")
     return None
 
 

@@ -26,7 +26,7 @@ from selective.inputs.open_file import OpenFile
 from selective.inputs.unevenness import matched, unlike_in_some_column, unlike_scores
 from selective.jobs.audit import audit_doubt, require_auditable
 from selective.jobs.gate import NewRowsRequest
-from selective.jobs.history import by_drawing, days_in_two_files, drawn_twice, sheet_rows, superseded
+from selective.jobs.history import by_drawing, days_in_two_files, drawn_twice, sheet_rows, superseded, unevenly_drawn
 from selective.jobs.new_rows import admitted, gaps_in, is_own_input, labelled_part, without_answer
 from selective.tables.headers import named_column
 from selective.tables.reading import no_progress
@@ -181,7 +181,7 @@ class _Dated(NamedTuple):
 def watch(request: MonitorRequest, opened: OpenLog) -> Watched:
     certificate, file = opened.certificate, opened.file
     dated = _dated(request, opened)
-    doubts = [*dated.doubts, drawn_twice(file)]
+    doubts = [drawn_twice(file), *dated.doubts]
     result, cautions = monitor_rows(request, certificate, dated.log, doubts, on_sheets=file.is_drawn)
     # Late labels are no random sample either, so the question about those comes first.
     cautions += assumptions_made(settled_by(request.reading.columns.assume, [_picked_labels(request, opened, dated)]))
@@ -245,6 +245,7 @@ def _dated(request: MonitorRequest, opened: OpenLog) -> _Dated:
         None if request.date_format else mixed_cells(table, name),
         far_dates(table, name, days, kept),
         None if opened.file.is_sheets else days_in_two_files(table, log, kept),
+        unevenly_drawn(opened.file, days, kept),
     ]
     return _Dated(log, kept, name, notes, int(bad.sum()), doubts)
 
@@ -252,7 +253,7 @@ def _dated(request: MonitorRequest, opened: OpenLog) -> _Dated:
 def _picked_labels(request: MonitorRequest, opened: OpenLog, dated: _Dated) -> Concern | None:
     """Holds labelled answers against unlabelled ones of the same day and claim, since the data may well drift."""
     log, certificate, file = dated.log, opened.certificate, opened.file
-    if file.is_drawn or opened.columns.count:
+    if file.is_sheets or opened.columns.count:
         return None
     decision = certificate.decision()
     due = np.flatnonzero(decision.answers(log.scores, log.groups) & ~waiting(log.days, request.label_delay))

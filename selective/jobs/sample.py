@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from selective.core.concerns import Concern, Question, Remedy, doubt, settled_by, supply
+from selective.core.conditions import both
 from selective.core.errors import InputError, finite_number
 from selective.core.kinds import AnyCertificate
 from selective.core.monitor.alarms import periods_to_alarm, require_monitorable
@@ -266,7 +267,7 @@ def _pool_reading(request: SampleRequest, earlier: Dataset | None) -> Reading:
     if earlier is not None:
         saved, found = earlier.file.saved_options, earlier.columns
         scope = dict([earlier.file.model] if earlier.file.model else [])
-        options = replace(options, fields=saved.fields | options.fields, where=saved.where | scope | options.where)
+        options = replace(options, fields=saved.fields | options.fields, where=both(saved.where | scope, options.where))
         # Every row of the sheet would repeat a long list of class columns, which can be guessed again.
         given = earlier.given if found.positive_only or len(found.per_class) > _MOST_COLUMNS_RECORDED else found
     return Reading(options, Columns(**{role: getattr(given, role) for role in _ABOUT_THE_OUTPUT}))

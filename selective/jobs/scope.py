@@ -1,10 +1,11 @@
 """Which of a new file's rows a certificate speaks of, if it was made from one model or with a filter."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from selective.core.concerns import Concern, Remedy, doubt
-from selective.core.conditions import column_and_operator, condition_key, in_words
+from selective.core.conditions import ISO_DATE, column_and_operator, condition_key, implies, in_words
 from selective.core.errors import InputError
 from selective.core.kinds import AnyCertificate
 from selective.core.provenance import Provenance
@@ -26,42 +27,42 @@ class Scope(NamedTuple):
 
 
 def scope_in(batches: Iterable[Table], provenance: Provenance, given: Mapping[str, str]) -> Scope:
-    """`given` are the user's own conditions, each of which takes the place of the certificate's on its column."""
+    """The batches meet the user's own conditions, which are `given`. Those add to the certificate's."""
     scope = Scope({}, [], [], [])
-    unmet = {}
-    for key, value in provenance.scope.items():
-        column, operator = column_and_operator(key)
-        typed = _conditions_on(column, given)
-        if not typed:
-            unmet[key] = value
-        elif key in provenance.options.where and (operator, value) not in typed:
-            # Another split was typed on purpose, and is the usual way to check.
-            scope.notes.append(text := f"{_made_from(key, value)} Other rows were chosen here.")
-            if names.is_model(column):
-                scope.doubts.append(doubt("same-population", f"{text} The threshold says nothing about another model."))
-
+    unmet = {key: value for key, value in provenance.scope.items() if not _follows_from(given, key, value)}
     model_column = provenance.model and provenance.model[0]
+    # Keeping to a period that has ended would leave out all that came after it.
+    ended = {key for key, value in unmet.items() if _is_period(key, value) and ">" not in column_and_operator(key)[1]}
     present: dict[str, str] = {}
     for batch in batches if unmet else ():
         present = {key: found for key in unmet if (found := _in_its_names(key, batch))}
-        for key, found in present.items():
+        for key in present.keys() - ended:
             # The rule itself holds a model's name, and answers no other whether or not this one is here.
-            if key == model_column or rows_with(batch, {found: unmet[key]}).any():
-                scope.conditions[found] = unmet.pop(key)
-        if not unmet.keys() & present.keys():
+            if key == model_column or rows_with(batch, {present[key]: unmet[key]}).any():
+                scope.conditions[present[key]] = unmet.pop(key)
+        if not unmet.keys() & present.keys() - ended:
             break
 
     for key, value in unmet.items():
-        start = f"{_made_from(key, value)} This file has"
-        if key in present:
-            text = f"{start} none of those. If that column names a model, the threshold says nothing about these rows."
-            scope.doubts.append(doubt("same-population", text))
-        elif key == model_column or names.is_model(column_and_operator(key)[0]):
-            text = f"{start} no such column, so its rows may be another model's. Add the column, if it holds several."
-            scope.doubts.append(doubt("same-population", text))
+        start, column = _made_from(key, value), column_and_operator(key)[0]
+        is_model = key == model_column or names.is_model(column)
+        if _conditions_on(column, given):
+            # Another split was typed on purpose, and is the usual way to check.
+            scope.notes.append(text := f"{start} Other rows were chosen here.")
+            if is_model:
+                scope.doubts.append(doubt("same-population", f"{text} The threshold says nothing about another model."))
+        elif key in present and key in ended:
+            text = f"{start} If that only says when they were collected, later rows count too."
+            scope.doubts.append(doubt("same-population", text, Remedy("Keep only such rows", {"where": {key: value}})))
+        elif key in present:
+            harm = "If that column names a model, the threshold says nothing about these rows."
+            scope.doubts.append(doubt("same-population", f"{start} This file has none of those. {harm}"))
+        elif is_model:
+            text = f"{start} This file has no such column, so its rows may be another model's."
+            scope.doubts.append(doubt("same-population", f"{text} Add the column, if it holds several."))
         else:
-            text = f"{start} no such column, so every row was used. Make sure that they are all like those."
-            scope.warnings.append(Concern(text))
+            text = f"{start} This file has no such column, so every row was used."
+            scope.warnings.append(Concern(f"{text} Make sure that they are all like those."))
     return scope
 
 
@@ -69,15 +70,18 @@ def drawn_from_a_part(file: OpenFile, certificate: AnyCertificate | None) -> Con
     """A sheet that was drawn with a filter says nothing of the rows that the filter kept out."""
     scope = certificate.provenance.scope if certificate and certificate.provenance else {}
     for sheet in file.sheets:
-        beyond = _not_among(sheet.reading.options.where, scope)
-        text = f"{sheet.name} was drawn only from rows where {in_words(beyond)}"
-        is_cut = any(squashed(column_and_operator(key)[0]) in sheet.record.drawn_by for key in beyond)
-        if is_cut and certificate and certificate.needs_audit:
-            raise InputError(f"{text}, so it cannot tell how many positives are missed.")
-        # The filter of a sheet of answers was typed together with its certificate.
-        if _not_among(beyond, file.options.where) and not sheet.record.rule:
-            remedy = Remedy("Test those rows alone", {"where": beyond})
-            return doubt("same-population", f"{text}, so it says nothing of any others.", remedy)
+        for key, value in sheet.reading.options.where.items():
+            # Every sheet is of some period.
+            if _is_period(key, value) or _follows_from(scope, key, value):
+                continue
+            text = f"{sheet.name} was drawn only from rows where {in_words({key: value})}"
+            is_cut = squashed(column_and_operator(key)[0]) in sheet.record.drawn_by
+            if is_cut and certificate and certificate.needs_audit:
+                raise InputError(f"{text}, so it cannot tell how many positives are missed.")
+            if not _follows_from(file.options.where, key, value):
+                is_shared = all(each.reading.options.where.get(key) == value for each in file.sheets)
+                remedies = [Remedy("Test those rows alone", {"where": {key: value}})] if is_shared else []
+                return doubt("same-population", f"{text}, so it says nothing of any others.", *remedies)
     return None
 
 
@@ -98,6 +102,18 @@ def _made_from(key: str, value: str) -> str:
     return f"The certificate was made from rows where {in_words({key: value})}."
 
 
+def _is_period(key: str, value: str) -> bool:
+    """Whether a condition says when the rows were collected, and not what they are like."""
+    column, operator = column_and_operator(key)
+    is_dated = bool(re.match(ISO_DATE, value)) or names.has(column, frozenset({"week"}))
+    return is_dated and operator != "!=" and not names.has(column, frozenset({"birth", "born", "dob"}))
+
+
+def _follows_from(conditions: Mapping[str, str], key: str, value: str) -> bool:
+    column, operator = column_and_operator(key)
+    return any(implies(each, (operator, value)) for each in _conditions_on(column, conditions))
+
+
 def _conditions_on(column: str, conditions: Mapping[str, str]) -> list[tuple[str, str]]:
     """The operator and the value of each condition on that column."""
     parts = ((*column_and_operator(key), value) for key, value in conditions.items())
@@ -108,12 +124,3 @@ def _in_its_names(key: str, table: Table) -> str | None:
     column, operator = column_and_operator(key)
     found = find_column(column, table.names)
     return found and condition_key(found, operator)
-
-
-def _not_among(conditions: Mapping[str, str], others: Mapping[str, str]) -> dict[str, str]:
-    found = {}
-    for key, value in conditions.items():
-        column, operator = column_and_operator(key)
-        if (operator, value) not in _conditions_on(column, others):
-            found[key] = value
-    return found

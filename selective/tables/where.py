@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from selective.core.arrays import Bools
 from selective.core.classes import group_name
 from selective.core.concerns import Question, supply
-from selective.core.conditions import column_and_operator, in_words
+from selective.core.conditions import ISO_DATE, column_and_operator, in_words
 from selective.core.errors import InputError
 from selective.tables.cells import parse_classes, parse_numbers
 from selective.tables.headers import named_column
@@ -21,7 +21,6 @@ from selective.wording.numbers import listed
 
 _MOST_REMEMBERED = 1000
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_ISO_DATE = r"^\d{4}-\d\d(-\d\d)?"
 
 
 def kept_rows(batches: Iterable[Table], where: Mapping[str, str]) -> Iterator[Table]:
@@ -63,9 +62,9 @@ def rows_with(table: Table, conditions: Mapping[str, str]) -> Bools:
 
 def _ordered(table: Table, column: str, sign: str, value: str) -> Bools:
     text = pc.utf8_trim_whitespace(table.text(column))
-    if re.fullmatch(_ISO_DATE, value):
+    if re.fullmatch(ISO_DATE, value):
         kind = "a date such as 2025-03-31"
-        usable = pc.match_substring_regex(text, _ISO_DATE).to_numpy()
+        usable = pc.match_substring_regex(text, ISO_DATE).to_numpy()
         # Cut to the value's length, so that a day takes in all its hours.
         met = _ORDERS[sign](pc.utf8_slice_codeunits(text, 0, len(value)).to_numpy(), value)
     elif np.isfinite(limit := parse_numbers(pa.chunked_array([[value]]), ".")[0]):

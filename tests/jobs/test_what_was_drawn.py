@@ -134,7 +134,7 @@ def by_language(seed, german_errors, rows=6000):
 
 def labelled_sheet(log, **design):
     sheet = selective.sample_file(log.drop(columns="correct"), budget=600, seed=1, **design)
-    return sheet.assign(correct=log.correct.to_numpy()[sheet.id])
+    return sheet.assign(correct=log.correct[sheet.id].to_numpy())
 
 
 BOTH_LANGUAGES = selective.certify_file(by_language(0, 0.01), score="score")
@@ -204,3 +204,71 @@ def test_drawn_rows_without_a_score_count_against_the_monitors_coverage():
     sheet = labelled_sheet(log, score="score")
     watched = selective.monitor_file(BOTH_LANGUAGES, sheet, skip_bad_rows=True)
     assert (watched.periods[0].rows, watched.latest_coverage) == (6000, pytest.approx((sheet.score >= 0.9).mean()))
+
+
+def test_a_wider_filter_does_not_replace_that_of_the_sheet():
+    log = by_language(0, 0.01)
+    sheet = labelled_sheet(log, score="score", where={"id<": 3000})
+    for rows, more in ((sheet, {}), (log.drop(columns="correct"), {"labels": sheet})):
+        certificate = selective.certify_file(rows, where={"id<": 5000}, **more)
+        assert selective.apply_certificate(certificate, log).query("accepted").id.max() < 3000
+
+
+def test_a_field_of_a_sheet_takes_no_other_expression():
+    log = by_language(0, 0.01)
+    sheet = labelled_sheet(log, score="sure", fields={"sure": "score"})
+    with pytest.raises(selective.InputError, match="drawn with another expression"):
+        selective.certify_file(sheet, fields={"sure": "margin"})
+    assert selective.certify_file(sheet, fields={"sure": "score"}).rows == 600
+
+
+def test_a_typed_filter_adds_to_that_of_the_certificate():
+    early = selective.certify_file(by_language(0, 0.01), score="score", where={"id<": 3000})
+    answered = selective.apply_certificate(early, WORSE_IN_GERMAN, where={"id>": 5}).query("accepted")
+    assert 5 < answered.id.min() < answered.id.max() < 3000
+    english = selective.certify_file(by_language(0, 0.01), score="score", where={"language": "en"})
+    check = selective.check_certificate(english, WORSE_IN_GERMAN, where={"language!=": "fr"})
+    assert check.accepted == len(WORSE_IN_GERMAN.query("language == 'en' and score >= 0.9"))
+
+
+@pytest.mark.parametrize("use", [selective.check_certificate, selective.monitor_file])
+def test_a_filtered_sheet_of_answers_does_not_speak_for_the_other_rows(use):
+    sheet = labelled_sheet(WORSE_IN_GERMAN, certificate=BOTH_LANGUAGES, where={"language": "en"})
+    with pytest.raises(selective.InputError, match="drawn only from rows where 'language' is 'en'"):
+        use(BOTH_LANGUAGES, sheet)
+
+
+def test_a_sheet_of_one_part_does_not_label_the_whole_log():
+    log = WORSE_IN_GERMAN
+    sheet = labelled_sheet(log[log.language == "en"], certificate=BOTH_LANGUAGES)
+    with pytest.raises(selective.InputError, match="no random sample of the 6,000"):
+        selective.monitor_file(BOTH_LANGUAGES, log.drop(columns="correct"), labels=sheet)
+
+
+def test_sheets_of_the_same_days_must_be_drawn_alike():
+    log = by_language(1, 0.01, rows=12_000)
+    large, small, other = (
+        labelled_sheet(part, certificate=BOTH_LANGUAGES) for part in (log[:8000], log[8000:10_000], log[10_000:])
+    )
+    with pytest.raises(selective.InputError, match="a larger share of its log"):
+        selective.monitor_file(BOTH_LANGUAGES, [large, small])
+    assert selective.monitor_file(BOTH_LANGUAGES, [small, other]).warnings == ()
+
+
+TWO_WEEKS = by_language(1, 0.01).assign(date=np.repeat(["2026-01-05", "2026-01-12"], 3000))
+
+
+def test_a_certificates_last_day_does_not_hide_the_later_ones():
+    certificate = selective.certify_file(by_language(0, 0.01), score="score", where={"date<=": "2026-01-11"})
+    with pytest.raises(selective.InputError, match="later rows count too") as asked:
+        selective.check_certificate(certificate, TWO_WEEKS)
+    kept = selective.check_certificate(certificate, TWO_WEEKS, **asked.value.concern.remedies[0].changes)
+    every = selective.check_certificate(certificate, TWO_WEEKS, assume="same-population")
+    assert (kept.rows, every.rows) == (3000, 6000)
+
+
+def test_sheets_that_were_drawn_week_by_week_raise_no_question():
+    days = TWO_WEEKS.date.unique()
+    sheets = [labelled_sheet(TWO_WEEKS, certificate=BOTH_LANGUAGES, where={"date": day}) for day in days]
+    watched = selective.monitor_file(BOTH_LANGUAGES, sheets)
+    assert (len(watched.periods), watched.warnings) == (2, ())

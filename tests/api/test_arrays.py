@@ -84,6 +84,7 @@ def test_candidates_may_be_models_with_their_own_answers():
     assert (best.chosen, best.rows) == ("large", 500)
 
 
+@pytest.mark.slow
 def test_one_scores_bins_do_not_limit_the_weights_of_another():
     options = {"weights": np.where(SCORES > 0.7, 1, 40), "epsilon": 0.1}
     best = selective.certify_best({"a": SCORES, "b": SCORES**2}, CORRECT, weights_by_score=True, **options)

@@ -47,6 +47,7 @@ def test_crowded_scores_get_the_rank_axis_with_distinct_labels():
     assert drawing.datasets["marks"].to_pandas().x.item() == pytest.approx(1 - certificate.coverage)
 
 
+@pytest.mark.slow
 def test_certified_thresholds_may_have_gaps():
     scores = np.arange(10_000.0)
     profile = profile_sample(count_rows(scores, (scores // 100 != 89) & (scores > 1000)))

@@ -49,6 +49,7 @@ def test_with_nothing_certified_everything_is_review(scores, labels):
     ]
 
 
+@pytest.mark.slow
 def test_the_budget_shows_what_each_target_would_leave():
     counts = labelled_rows(CHANCES, LABELS).binary_counts
     for name, curve in review_shares(counts, TARGETS, Delta(0.05, {"claims": 3})).items():
@@ -56,6 +57,7 @@ def test_the_budget_shows_what_each_target_would_leave():
             assert curve[target] == certify_zones(counts, TARGETS | {name: target}, Delta(0.05)).review / 4000
 
 
+@pytest.mark.slow
 def test_a_period_without_labels_is_a_gap_in_the_rate_but_not_in_coverage():
     certificate = selective.certify([1], [1000], counts=[1000])
     days = ["2025-01-01", "2025-01-01", "2025-01-02", "2025-01-04"]

@@ -48,6 +48,7 @@ def test_a_few_right_rows_promise_little():
 
 
 @pytest.mark.parametrize(("name", "rows"), [("sgr", 300), ("scan", 650), ("uniform", 150), ("walk", 150)])
+@pytest.mark.slow
 def test_with_well_known_rates_the_chance_is_that_of_fresh_samples(name, rows):
     method = METHODS[name]
     population = count_rows(*calibrated_rows(200_000))

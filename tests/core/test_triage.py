@@ -117,6 +117,7 @@ def test_suggested_targets_are_certified(targets):
 
 
 @pytest.mark.parametrize(("rows", "target"), [(100, 0.1), (300, 0.06), (4000, 0.03)])
+@pytest.mark.slow
 def test_the_rows_needed_are_enough_at_the_same_rates(rows, target):
     totals, positives = np.array([rows, rows]), np.array([rows // 2, rows - int(0.9 * target * rows)])
     copies = triage([0, 1], positives, target, counts=totals).claims["positive"].rows_needed // (2 * rows)

@@ -24,6 +24,7 @@ def test_reference_levels(case):
 @pytest.mark.parametrize("rows", [1, 30, 400])
 @pytest.mark.parametrize("epsilon", [0.003, 0.1, 0.5, 0.97])
 @pytest.mark.parametrize("level", [1e-15, 0.004, 0.45])
+@pytest.mark.slow
 def test_cross_matches_a_row_by_row_program(rows, epsilon, level):
     expected = pytest.approx(cross_by_hand(rows, epsilon, level), rel=1e-9, abs=0)
     assert cross(rows, epsilon, level) == expected
@@ -58,6 +59,7 @@ def test_29_right_rows_are_the_fewest():
 
 @pytest.mark.parametrize("rows", [1, 2, 10, 28, 29, 47, 120, 333])
 @pytest.mark.parametrize(("epsilon", "delta"), [(0.1, 0.05), (0.5, 0.5), (0.5, 0.25), (0.99, 1e-9)])
+@pytest.mark.slow
 def test_the_level_is_safe_and_nearly_the_best(rows, epsilon, delta):
     level = uniform.level(rows, epsilon, delta)
     assert cross_by_hand(rows, epsilon, level) <= delta
@@ -67,6 +69,7 @@ def test_the_level_is_safe_and_nearly_the_best(rows, epsilon, delta):
 @pytest.mark.parametrize("rows", [1, 1000, 10**6, 10**9])
 @pytest.mark.parametrize("epsilon", [1e-9, 1e-4, 0.5, 0.999999])
 @pytest.mark.parametrize("delta", [1e-30, 0.5])
+@pytest.mark.slow
 def test_extreme_settings_on_counts(rows, epsilon, delta):
     result = selective.certify([1.0], [rows], counts=[rows], epsilon=epsilon, delta=delta, method="uniform")
     assert 0.999 * min(delta / rows, 0.5) <= result.level < 0.5

@@ -29,6 +29,7 @@ def test_a_trifling_excess_is_not_shown_however_sure():
 
 
 @pytest.mark.parametrize("mistaken_by_size", [False, True])
+@pytest.mark.slow
 def test_errors_at_random_show_nothing_where_an_uncorrected_search_would(mistaken_by_size):
     rng, shown, naive, repeats = np.random.default_rng(0), 0, 0, 300
     sizes = 0.7 ** np.arange(8) / (0.7 ** np.arange(8)).sum()

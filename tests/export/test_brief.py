@@ -64,6 +64,7 @@ def test_the_title_is_the_note_or_the_files_name(tmp_path):
     assert "<h1>Router v7</h1>" in report(tmp_path, path, note="Router v7")[1]
 
 
+@pytest.mark.slow
 def test_the_costs_are_those_of_the_rows(tmp_path):
     rows = topics(6000)
     found, page, text = report(tmp_path, rows, cost_wrong=5, cost_review=1)
@@ -97,6 +98,7 @@ def test_answers_that_could_point_at_a_row_stay_out(tmp_path):
     assert found.errors and "What the errors are" not in page
 
 
+@pytest.mark.slow
 def test_triage_counts_the_missed_cases(tmp_path):
     *_, text = report(tmp_path, ROOT / "data/fraud.csv", selective.triage_file, epsilon_positive=0.2, max_missed=0.1)
     assert re.search(r"Of the \d+ that are truly positive, at most about \d+ are missed", text)

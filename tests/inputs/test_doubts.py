@@ -85,6 +85,7 @@ def test_labels_that_are_missing_by_score(missing, warns, columns):
 
 
 @pytest.mark.parametrize(("distinct", "kind"), [(120_000, None), (110_000, "independent")])
+@pytest.mark.slow
 def test_ids_in_a_long_file(distinct, kind):
     assert kind_raised(csv(frame(120_000, id=np.arange(120_000) % distinct))) == kind
 
@@ -121,6 +122,7 @@ DOUBTS = {
 
 
 @pytest.mark.parametrize("name", DOUBTS)
+@pytest.mark.slow
 def test_a_doubt_stops_named_columns_until_it_is_answered(name):
     kind, rows, given = DOUBTS[name]
     first, *_, last = (remedies := asked(csv(rows), **given).concern.remedies) * 2
@@ -131,6 +133,7 @@ def test_a_doubt_stops_named_columns_until_it_is_answered(name):
         assert follow(csv(rows), first, **given).columns.assume == ()
 
 
+@pytest.mark.slow
 def test_what_was_assumed_reaches_every_output(cli, write, tmp_path):
     path, sentence = write(csv(frame(3000, id=np.arange(3000) // 2))), ASSUMPTIONS["independent"]
     flags = ["--assume", "independent", "--assume", "judge", "--epsilon", "0.1"]

@@ -20,6 +20,7 @@ def apart(rows):
 
 
 @pytest.mark.parametrize("keywords", [{}, {"group": "site"}, {"credit": "correct"}, {"where": {"site": "north"}}])
+@pytest.mark.slow
 def test_unlabelled_rows_count_in_the_coverage_alone(rows, keywords):
     log, labels = apart(rows)
     joined = selective.certify_file(log, labels=labels, epsilon=0.1, **keywords)
@@ -57,6 +58,7 @@ def test_triage_and_monitoring_take_them_too(rows):
         (lambda log, labels: (log, labels[log.score[labels.id] > 0.9]), "different scores", "random-labels"),
     ],
 )
+@pytest.mark.slow
 def test_ids_that_do_not_pair_off_are_a_question(rows, change, message, assume):
     log, labels = change(*apart(rows))
     with pytest.raises(selective.InputError, match=message):

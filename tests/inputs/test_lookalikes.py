@@ -36,6 +36,7 @@ def size(rows):
         ("resample_rows.csv", "--model mtry", "140 rows"),
     ],
 )
+@pytest.mark.slow
 def test_the_first_remedy_mends_it(cli, name, flags, reading):
     run = cli("certify", LOOKALIKES / name)
     assert (run.status, first_flags(run)) == (2, flags.split())

@@ -30,6 +30,7 @@ def test_a_logs_own_grades_give_way_to_the_labels():
 @pytest.mark.parametrize(
     "theirs", [GRADES, GRADES.rename(columns={"correct": "ok"}), POOL[["id"]].assign(label=TRUTH).loc[SOME]]
 )
+@pytest.mark.slow
 def test_whatever_each_side_calls_its_outcome(own, theirs):
     assert counts(POOL.assign(**own), labels=theirs) == (600, WRONG)
 
@@ -191,6 +192,7 @@ def test_renumbered_ids_are_a_question_that_leads_on(cli):
         {"date": "2025-04-01", "status": "done"},
     ],
 )
+@pytest.mark.slow
 def test_rounding_spelling_and_the_labellers_own_records_are_no_difference(copy):
     assert counts(POOL.assign(date="2025-03-01", status="ok"), labels=GRADES.assign(**copy)) == (600, WRONG)
 
@@ -279,6 +281,7 @@ def labelled_sheet():
     return sheet.assign(correct=1 * RIGHT[sheet.id.astype(POOL.id.dtype)].to_numpy())
 
 
+@pytest.mark.slow
 def test_copies_of_a_sheet_add_up_and_may_not_disagree():
     sheet = labelled_sheet()
     whole, is_odd = (600, int((sheet.correct == 0).sum())), sheet.index % 2 == 1

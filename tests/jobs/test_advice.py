@@ -26,6 +26,7 @@ def test_noise_is_told_of_its_errors_and_sold_no_labels():
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.slow
 def test_a_stricter_target_never_makes_the_cause_milder(seed):
     rows = noise(120, 0.2, seed) if seed % 2 else calibrated_rows(150, seed)
     results = [selective.certify(*rows, epsilon=epsilon) for epsilon in (0.2, 0.1, 0.05, 0.02, 0.01, 0.001)]

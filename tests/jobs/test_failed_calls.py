@@ -33,6 +33,7 @@ def often_perfect(rows):
 
 
 @pytest.mark.parametrize("written", [pd.DataFrame.copy, graded, as_entropy, as_probability, often_perfect])
+@pytest.mark.slow
 def test_it_asks_and_the_remedy_leaves_out_just_those(cli, write, tmp_path, written):
     selective.save_certificate(selective.certify_file(written(BASE)), saved := tmp_path / "c.json")
     command = ["apply", saved, write(written(NEW).to_csv(index=False)), "--output", tmp_path / "out.csv", "--json"]

@@ -14,6 +14,8 @@ from selective.core.results import summarize
 from tests.inputs.test_sides import CASES
 from tests.support import consistent_with_at_most
 
+pytestmark = pytest.mark.slow
+
 ROWS = 1000
 
 
@@ -46,7 +48,6 @@ def sheet(number, certificate=CERTIFICATE, **how):
 
 
 @pytest.mark.parametrize("dated", [True, False])
-@pytest.mark.slow
 def test_ten_weeks_on_the_command_line_with_a_failure_in_the_fifth(cli, tmp_path, monkeypatch, dated):
     monkeypatch.chdir(tmp_path)
     selective.save_certificate(CERTIFICATE, "cert.json")
@@ -137,7 +138,6 @@ def alarm_times(rate, labels, runs, rng):
     return np.array(alarms)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("labels", [15, 40, 200])
 def test_the_stated_delay_is_about_the_median_and_false_alarms_stay_rare(labels):
     rng = np.random.default_rng(0)

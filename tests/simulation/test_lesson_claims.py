@@ -60,6 +60,7 @@ def test_each_search_ends_as_its_name_says(seed):
     ]
 
 
+@pytest.mark.slow
 def test_only_the_baselines_break_delta():
     for tally in run_trials(populations.flat(0.101), rows=2000, repeats=300, epsilon=0.1, delta=0.05, seed=0):
         assert tally.failures + tally.refusals == 300

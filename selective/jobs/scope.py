@@ -32,7 +32,7 @@ def scope_in(batches: Iterable[Table], provenance: Provenance, given: Mapping[st
     unmet = {key: value for key, value in provenance.scope.items() if not _follows_from(given, key, value)}
     model_column = provenance.model and provenance.model[0]
     # Keeping to a period that has ended would leave out all that came after it.
-    ended = {key for key, value in unmet.items() if _is_period(key, value) and ">" not in column_and_operator(key)[1]}
+    ended = {key for key, value in unmet.items() if _ends_in_time(key, value)}
     present: dict[str, str] = {}
     for batch in batches if unmet else ():
         present = {key: found for key in unmet if (found := _in_its_names(key, batch))}
@@ -102,11 +102,17 @@ def _made_from(key: str, value: str) -> str:
     return f"The certificate was made from rows where {in_words({key: value})}."
 
 
-def _is_period(key: str, value: str) -> bool:
-    """Whether a condition says when the rows were collected, and not what they are like."""
+def _ends_in_time(key: str, value: str) -> bool:
+    """Whether a condition keeps out the rows that come after some date or week."""
     column, operator = column_and_operator(key)
-    is_dated = bool(re.match(ISO_DATE, value)) or names.has(column, frozenset({"week"}))
-    return is_dated and operator != "!=" and not names.has(column, frozenset({"birth", "born", "dob"}))
+    return operator in ("=", "<", "<=") and bool(re.match(ISO_DATE, value) or names.is_week(column))
+
+
+def _is_period(key: str, value: str) -> bool:
+    """Whether a condition says only when the rows were logged. A date of birth says what they are like."""
+    column, operator = column_and_operator(key)
+    is_date_of_row = re.match(ISO_DATE, value) and names.is_time_of_logging(column)
+    return operator != "!=" and bool(is_date_of_row or names.is_week(column))
 
 
 def _follows_from(conditions: Mapping[str, str], key: str, value: str) -> bool:

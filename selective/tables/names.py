@@ -214,3 +214,12 @@ def is_known(name: str) -> bool:
     """Whether a cell reads like the name of a column we use."""
     roles = (score, prediction, label, correct, wrong, count, error_count, correct_count)
     return len(name) <= 40 and any(role(name) for role in roles)
+
+
+def is_week(name: str) -> bool:
+    """The week's number, and not `hours_per_week` or `day_of_week`."""
+    return set(words(name)) - _set("iso number no id") == {"week"}
+
+
+def is_time_of_logging(name: str) -> bool:
+    return set(words(name)) <= _set("date time datetime timestamp ts day month at created logged log event request utc")

@@ -272,3 +272,13 @@ def test_sheets_that_were_drawn_week_by_week_raise_no_question():
     sheets = [labelled_sheet(TWO_WEEKS, certificate=BOTH_LANGUAGES, where={"date": day}) for day in days]
     watched = selective.monitor_file(BOTH_LANGUAGES, sheets)
     assert (len(watched.periods), watched.warnings) == (2, ())
+
+
+@pytest.mark.parametrize("where", [{"hours_per_week<": 40}, {"customer_since>=": "2020-01-01"}])
+def test_a_filter_that_only_sounds_like_a_period_is_asked_about(where):
+    is_english = WORSE_IN_GERMAN.language == "en"
+    log = WORSE_IN_GERMAN.assign(
+        hours_per_week=np.where(is_english, 30, 50), customer_since=np.where(is_english, "2024-05-01", "2015-05-01")
+    )
+    with pytest.raises(selective.InputError, match="says nothing of any others"):
+        selective.check_certificate(BOTH_LANGUAGES, labelled_sheet(log, score="score", where=where))

@@ -87,9 +87,8 @@ def certify_best(
     if winner.design:
         hopeful = any(result.design and result.design.hopeful for result in results.values())
         winner = replace(winner, design=replace(winner.design, hopeful=hopeful))
-    return replace(
-        winner, chosen=chosen, candidates={name: _with_its_own_delta(each) for name, each in results.items()}
-    ), chosen_look
+    listed = {name: _with_its_own_delta(each) for name, each in results.items()}
+    return replace(winner, chosen=chosen, candidates=listed), chosen_look
 
 
 def certify_triage(rows: Look, targets: Mapping[ClaimName, float], delta: float) -> tuple[TriageCertificate, Look]:

@@ -14,6 +14,7 @@ from selective.tables.headers import find_column, named_column, no_such_column
 
 _EVIDENCE = {"credit": "partial credit", "loss": "partial credit", "weight": "weights", "sampling_chance": "weights"}
 _EVIDENCE |= {"cluster": "clusters", "judge": "a judge's grades", "count": "counts"}
+NOT_ON_A_SHEET = (*SAMPLING_ROLES, "count")
 
 
 def resolved(given: Columns, available: Sequence[str]) -> Columns:
@@ -117,6 +118,6 @@ def require_plain_rows(columns: Columns, job: str) -> None:
 
 
 def require_drawn_evenly(columns: Columns) -> None:
-    for role, name in columns.named(*SAMPLING_ROLES, "count").items():
+    for role, name in columns.named(*NOT_ON_A_SHEET).items():
         draws = "A sheet draws single rows, all with the same chance and all to be labelled."
         raise InputError(f"{draws} It does not cover {_EVIDENCE[role]} ({name!r}).")

@@ -10,9 +10,9 @@ import numpy as np
 from selective.core.arrays import Bools, Floats
 from selective.core.concerns import Concern, Question, Remedy, settled_by
 from selective.core.errors import InputError
-from selective.core.reading import SAMPLING_ROLES, Columns
+from selective.core.reading import Columns
 from selective.core.sheet import SheetDesign, Unfinished
-from selective.inputs.columns import require_drawn_evenly, resolved
+from selective.inputs.columns import NOT_ON_A_SHEET, require_drawn_evenly, resolved
 from selective.inputs.guessing import guess_columns
 from selective.inputs.guessing.gaps import with_gaps
 from selective.inputs.guessing.outcome import prediction_candidates
@@ -113,7 +113,7 @@ def within_the_design(is_drawn: bool) -> Iterator[None]:
     def is_covered(remedy: Remedy, kind: str) -> bool:
         changes = remedy.changes
         leaves_out = "left-out" in changes.get("assume", ()) or (kind == "bad rows" and "unlabelled" in changes)
-        return not (leaves_out or any(map(changes.get, (*SAMPLING_ROLES, "count"))))
+        return not (leaves_out or any(map(changes.get, NOT_ON_A_SHEET)))
 
     try:
         yield

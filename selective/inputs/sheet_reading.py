@@ -62,7 +62,7 @@ def read_sheet(table: Table, name: str, fields: dict[str, str]) -> tuple[Table, 
     else:
         rows, labels = _sides(table, visible, sheet.record)
     drawn = sheet.reading.options.fields
-    other = {name: drawn[name] for name in drawn.keys() & fields.keys() if fields[name] != drawn[name]}
+    other = {name: made for name, made in drawn.items() if fields.get(name, made) != made}
     # A sheet of answers was drawn by its certificate's score, however the log had to be read for that.
     if other and not sheet.record.rule:
         text = f"The sheet was drawn with another expression for {listed(other)}, and holds what that gave."

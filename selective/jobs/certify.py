@@ -31,10 +31,8 @@ Kind = TypeVar("Kind", bound=Guarantee, covariant=True)
 Found = TypeVar("Found", bound=Guarantee)
 FdrKind = TypeVar("FdrKind", bound=FdrCertificate)
 _RARE_SHARE = 0.25
-_FEWEST_ROWS = 10
+_FEWEST_RARE_ROWS = 10
 _FIRST_ROWS = 2000
-
-
 # A slider asks again and again about the same dataset. An entry goes when its dataset does.
 _rare_rows: WeakKeyDictionary[Dataset, Counts | None] = WeakKeyDictionary()
 
@@ -141,7 +139,7 @@ def _rare_class(dataset: Dataset) -> Counts | None:
         said = rows.predictions.where([loose_identity(each) == key for each in rows.predictions.names])
         # With two classes, a row is of this one if it was rightly said to be, or wrongly said not to be.
         own = said == rows.correct if rows.counts is None else np.where(said, rows.correct, totals - rows.correct)
-        if _FEWEST_ROWS <= own.sum() < _RARE_SHARE * dataset.counts.rows:
+        if _FEWEST_RARE_ROWS <= own.sum() < _RARE_SHARE * dataset.counts.rows:
             kept = own > 0
             sizes = None if rows.counts is None else own[kept]
             return count_rows(rows.scores[kept], said[kept], sizes, dataset.counts.lower_is_better)

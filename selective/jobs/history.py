@@ -26,6 +26,8 @@ from selective.wording.numbers import listed, plural
 
 _FEWEST_TO_MATCH = 3
 _CLEARLY_MORE = 1.25
+# Sheets that share less than this part of their days may be of neighbouring periods.
+_OVERLAP = 0.75
 
 
 def superseded(table: Table, columns: Columns, scores: Floats, unlabelled: Bools) -> Bools:
@@ -117,14 +119,16 @@ def drawn_twice(file: OpenFile) -> Concern | None:
 def unevenly_drawn(file: OpenFile, days: Days, kept: Bools) -> Concern | None:
     """All the answers of a day must have had the same chance of being drawn, or some would count for too much."""
     sheets = [sheet for sheet in file.sheets if sheet.numbers[kept].any()]
+    if not sheets:
+        return None
     spans = [days[kept & (sheet.numbers > 0)].astype(np.int64) for sheet in sheets]
     firsts, lasts = np.array([span.min() for span in spans]), np.array([span.max() for span in spans])
     chances = np.array([sum(sheet.design.sizes) / sheet.design.drawn_from for sheet in sheets])
     pools = np.array([sheet.design.pool_rows for sheet in sheets])
-    in_order = np.sort(days[kept].astype(np.int64)) if sheets else np.zeros(0)
+    in_order = np.sort(days[kept].astype(np.int64))
     for sheet, first, last, chance in zip(sheets, firsts, lasts, chances, strict=True):
         shared_days = np.minimum(last, lasts) - np.maximum(first, firsts) + 1
-        unlike = (shared_days > 0.75 * (last - first + 1)) & (chances > _CLEARLY_MORE * chance)
+        unlike = (shared_days > _OVERLAP * (last - first + 1)) & (chances > _CLEARLY_MORE * chance)
         if unlike.any():
             text = f"{sheets[unlike.argmax()].name} holds a larger share of its log than {sheet.name}"
             return doubt("random-labels", f"{text}, for the same days. Draw one sheet from all those rows.")
@@ -167,6 +171,6 @@ def days_in_two_files(table: Table, log: Log, kept: Bools) -> Concern | None:
     for day in rows.group_by(["file", "day"]).aggregate([("rows", "sum"), ("scores", "sum")]).to_pylist():
         first = seen.setdefault((day["day"], day["rows_sum"], day["scores_sum"]), day["file"])
         if first != day["file"] and day["rows_sum"] >= _FEWEST_TO_MATCH:
-            names = " and ".join(table.files[number][0] for number in sorted((first, day["file"])))
-            return doubt("independent", f"{names} hold the same rows for {day['day']}. Give each row only once.")
+            pair = " and ".join(table.files[number][0] for number in sorted((first, day["file"])))
+            return doubt("independent", f"{pair} hold the same rows for {day['day']}. Give each row only once.")
     return None

@@ -70,8 +70,9 @@ def admitted(
     if file.is_sheets:
         # Its rule answered every row of a sheet of answers, so any other row shows that another column is being read.
         refused = np.isfinite(decided.scores) & ~decided.counted["accepted"]
-        for sheet in (sheet for sheet in file.sheets if sheet.numbers[refused].any()):
-            sheet.require_drawn_for(None)
+        for sheet in file.sheets:
+            if sheet.numbers[refused].any():
+                sheet.require_drawn_for(None)
     if decided.counted["off_scale"].any():
         file = file.take(np.flatnonzero(~decided.counted["off_scale"]))
         decided = decide(gate.rule, file.table, {})
@@ -255,8 +256,5 @@ def _is_its_sheet(design: SheetDesign | None, provenance: Provenance, sheet: She
     """Whether it is the same draw from the same pool, although more of it may be labelled by now."""
     if not (design and sheet) or sheet.record.score_range not in (None, provenance.score_range):
         return False
-    return (design.seed, design.sizes, design.pool_rows) == (
-        sheet.design.seed,
-        sheet.design.sizes,
-        sheet.design.pool_rows,
-    )
+    drawn = sheet.design
+    return (design.seed, design.sizes, design.pool_rows) == (drawn.seed, drawn.sizes, drawn.pool_rows)

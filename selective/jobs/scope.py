@@ -36,11 +36,12 @@ def scope_in(batches: Iterable[Table], provenance: Provenance, given: Mapping[st
     present: dict[str, str] = {}
     for batch in batches if unmet else ():
         present = {key: found for key in unmet if (found := _in_its_names(key, batch))}
-        for key in present.keys() - ended:
+        sought = [key for key in present if key not in ended]
+        for key in sought:
             # The rule itself holds a model's name, and answers no other whether or not this one is here.
             if key == model_column or rows_with(batch, {present[key]: unmet[key]}).any():
                 scope.conditions[present[key]] = unmet.pop(key)
-        if not unmet.keys() & present.keys() - ended:
+        if unmet.keys().isdisjoint(sought):
             break
 
     for key, value in unmet.items():
